@@ -1,0 +1,26 @@
+"""Fixtures for the tests that run the built programs."""
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def build():
+    """The build folder under test."""
+    return Path(os.environ.get("SEQVIEW_BUILD", ROOT / "build" / "test")).resolve()
+
+
+@pytest.fixture
+def run_dir(monkeypatch):
+    """A private XDG_RUNTIME_DIR, short enough for socket paths, so that no test meets a real viewer."""
+    folder = Path(tempfile.mkdtemp(prefix="sv"))
+    for name in [name for name in os.environ if name.startswith("SEQVIEW_") and name != "SEQVIEW_BUILD"]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(folder))
+    yield folder
+    shutil.rmtree(folder)
