@@ -1,0 +1,37 @@
+seqview_client_sources = files(
+  'address.c', 'crash.c', 'delivery.c', 'ending.c', 'filter.c', 'flight.c', 'handover.c', 'json.c', 'link.c',
+  'messages.c', 'outbox.c', 'process.c', 'record.c', 'report.c', 'ring.c', 'sender.c', 'steering.c',
+  'sync.c', 'tags.c', 'usdt.c',
+)
+seqview_client_threads = dependency('threads')
+
+seqview_client = both_libraries('seqview', seqview_client_sources,
+  dependencies: seqview_client_threads,
+  gnu_symbol_visibility: 'hidden',
+  # Threads keep pointers into the library, so dlclose() must leave it in place.
+  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
+  version: '0.1.0',
+  install: true,
+)
+
+seqview_client_dep = declare_dependency(
+  link_with: seqview_client.get_static_lib(),
+  include_directories: include_directories('.'),
+  dependencies: seqview_client_threads,
+)
+
+install_headers('seqview.h')
+
+import('pkgconfig').generate(seqview_client,
+  name: 'seqview',
+  description: 'Reports events to the seqview sequence-diagram viewer',
+)
+
+custom_target('seqview.c',
+  input: [files('internal.h'), seqview_client_sources],
+  output: 'seqview.c',
+  command: [find_program('amalgamate.py'), '@OUTPUT@', '@INPUT@'],
+  build_by_default: true,
+  install: true,
+  install_dir: get_option('datadir') / 'seqview',
+)

@@ -1,0 +1,112 @@
+/* seqview-demo: real processes that report what they do. Start seqview, then run this. */
+#include "demo.h"
+
+#include <getopt.h>
+#include <poll.h>
+#include <seqview.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+  EXIT_USAGE = 2,
+  MAX_ROUNDS = 1000000
+};
+
+static const char usage[] = "Usage: seqview-demo [--fast] [--rounds N] [restaurant|transfer]\n"
+                            "Reports a scene, or both, to a seqview that is listening.\n"
+                            "\n"
+                            "  --fast      leave out the pauses\n"
+                            "  --rounds N  serve N meals, and transfer N verses (default: 3)\n";
+
+DemoOptions demo_options = { .rounds = 3 };
+
+void
+fail (const char *what)
+{
+  perror (what);
+  exit (EXIT_FAILURE);
+}
+
+void
+pause_ms (int milliseconds)
+{
+  if (!demo_options.fast)
+    poll (NULL, 0, milliseconds);
+}
+
+void
+start_process (const char *source, void (*role) (void))
+{
+  pid_t child = fork ();
+
+  if (child < 0)
+    fail ("fork");
+  if (child == 0) {
+    /* A forked child is a source of its own. exit () delivers what it has reported. */
+    seqview_set_source (source);
+    role ();
+    exit (EXIT_SUCCESS);
+  }
+}
+
+bool
+wait_for_processes (void)
+{
+  bool all_succeeded = true;
+
+  for (int status; wait (&status) > 0;)
+    all_succeeded &= WIFEXITED (status) && WEXITSTATUS (status) == EXIT_SUCCESS;
+  return all_succeeded;
+}
+
+static _Noreturn void
+refuse_usage (void)
+{
+  fputs (usage, stderr);
+  exit (EXIT_USAGE);
+}
+
+static int
+parse_rounds (const char *text)
+{
+  char *end;
+  long rounds = strtol (text, &end, 10);
+
+  if (*end || rounds < 1 || rounds > MAX_ROUNDS)
+    refuse_usage ();
+  return (int) rounds;
+}
+
+int
+main (int argc, char **argv)
+{
+  static const struct option options[] = {
+    { "fast", no_argument, NULL, 'f' },
+    { "rounds", required_argument, NULL, 'r' },
+    { "help", no_argument, NULL, 'h' },
+    { NULL, 0, NULL, 0 },
+  };
+
+  for (int option; (option = getopt_long (argc, argv, "h", options, NULL)) != -1;) {
+    if (option == 'f') {
+      demo_options.fast = true;
+    } else if (option == 'r') {
+      demo_options.rounds = parse_rounds (optarg);
+    } else if (option == 'h') {
+      fputs (usage, stdout);
+      return EXIT_SUCCESS;
+    } else {
+      refuse_usage ();
+    }
+  }
+
+  const char *scene = argv[optind];
+  bool restaurant = !scene || strcmp (scene, "restaurant") == 0;
+  bool transfer = !scene || strcmp (scene, "transfer") == 0;
+  if (argc - optind > 1 || (!restaurant && !transfer))
+    refuse_usage ();
+  return (!restaurant || run_restaurant ()) && (!transfer || run_transfer ()) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

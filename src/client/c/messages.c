@@ -1,0 +1,152 @@
+/* The messages that are not records: the greeting, the goodbye, and steering. */
+#include "internal.h"
+
+enum {
+  SHORT_MESSAGE = 128
+};
+
+void
+sqv_queue_hello (SqvLink *link, uint64_t first_seq, bool handed_over)
+{
+  char *out = sqv_link_begin_message (link, sizeof sqv_source.identity +
+                                                sizeof sqv_source.token * SQV_MAX_ESCAPE + 2 * SHORT_MESSAGE);
+
+  if (!out)
+    return;
+  out = sqv_put (sqv_put (out, "{\"sv_hello\":{\"protocol\":1,"), sqv_source.identity);
+  out = sqv_put (out, ",\"clock\":\"wall\",\"unit\":\"ns\"");
+  if (*sqv_source.token)
+    out = sqv_put_string (sqv_put (out, ",\"token\":"), sqv_source.token);
+  if (first_seq)
+    out = sqv_put_unsigned (sqv_put (out, ",\"first_seq\":"), first_seq);
+  if (handed_over)
+    out = sqv_put (out, ",\"handed_over\":true");
+  sqv_link_end_message (link, sqv_put (out, "}}"));
+}
+
+void
+sqv_queue_state (SqvLink *link)
+{
+  unsigned version = sqv_filter_version ();
+  char *out;
+
+  if (version == link->announced_version || !(out = sqv_link_begin_message (link, SQV_MAX_STATE)))
+    return;
+  link->announced_version = version;
+  out = sqv_filter_put_state (sqv_put (out, "{\"sv_state\":"));
+  sqv_link_end_message (link, sqv_put (out, "}"));
+}
+
+void
+sqv_queue_reply (SqvLink *link, uint64_t id, SeqviewResult result, const char *message)
+{
+  static const char *const result_names[] = {
+    [SEQVIEW_DONE] = "done",
+    [SEQVIEW_NOT_AVAILABLE] = "not_available",
+    [SEQVIEW_OPEN_FAILED] = "open_failed",
+  };
+
+  /* The state goes first, so that whoever sees the reply also knows its effect. */
+  sqv_queue_state (link);
+  char *out = sqv_link_begin_message (link, SHORT_MESSAGE + strlen (message) * SQV_MAX_ESCAPE);
+  if (!out)
+    return;
+  out = sqv_put_unsigned (sqv_put (out, "{\"sv_reply\":{\"id\":"), id);
+  out = sqv_put_string (sqv_put (out, ",\"result\":"), result_names[result]);
+  out = sqv_put_string (sqv_put (out, ",\"message\":"), message);
+  sqv_link_end_message (link, sqv_put (out, "}}"));
+}
+
+void
+sqv_queue_flushed (SqvLink *link, uint64_t last_seq)
+{
+  char *out = sqv_link_begin_message (link, SHORT_MESSAGE);
+
+  if (!out)
+    return;
+  out = sqv_put_unsigned (sqv_put (out, "{\"sv_flushed\":{\"last_seq\":"), last_seq);
+  sqv_link_end_message (link, sqv_put (out, "}}"));
+}
+
+void
+sqv_queue_goodbye (SqvLink *link, uint64_t last_seq)
+{
+  char *out = sqv_link_begin_message (link, SHORT_MESSAGE);
+
+  if (out) {
+    out = sqv_put (out, "{\"sv_goodbye\":{");
+    if (last_seq)
+      out = sqv_put_unsigned (sqv_put (out, "\"last_seq\":"), last_seq);
+    sqv_link_end_message (link, sqv_put (out, "}}"));
+  }
+  link->leaving = link->phase == SQV_LINK_OPEN;
+}
+
+/* The obey functions return NULL, or why the command cannot be carried out. */
+
+static const char *
+obey_detail (SqvJson command)
+{
+  uint64_t level;
+
+  if (!sqv_json_unsigned (sqv_json_member (command, "level"), &level) || level > SQV_MAX_DETAIL)
+    return "the level must be a whole number from 0 to 100";
+  sqv_lock ();
+  sqv_filter_set_detail ((int) level);
+  sqv_unlock ();
+  return NULL;
+}
+
+static const char *
+obey_switch (SqvJson command, SqvSwitch operation)
+{
+  static SqvCategoryList list;
+  SqvJson names = sqv_json_member (command, "categories"), element = { NULL, NULL };
+  char name[SQV_MAX_NAME];
+
+  if (!names.start || *names.start != '[')
+    return "the categories must be a list of names";
+  list.count = 0;
+  while ((element = sqv_json_next (names, element)).start) {
+    if (!sqv_json_string (element, name, sizeof name))
+      return "the categories must be a list of names";
+    sqv_category_list_add (&list, name, strlen (name));
+  }
+  sqv_lock ();
+  SeqviewResult result = sqv_filter_switch (operation, &list);
+  sqv_unlock ();
+  return result == SEQVIEW_DONE ? NULL : "a source has room for 256 categories";
+}
+
+void
+sqv_obey (SqvLink *link, SqvJson command)
+{
+  char operation[32], address[PATH_MAX];
+  const char *problem = "this client does not know that command";
+  uint64_t id;
+
+  if (link->leaving || !sqv_json_unsigned (sqv_json_member (command, "id"), &id))
+    return;
+  if (!sqv_json_string (sqv_json_member (command, "op"), operation, sizeof operation))
+    operation[0] = '\0';
+
+  if (strcmp (operation, "detail") == 0) {
+    problem = obey_detail (command);
+  } else if (strcmp (operation, "enable") == 0) {
+    problem = obey_switch (command, SQV_ENABLE);
+  } else if (strcmp (operation, "disable") == 0) {
+    problem = obey_switch (command, SQV_DISABLE);
+  } else if (strcmp (operation, "set") == 0) {
+    problem = obey_switch (command, SQV_SET);
+  } else if (strcmp (operation, "handover") == 0) {
+    if (sqv_handover_is_active ()) {
+      problem = "another hand-over is under way";
+    } else if (!sqv_json_string (sqv_json_member (command, "address"), address, sizeof address)) {
+      problem = "the address is missing";
+    } else {
+      sqv_handover_begin (address, &id);
+      return;
+    }
+  }
+  sqv_queue_reply (link, id, problem ? SEQVIEW_NOT_AVAILABLE : SEQVIEW_DONE, problem ? problem : "");
+}

@@ -1,0 +1,200 @@
+/* What the reporting macros call. This runs on the program's threads, so it does as little as it can. */
+#include "internal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+
+/* A pass holds the detail, and says who wants the event. */
+enum {
+  PASS_DETAIL_MASK = 0xff,
+  PASS_OUTPUT = 0x100,
+  PASS_TRACER = 0x200,
+};
+
+enum {
+  N_FORMAT_BUFFERS = 4,
+  MIN_FORMAT_BUFFER = 256,
+  MAX_PROBE_VALUES = 4,
+  MAX_PROBE_STRING = SQV_KIB,
+  ID_BITS = 52, /* ids stay exact in programs that read JSON numbers as doubles */
+};
+
+typedef struct {
+  char *bytes;
+  size_t size;
+} FormatBuffer;
+
+static _Thread_local FormatBuffer format_buffers[N_FORMAT_BUFFERS];
+static _Thread_local unsigned n_formatted;
+static _Thread_local uint32_t own_thread_id;
+static _Atomic uint64_t last_id;
+
+int
+seqview_listening_ (void)
+{
+  return (sqv_start () && sqv_filter_is_listening ()) || sqv_is_traced ();
+}
+
+int
+seqview_admit_ (const char *category, int detail)
+{
+  int pass = sqv_is_traced () ? PASS_TRACER : 0;
+
+  detail = detail < 0 ? 0 : detail > SQV_MAX_DETAIL ? SQV_MAX_DETAIL : detail;
+  if (sqv_start () && sqv_filter_passes (category, detail))
+    pass |= PASS_OUTPUT;
+  return pass ? pass | detail : 0;
+}
+
+static inline void
+emit (int pass, const char *category, int form, const char *from, const char *to, const char *label,
+      uint64_t id, uint32_t thread, const char *contents)
+{
+  SqvEvent event;
+
+  event.head = (SqvEventHead){
+    .ts = sqv_wall_ns (), .id = id, .thread = thread, .form = form, .detail = pass & PASS_DETAIL_MASK
+  };
+  sqv_event_set (&event, SQV_CATEGORY, category);
+  sqv_event_set (&event, SQV_TAG, sqv_current_tag ());
+  sqv_event_set (&event, SQV_FROM, from);
+  sqv_event_set (&event, SQV_TO, to);
+  sqv_event_set (&event, SQV_LABEL, label);
+  sqv_event_set (&event, SQV_CONTENTS, contents);
+  if (pass & PASS_TRACER)
+    sqv_usdt_event (&event);
+  if (pass & PASS_OUTPUT)
+    sqv_ring_push (&event);
+}
+
+void
+seqview_emit_ (int pass, const char *category, int form, const char *from, const char *to, const char *label,
+               uint64_t id, const char *contents)
+{
+  emit (pass, category, form, from, to, label, id, 0, contents);
+}
+
+static char *
+put_probe_string (char *out, const char *text)
+{
+  bool cut = false;
+
+  if (!text)
+    return sqv_put (out, "null");
+  return sqv_put_bounded (out, text, strnlen (text, MAX_PROBE_STRING + 4), SIZE_MAX, MAX_PROBE_STRING, &cut);
+}
+
+void
+seqview_probe_ (int pass, const char *category, const char *actor, const char *label, const int64_t *integers,
+                size_t n_integers, const char *const *strings, size_t n_strings)
+{
+  char contents[MAX_PROBE_VALUES * (MAX_PROBE_STRING + 40) + 64];
+  int64_t all_integers[MAX_PROBE_VALUES] = { 0 };
+  const char *all_strings[MAX_PROBE_VALUES] = { NULL };
+  char *out = sqv_put (contents, "{\"integers\":[");
+
+  for (size_t i = 0; i < sqv_min (n_integers, MAX_PROBE_VALUES); i++) {
+    all_integers[i] = integers[i];
+    out = sqv_put_signed (sqv_put (out, i ? "," : ""), integers[i]);
+  }
+  out = sqv_put (out, "],\"strings\":[");
+  for (size_t i = 0; i < sqv_min (n_strings, MAX_PROBE_VALUES); i++) {
+    all_strings[i] = strings[i];
+    out = put_probe_string (sqv_put (out, i ? "," : ""), strings[i]);
+  }
+  *sqv_put (out, "]}") = '\0';
+
+  if (pass & PASS_TRACER)
+    sqv_usdt_probe (actor, label, all_integers, all_strings);
+  emit (pass, category, SEQVIEW_JSON_, actor, NULL, label, 0, 0, contents);
+}
+
+/* Scopes nest by thread, whichever actors they name. */
+static uint32_t
+thread_id (void)
+{
+  if (!own_thread_id)
+    own_thread_id = syscall (SYS_gettid);
+  return own_thread_id;
+}
+
+void
+seqview_enter_ (struct SeqviewScope_ *scope, int pass, const char *category, const char *caller,
+                const char *callee, const char *label, const char *json)
+{
+  *scope = (struct SeqviewScope_){ pass, seqview_new_id (), category, caller, callee ? callee : caller };
+  emit (pass, category, SEQVIEW_CALL_, caller, callee, label, scope->id, thread_id (), json);
+}
+
+/* A call that was reported gets its return, even if the level or the categories have changed since. */
+void
+seqview_leave_ (const struct SeqviewScope_ *scope)
+{
+  if (seqview_listening_ ())
+    emit (scope->pass, scope->category, SEQVIEW_RETURN_, scope->callee, scope->caller, NULL, scope->id,
+          thread_id (), NULL);
+}
+
+uint64_t
+seqview_new_id (void)
+{
+  uint64_t unseeded = 0;
+
+  if (last_id == 0) {
+    sqv_watch_thread ();
+    atomic_compare_exchange_strong (&last_id, &unseeded, (sqv_random () >> (64 - ID_BITS)) | 1);
+  }
+  return ++last_id;
+}
+
+void
+sqv_ids_reset (void)
+{
+  last_id = 0;
+  own_thread_id = 0;
+}
+
+static bool
+grow_format_buffer (FormatBuffer *buffer, size_t size)
+{
+  char *bytes = realloc (buffer->bytes, size);
+
+  if (!bytes)
+    return false;
+  *buffer = (FormatBuffer){ bytes, size };
+  sqv_watch_thread ();
+  return true;
+}
+
+const char *
+seqview_format (const char *format, ...)
+{
+  FormatBuffer *buffer = &format_buffers[n_formatted++ % N_FORMAT_BUFFERS];
+  int saved_errno = errno, length = -1;
+  va_list arguments;
+
+  for (size_t needed = MIN_FORMAT_BUFFER; format;) {
+    if (buffer->size < needed && !grow_format_buffer (buffer, needed))
+      break;
+    errno = saved_errno; /* for %m */
+    va_start (arguments, format);
+    length = vsnprintf (buffer->bytes, buffer->size, format, arguments);
+    va_end (arguments);
+    needed = sqv_min ((size_t) length + 1, SQV_MAX_LINE);
+    if (needed <= buffer->size)
+      break;
+  }
+  errno = saved_errno;
+  return length < 0 ? NULL : buffer->bytes;
+}
+
+void
+sqv_free_format_buffers (void)
+{
+  for (int i = 0; i < N_FORMAT_BUFFERS; i++) {
+    free (format_buffers[i].bytes);
+    format_buffers[i] = (FormatBuffer){ NULL, 0 };
+  }
+}

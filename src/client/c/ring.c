@@ -1,0 +1,416 @@
+/* One ring of binary events for each reporting thread. That thread alone writes to it, and the sender
+ * alone reads.
+ *
+ * Rings are never freed: the ring of a thread that has ended goes to the next new thread. So the list can
+ * be walked without a lock, and its length is the most threads that ever reported at once. */
+#include "internal.h"
+
+#include <signal.h>
+#include <stdalign.h>
+#include <sys/mman.h>
+
+enum {
+  RING_SIZE = SQV_MIB,
+  WAKE_INTERVAL = RING_SIZE / 8, /* bytes that a thread writes between two nudges to the sender */
+  MAX_INLINE_CONTENTS = 64 * SQV_KIB,
+  MAX_OUTSIDE_BYTES = 32 * SQV_MIB, /* larger contents, of all threads together */
+  BATCH_BYTES = 128 * SQV_KIB,
+  MAX_EXACTLY_MERGED = 8,
+  MERGE_SLACK_NS = 1000 * 1000,
+};
+
+/* The bytes of the fields follow it. A size of 0 says that the next entry is at the ring's start. */
+typedef struct {
+  size_t size;
+  char *outside_contents;
+  SqvEventHead head;
+} Entry;
+
+/* Positions count bytes for ever. What each side writes has a cache line of its own. */
+typedef struct Ring {
+  struct Ring *next;
+  atomic_bool owned;
+
+  alignas (64) _Atomic uint64_t head;
+  uint64_t known_tail;
+  volatile sig_atomic_t writing;
+  _Atomic uint64_t dropped;
+  _Atomic int64_t first_drop_ts;
+
+  alignas (64) _Atomic uint64_t tail;
+
+  alignas (64) uint64_t read;
+  uint64_t known_head, mark, loss_position;
+  bool loss_is_due, loss_is_marked;
+  struct Ring *next_pending;
+
+  alignas (64) char bytes[RING_SIZE];
+  char crash_stack[SQV_CRASH_STACK_SIZE];
+} Ring;
+
+static _Atomic (Ring *) all_rings;
+static _Thread_local Ring *own_ring;
+static atomic_size_t outside_bytes;
+static _Atomic uint64_t dropped_without_ring;
+static atomic_bool rings_stalled;
+static atomic_int waiting_threads;
+
+static void *
+map_memory (size_t size)
+{
+  void *memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+static Ring *
+find_or_make_ring (void)
+{
+  Ring *ring;
+
+  for (ring = all_rings; ring; ring = ring->next)
+    if (!ring->owned && !atomic_exchange (&ring->owned, true))
+      return ring;
+
+  ring = map_memory (sizeof *ring);
+  if (ring) {
+    ring->owned = true;
+    ring->next = all_rings;
+    while (!atomic_compare_exchange_weak (&all_rings, &ring->next, ring))
+      continue;
+  }
+  return ring;
+}
+
+static Ring *
+adopt_ring (void)
+{
+  int saved_errno = errno;
+
+  if (sqv_start ()) {
+    own_ring = find_or_make_ring ();
+    if (own_ring) {
+      sqv_watch_thread ();
+      sqv_crash_lend_stack (own_ring->crash_stack);
+    } else {
+      dropped_without_ring++;
+    }
+  }
+  errno = saved_errno;
+  return own_ring;
+}
+
+void
+sqv_ring_release (void)
+{
+  Ring *ring = own_ring;
+
+  if (ring) {
+    own_ring = NULL;
+    ring->owned = !sqv_crash_reclaim_stack (ring->crash_stack);
+  }
+}
+
+static bool
+has_room (Ring *ring, uint64_t new_head, size_t outside_length)
+{
+  if (new_head - ring->known_tail > RING_SIZE)
+    ring->known_tail = atomic_load_explicit (&ring->tail, memory_order_acquire);
+  return new_head - ring->known_tail <= RING_SIZE &&
+         (outside_length == 0 || outside_bytes + outside_length <= MAX_OUTSIDE_BYTES);
+}
+
+static bool
+wait_for_room (Ring *ring, uint64_t new_head, size_t outside_length)
+{
+  bool found;
+
+  if (sqv_source.on_full == SQV_ON_FULL_DROP || rings_stalled)
+    return false;
+  waiting_threads++;
+  sqv_sender_wake ();
+  sqv_lock ();
+  while (!(found = has_room (ring, new_head, outside_length)) && !rings_stalled)
+    sqv_wait (10);
+  sqv_unlock ();
+  waiting_threads--;
+  return found;
+}
+
+static char *
+copy_outside (const char *contents, size_t length)
+{
+  int saved_errno = errno;
+  /* Not malloc: the sender must not need a lock that a crashing thread may hold. */
+  char *copy = map_memory (length);
+
+  if (copy) {
+    memcpy (copy, contents, length);
+    outside_bytes += length;
+  }
+  errno = saved_errno;
+  return copy;
+}
+
+static Entry *
+entry_at (Ring *ring, uint64_t position)
+{
+  return (Entry *) (void *) (ring->bytes + position % RING_SIZE);
+}
+
+static bool
+write_entry (Ring *ring, const SqvEvent *event)
+{
+  const uint32_t *lengths = event->head.lengths;
+  size_t outside_length = lengths[SQV_CONTENTS] > MAX_INLINE_CONTENTS ? lengths[SQV_CONTENTS] : 0;
+  int n_inline = outside_length ? SQV_CONTENTS : SQV_N_FIELDS;
+  size_t size = sizeof (Entry);
+
+  for (int field = 0; field < n_inline; field++)
+    size += lengths[field];
+  size = (size + 7) & ~(size_t) 7;
+
+  uint64_t head = atomic_load_explicit (&ring->head, memory_order_relaxed);
+  size_t until_wrap = RING_SIZE - head % RING_SIZE;
+  uint64_t position = size > until_wrap ? head + until_wrap : head;
+  uint64_t new_head = position + size;
+  char *outside_contents = NULL;
+
+  if (!has_room (ring, new_head, outside_length) && !wait_for_room (ring, new_head, outside_length))
+    return false;
+  if (outside_length && !(outside_contents = copy_outside (event->fields[SQV_CONTENTS], outside_length)))
+    return false;
+
+  if (position != head)
+    memset (ring->bytes + head % RING_SIZE, 0, sizeof (size_t));
+  Entry *entry = entry_at (ring, position);
+  *entry = (Entry){ size, outside_contents, event->head };
+  char *out = (char *) (entry + 1);
+  for (int field = 0; field < n_inline; field++)
+    if (lengths[field] > 0)
+      out = mempcpy (out, event->fields[field], lengths[field]);
+  atomic_store_explicit (&ring->head, new_head, memory_order_release);
+
+  if (head / WAKE_INTERVAL != new_head / WAKE_INTERVAL ||
+      atomic_load_explicit (&sqv_sender_dozes, memory_order_relaxed))
+    sqv_sender_wake ();
+  return true;
+}
+
+void
+sqv_ring_push (const SqvEvent *event)
+{
+  Ring *ring = own_ring ? own_ring : adopt_ring ();
+  bool written = false;
+
+  if (!ring)
+    return;
+  /* A signal handler that interrupts a write must not write over it. */
+  if (!ring->writing) {
+    ring->writing = true;
+    atomic_signal_fence (memory_order_seq_cst);
+    written = write_entry (ring, event);
+    atomic_signal_fence (memory_order_seq_cst);
+    ring->writing = false;
+  }
+  if (!written) {
+    if (ring->dropped == 0)
+      ring->first_drop_ts = event->head.ts;
+    ring->dropped++;
+  }
+}
+
+void
+sqv_rings_set_stalled (bool stalled)
+{
+  if (rings_stalled != stalled)
+    rings_stalled = stalled;
+}
+
+void
+sqv_rings_wake_waiters (void)
+{
+  if (waiting_threads > 0) {
+    sqv_lock ();
+    sqv_broadcast ();
+    sqv_unlock ();
+  }
+}
+
+/* The next entry of a ring that has one. */
+static const Entry *
+peek_entry (Ring *ring)
+{
+  size_t size;
+
+  memcpy (&size, ring->bytes + ring->read % RING_SIZE, sizeof size);
+  if (size == 0)
+    ring->read += RING_SIZE - ring->read % RING_SIZE;
+  return entry_at (ring, ring->read);
+}
+
+static void
+free_outside (const Entry *entry)
+{
+  if (entry->outside_contents) {
+    munmap (entry->outside_contents, entry->head.lengths[SQV_CONTENTS]);
+    outside_bytes -= entry->head.lengths[SQV_CONTENTS];
+  }
+}
+
+/* Returns how many bytes the event held. */
+static size_t
+collect_entry (Ring *ring)
+{
+  const Entry *entry = peek_entry (ring);
+  const char *bytes = (const char *) (entry + 1);
+  size_t outside_length = entry->outside_contents ? entry->head.lengths[SQV_CONTENTS] : 0;
+  SqvEvent event = { .head = entry->head };
+
+  for (int field = 0; field < SQV_CONTENTS; bytes += event.head.lengths[field++])
+    event.fields[field] = bytes;
+  event.fields[SQV_CONTENTS] = outside_length ? entry->outside_contents : bytes;
+  sqv_outbox_add_event (&event);
+  free_outside (entry);
+  ring->read += entry->size;
+  return entry->size + outside_length;
+}
+
+/* A loss follows the events that filled the ring. */
+static bool
+collect_loss (Ring *ring)
+{
+  if (!ring->loss_is_due && ring->dropped > 0) {
+    ring->loss_is_due = true;
+    ring->loss_position = ring->head;
+  }
+  if (!ring->loss_is_due || ring->read < ring->loss_position || sqv_outbox_is_full ())
+    return false;
+
+  int64_t ts = ring->first_drop_ts;
+  sqv_outbox_add_loss (ts, atomic_exchange (&ring->dropped, 0), "its buffer was full");
+  ring->loss_is_due = ring->loss_is_marked = false;
+  return true;
+}
+
+/* The pending ring with the oldest event. `*runner_up_ts` is the oldest time in the others. */
+static Ring *
+find_oldest (Ring *pending, int64_t *runner_up_ts)
+{
+  Ring *oldest = NULL;
+  int64_t oldest_ts = *runner_up_ts = INT64_MAX;
+
+  for (Ring *ring = pending; ring; ring = ring->next_pending) {
+    if (ring->read == ring->known_head)
+      continue;
+    int64_t ts = peek_entry (ring)->head.ts;
+    if (ts < oldest_ts) {
+      *runner_up_ts = oldest_ts;
+      oldest_ts = ts;
+      oldest = ring;
+    } else if (ts < *runner_up_ts) {
+      *runner_up_ts = ts;
+    }
+  }
+  return oldest;
+}
+
+/* Merging by time is fair to all threads and spares the receiver late events. With many threads, some
+ * slack saves a search for each event. */
+static size_t
+collect_merged (Ring *pending, size_t n_pending)
+{
+  int64_t slack_ns = n_pending > MAX_EXACTLY_MERGED ? MERGE_SLACK_NS : 0;
+  int64_t runner_up_ts;
+  size_t collected = 0;
+  Ring *ring;
+
+  while (collected < BATCH_BYTES && !sqv_outbox_is_full () && (ring = find_oldest (pending, &runner_up_ts)))
+    do
+      collected += collect_entry (ring);
+    while (collected < BATCH_BYTES && !sqv_outbox_is_full () && ring->read < ring->known_head &&
+           peek_entry (ring)->head.ts - slack_ns <= runner_up_ts);
+  return collected;
+}
+
+bool
+sqv_rings_collect (void)
+{
+  Ring *pending = NULL;
+  size_t n_pending = 0;
+
+  for (Ring *ring = all_rings; ring; ring = ring->next) {
+    ring->known_head = atomic_load_explicit (&ring->head, memory_order_acquire);
+    if (ring->read < ring->known_head) {
+      ring->next_pending = pending;
+      pending = ring;
+      n_pending++;
+    }
+  }
+
+  bool moved = collect_merged (pending, n_pending) > 0;
+  for (Ring *ring = pending; ring; ring = ring->next_pending)
+    atomic_store_explicit (&ring->tail, ring->read, memory_order_release);
+  for (Ring *ring = all_rings; ring; ring = ring->next)
+    moved |= collect_loss (ring);
+  if (dropped_without_ring > 0 && !sqv_outbox_is_full ()) {
+    sqv_outbox_add_loss (sqv_wall_ns (), atomic_exchange (&dropped_without_ring, 0), "it ran out of memory");
+    moved = true;
+  }
+  return moved;
+}
+
+uint64_t
+sqv_rings_drop_all (void)
+{
+  uint64_t count = atomic_exchange (&dropped_without_ring, 0);
+
+  for (Ring *ring = all_rings; ring; ring = ring->next) {
+    for (uint64_t head = ring->head; ring->read < head; count++) {
+      const Entry *entry = peek_entry (ring);
+      free_outside (entry);
+      ring->read += entry->size;
+    }
+    ring->tail = ring->read;
+    count += atomic_exchange (&ring->dropped, 0);
+    ring->loss_is_due = ring->loss_is_marked = false;
+  }
+  return count;
+}
+
+void
+sqv_rings_mark (void)
+{
+  for (Ring *ring = all_rings; ring; ring = ring->next) {
+    ring->mark = ring->head;
+    ring->loss_is_marked = ring->dropped > 0;
+  }
+}
+
+bool
+sqv_rings_passed_mark (void)
+{
+  for (Ring *ring = all_rings; ring; ring = ring->next)
+    if (ring->read < ring->mark || ring->loss_is_marked)
+      return false;
+  return true;
+}
+
+/* The events in a forked child's rings are the parent's to send. */
+void
+sqv_rings_reset (void)
+{
+  /* A signal handler that forks is running on its ring's stack. */
+  const Ring *in_use = own_ring && !sqv_crash_reclaim_stack (own_ring->crash_stack) ? own_ring : NULL;
+
+  own_ring = NULL;
+  for (Ring *ring = all_rings, *next; ring; ring = next) {
+    next = ring->next;
+    if (ring != in_use)
+      munmap (ring, sizeof *ring);
+  }
+  all_rings = NULL;
+  outside_bytes = 0;
+  dropped_without_ring = 0;
+  rings_stalled = false;
+  waiting_threads = 0;
+}
