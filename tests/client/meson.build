@@ -1,0 +1,1 @@
+executable('scenarios', 'scenarios.c', dependencies: seqview_client_dep)
