@@ -1,10 +1,13 @@
 """The C client in other people's builds and under their tools."""
+import json
+import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from client_harness import DONE, labels, lost
+from client_harness import DONE, labels, lost, parse_lines, wait_until
 
 HERE = Path(__file__).resolve().parent
 CLIENT = HERE.parent.parent / "src" / "client" / "c"
@@ -13,25 +16,29 @@ SCENARIOS = ["-D_GNU_SOURCE", "-Wno-unused-parameter", HERE / "scenarios.c"]
 
 
 def run(*command, **options):
-    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, timeout=120, **options).stdout
+    return subprocess.check_output(command, text=True, timeout=120, **options)
+
+
+def launcher_of(program):
+    """ThreadSanitizer cannot start under the wide address randomization of some kernels."""
+    launcher = program.with_suffix(".sh")
+    launcher.write_text(f"#!/bin/sh\nsetarch -R true 2>&- && exec setarch -R {program}\nexec {program}\n")
+    launcher.chmod(0o755)
+    return launcher
 
 
 @pytest.fixture(scope="module")
 def drop_in(build, tmp_path_factory):
     """The one-file library, compiled with ThreadSanitizer and none of this project's flags."""
     output = tmp_path_factory.mktemp("drop-in") / "seqview.o"
-    run("cc", "-std=c11", "-O1", "-g", "-fsanitize=thread", "-Wall", "-Wextra", "-Werror", f"-I{CLIENT}", "-c",
-        build / "src" / "client" / "c" / "seqview.c", "-o", output)
+    run("cc", "-std=c11", "-O1", "-g", "-fsanitize=thread", "-Wall", "-Wextra", "-Werror", f"-I{CLIENT}",
+        "-c", build / "src" / "client" / "c" / "seqview.c", "-o", output)
     return output
 
 
 def test_clean_under_thread_sanitizer(drop_in, start, listen, run_dir):
     run("cc", *STRICT, *SCENARIOS, "-fsanitize=thread", drop_in, "-pthread", "-o", run_dir / "traced")
-    # ThreadSanitizer cannot start under the wide address randomization of some kernels.
-    launcher = run_dir / "launch"
-    launcher.write_text("#!/bin/sh\nsetarch -R true 2>/dev/null && exec setarch -R ./traced\nexec ./traced\n")
-    launcher.chmod(0o755)
-    first, second, program = listen(), listen("other"), start(launcher)
+    first, second, program = listen(), listen("other"), start(launcher_of(run_dir / "traced"))
     program("start 4 20000")
     for command in ["tags", "enable a", f"hand_over {second.address}", "detail 90", "flush"]:
         assert program(command) == DONE
@@ -41,12 +48,16 @@ def test_clean_under_thread_sanitizer(drop_in, start, listen, run_dir):
     assert labels(records).count("n") + lost(records) == 80800
 
 
-def test_usable_from_cxx(drop_in, run_dir):
+def test_usable_from_cxx(drop_in, start, run_dir):
     source = """#include <seqview.h>
-        int main () { SEQVIEW_SCOPE (1, "a", "b", "scope", nullptr); seqview_probe (1, "a", "p", (1), ()); }"""
+        int main () {
+          SEQVIEW_SCOPE (1, "a", "b", "scope", nullptr);
+          seqview_probe (1, "a", "probe", (1), ());
+        }"""
     run("c++", "-std=c++11", *STRICT, "-fsanitize=thread", drop_in, "-x", "c++", "-", "-o", run_dir / "cxx",
         input=source)
-    assert "seqview_enter_" in run("nm", run_dir / "cxx")
+    assert start(launcher_of(run_dir / "cxx"), address="file:out").finish() == ""
+    assert labels(parse_lines((run_dir / "out").read_bytes())) == ["scope", "probe", None]
 
 
 def test_disable_compiles_the_calls_away(start, run_dir):
@@ -58,7 +69,8 @@ def test_disable_compiles_the_calls_away(start, run_dir):
 
 
 def test_only_the_api_is_exported(build):
-    symbols = run("nm", "-D", "--defined-only", "-j", build / "src" / "client" / "c" / "libseqview.so").split()
+    library = build / "src" / "client" / "c" / "libseqview.so"
+    symbols = run("nm", "-D", "--defined-only", "-j", library).split()
     assert "seqview_flush" in symbols
     assert [name for name in symbols if not name.startswith(("seqview_", "__odr_asan"))] == []
 
@@ -68,9 +80,36 @@ def test_gdb_sees_the_probes_while_nobody_listens(build, start, run_dir, monkeyp
     (run_dir / "commands").write_text("every_kind\n")
     monkeypatch.setenv("SEQVIEW_ADDRESS", "off")
     script = ["break -probe-stap seqview:event", "run < commands",
-              r'printf "event %d %s %s\n", $_probe_arg0, $_probe_arg1, $_probe_arg3',
+              r'printf "event %d %s %s\n", $_probe_arg1, $_probe_arg2, $_probe_arg4',
+              "continue 2", r'printf "record %s\n", $_probe_arg0',
               "delete", "break -probe-stap seqview:probe", "continue",
               r'printf "probe %s %d %s\n", $_probe_arg1, $_probe_arg3, $_probe_arg7']
     output = run("gdb", "-nx", "-batch", *(f"-ex={line}" for line in script),
                  build / "tests" / "client" / "scenarios", cwd=run_dir)
     assert "event 50 fred event\n" in output and 'probe probe 1 so"up\n' in output
+    line, = [line[len("record "):] for line in output.splitlines() if line.startswith("record ")]
+    record = json.loads(line)
+    assert len(line) <= 315 and record["sv_truncated"] and record["contents"].startswith("12 coins")
+
+
+def bpftrace_is_permitted():
+    command = ["bpftrace", "-e", "i:ms:1 { exit(); }"]
+    return shutil.which("bpftrace") and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def test_the_bpftrace_script_prints_records(start, run_dir):
+    if not bpftrace_is_permitted():
+        pytest.skip("bpftrace is missing or not permitted")
+    program, output = start(address="off"), run_dir / "out"
+    assert program("event 50 0 unseen") == 0
+    command = ["bpftrace", "-q", "-B", "line", "-p", str(program.process.pid), CLIENT / "seqview.bt"]
+    with output.open("wb") as file, subprocess.Popen(command, stdout=file) as tracer:
+        try:
+            wait_until(lambda: tracer.poll() or program("event 50 0 ready") and output.read_bytes())
+            program("every_kind")
+            wait_until(lambda: tracer.poll() or output.read_bytes().count(b'"kind":"return"') == 2)
+        finally:
+            tracer.send_signal(signal.SIGINT)
+    records = parse_lines(output.read_bytes())
+    assert labels(records[-16:-13]) == ["event", "json", "printf"] and records[-14]["sv_truncated"]
+    assert records[-4]["contents"]["strings"] == ['so"up', None]

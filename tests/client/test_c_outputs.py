@@ -71,3 +71,9 @@ def test_a_crash_amid_busy_threads_leaves_a_whole_stream(start, listen):
 def test_the_program_dies_as_it_would_have(start, run_dir, commands, status):
     start(address="flight:out").finish(commands, status=status)
     assert labels(parse_lines((run_dir / "out").read_bytes())) == ["last words", "SIGSEGV"]
+
+
+def test_a_torn_line_does_not_take_the_next_record_with_it(start, run_dir):
+    (run_dir / "out").write_text('{"from":"kil')
+    start(address="file:out").finish("event 50 0 whole")
+    assert labels(parse_lines((run_dir / "out").read_bytes().split(b"\n", 1)[1])) == ["whole"]

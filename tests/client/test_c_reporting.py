@@ -16,7 +16,8 @@ def test_every_kind_of_call(start, listen):
     times = [record.pop("ts") for record in records]
     assert times == sorted(times) and times[0] > 10**18
     scope = {"id": records[-1]["id"], "thread": receiver.said("sv_hello")[0]["pid"]}
-    fred, down, up = {"from": "fred", "to": "bob"}, {"from": "bob", "to": "hank"}, {"from": "hank", "to": "bob"}
+    fred = {"from": "fred", "to": "bob"}
+    down, up = {"from": "bob", "to": "hank"}, {"from": "hank", "to": "bob"}
     assert records == [{"detail": 50, **record} for record in [
         {**fred, "label": "event", "contents": "7"},
         {**fred, "label": "json", "detail": 0, "contents": {"a b": [1.5, float("inf")]}},
@@ -75,7 +76,8 @@ def test_awkward_and_oversized_arguments(start, run_dir):
 def test_tags_spread_with_messages(start, listen):
     receiver = listen()
     start(detail=90).finish("tags")
-    assert [(record["label"], record["tag"], record.get("contents")) for record in receiver.all_records()] == [
+    records = receiver.all_records()
+    assert [(record["label"], record["tag"], record.get("contents")) for record in records] == [
         ("put", "request", "old"), ("plain send", "request", None), ("tagged receive", "request", None),
         ("after tagged", "request", None), ("plain receive", "own", None), ("remote receive", "remote", None),
         ("restored", "request", "request")]
@@ -111,7 +113,8 @@ def test_the_demo_shows_both_scenes(build, listen):
     subprocess.run([build / "data" / "examples" / "seqview-demo", "--fast"], check=True, timeout=60)
     records = sorted(receiver.all_records(), key=lambda record: record["ts"])
     first = records[0]
-    assert (first["from"], first["to"], first.get("kind"), first["contents"]["table"]) == ("fred", "bob", None, 7)
+    assert (first["from"], first["to"], first["contents"]["table"]) == ("fred", "bob", 7)
+    assert "kind" not in first
     assert len(receiver.said("sv_hello")) == len(receiver.said("sv_goodbye")) == 7
     assert {"order_food", "serve_wine", "pickup", "serve_feed", "pay", "out_of_stock", "timeout",
             "discard duplicate", "ESTABLISHED", "TIME_WAIT"} <= set(labels(records))

@@ -71,7 +71,9 @@ def test_a_hundred_hand_overs_under_load(start, listen):
     assert [record["sv_seq"] for record in records] == list(range(1, 300002))
     assert numbers_by_thread(records) == {name: list(range(1500)) * 100 for name in ["t0", "t1"]}
     assert [len(receiver.said("sv_goodbye")) for receiver in receivers] == [51, 50]
-    assert all(hello["handed_over"] for hello in receivers[1].said("sv_hello"))
+    hellos = receivers[1].said("sv_hello")
+    assert all(hello["handed_over"] for hello in hellos)
+    assert ["first_seq" in hello for hello in hellos] == [False, True] * 50
 
 
 @pytest.mark.parametrize("options, reason", [

@@ -312,6 +312,7 @@ sqv_delivery_switch (const SqvAddress *address)
   delivery.current = !delivery.current;
   delivery.handed_over = true;
   delivery.refused = delivery.warned = false;
+  sqv_queue_hello (sqv_delivery_link (), sqv_outbox_first_seq (), true);
   note_opened ();
 }
 

@@ -2,7 +2,7 @@
  *
  * Records keep going to the old receiver until the new one has accepted the greeting. Then the old one
  * gets a goodbye, and the new one starts at the first record that the old one did not acknowledge. That
- * number is not known in time for the greeting, which therefore has no first_seq. */
+ * number is not known in time for the greeting, so a second greeting gives it. */
 #include "internal.h"
 
 #include <stdio.h>

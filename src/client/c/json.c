@@ -135,7 +135,7 @@ sqv_copy_text (char *out, size_t size, const char *text)
 {
   size_t length = text ? strnlen (text, size) : 0;
 
-  if (length == size) {
+  if (text && length == size) {
     length--;
     for (int i = 0; i < 3 && length > 0 && is_continuation (text[length]); i++)
       length--;
@@ -169,7 +169,8 @@ read_code_unit (const char *at, const char *end)
   if (end - at < 4)
     return -1;
   for (int i = 0; i < 4; i++) {
-    const char *digit = memchr (hex_digits, at[i] >= 'A' && at[i] <= 'F' ? at[i] - 'A' + 'a' : at[i], 16);
+    const char *digit =
+        at[i] ? strchr (hex_digits, at[i] >= 'A' && at[i] <= 'F' ? at[i] - 'A' + 'a' : at[i]) : NULL;
     if (!digit)
       return -1;
     unit = unit * 16 + (digit - hex_digits);

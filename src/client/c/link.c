@@ -116,18 +116,26 @@ sqv_link_continue_connecting (SqvLink *link, const SqvAddress *address)
   connect_from (link, address, endpoint + 1);
 }
 
-/* A writer that was killed, or ran out of space, may have left half a line. */
 static bool
-ends_mid_line (const char *path)
+is_inside_line (int fd, off_t offset)
+{
+  char before;
+  return offset > 0 && lseek (fd, offset - 1, SEEK_SET) >= 0 && read (fd, &before, 1) == 1 && before != '\n';
+}
+
+/* A writer that was killed, or ran out of space, may have left half a line. It may also be writing right
+ * now: a space, which lands behind any write in progress, tells the two apart. */
+static void
+end_torn_line (SqvLink *link, const char *path)
 {
   int fd = open (path, O_RDONLY | O_CLOEXEC);
-  char last = '\n';
 
   if (fd < 0)
-    return false;
-  bool mid_line = lseek (fd, -1, SEEK_END) >= 0 && read (fd, &last, 1) == 1 && last != '\n';
+    return;
+  if (is_inside_line (fd, lseek (fd, 0, SEEK_END)) && sqv_link_write (link, " ", 1) == 1 &&
+      is_inside_line (fd, lseek (link->fd, 0, SEEK_CUR) - 1))
+    sqv_link_write (link, "\n", 1);
   close (fd);
-  return mid_line;
 }
 
 void
@@ -144,8 +152,8 @@ sqv_link_open_file (SqvLink *link, const char *path)
   link->phase = SQV_LINK_OPEN;
   link->never_acks = true;
   link->is_regular_file = fstat (link->fd, &status) == 0 && S_ISREG (status.st_mode);
-  if (link->is_regular_file && ends_mid_line (path))
-    sqv_link_write (link, "\n", 1);
+  if (link->is_regular_file)
+    end_torn_line (link, path);
 }
 
 /* A pipe keeps the lines of several writers apart only in small writes. */

@@ -21,6 +21,7 @@ seqview_client_dep = declare_dependency(
 )
 
 install_headers('seqview.h')
+install_data('seqview.bt', install_dir: get_option('datadir') / 'seqview')
 
 import('pkgconfig').generate(seqview_client,
   name: 'seqview',

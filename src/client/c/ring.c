@@ -26,26 +26,23 @@ typedef struct {
   SqvEventHead head;
 } Entry;
 
-/* Positions count bytes for ever. What each side writes has a cache line of its own. */
+/* Positions count bytes for ever. The two sides' fields lie at opposite ends, so that they share no cache
+ * line. */
 typedef struct Ring {
-  struct Ring *next;
-  atomic_bool owned;
-
-  alignas (64) _Atomic uint64_t head;
+  _Atomic uint64_t head;
   uint64_t known_tail;
-  volatile sig_atomic_t writing;
   _Atomic uint64_t dropped;
   _Atomic int64_t first_drop_ts;
-
-  alignas (64) _Atomic uint64_t tail;
-
-  alignas (64) uint64_t read;
-  uint64_t known_head, mark, loss_position;
-  bool loss_is_due, loss_is_marked;
-  struct Ring *next_pending;
+  volatile sig_atomic_t writing;
+  atomic_bool owned;
 
   alignas (64) char bytes[RING_SIZE];
   char crash_stack[SQV_CRASH_STACK_SIZE];
+
+  _Atomic uint64_t tail;
+  uint64_t read, known_head, mark, loss_position;
+  struct Ring *next, *next_pending;
+  bool loss_is_due, loss_is_marked;
 } Ring;
 
 static _Atomic (Ring *) all_rings;

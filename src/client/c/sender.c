@@ -102,7 +102,7 @@ serve_request (void)
 {
   bool was_fresh = !serving.has_begun;
 
-  switch (mailbox.request) {
+  switch (atomic_load (&mailbox.request)) {
   case SQV_REQUEST_NONE:
     return false;
   case SQV_REQUEST_OPEN:
