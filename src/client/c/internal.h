@@ -208,7 +208,7 @@ sqv_event_set (SqvEvent *event, SqvField field, const char *text)
   size_t limit = (field == SQV_CONTENTS ? SQV_MAX_CONTENTS : SQV_MAX_NAME) + 4;
 
   event->fields[field] = text;
-  event->head.lengths[field] = text && *text ? strnlen (text, limit) : 0;
+  event->head.lengths[field] = text && *text ? sqv_min (strlen (text), limit) : 0;
   if (field == SQV_CONTENTS)
     event->head.has_contents = text != NULL;
 }

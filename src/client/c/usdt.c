@@ -17,10 +17,13 @@ const int32_t *const seqview_gate_ = &sqv_gate.word;
 
 /* Both probes' semaphores are the gate's upper half, so a call that nobody wants costs one comparison. */
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-#define DEFINE_SEMAPHORE(name) __asm__(".set " #name ", sqv_gate + 2")
+#define TRACERS_SYMBOL "sqv_gate + 2"
 #else
-#define DEFINE_SEMAPHORE(name) __asm__(".set " #name ", sqv_gate")
+#define TRACERS_SYMBOL "sqv_gate"
 #endif
+/* This stands beside its probe, because link-time optimization may move a function to another file. That
+ * function is never inlined, because Clang allows only one definition. */
+#define DEFINE_SEMAPHORE(name) __asm__(".set " #name ", " TRACERS_SYMBOL)
 
 extern __attribute__ ((visibility ("hidden"))) unsigned short seqview_event_semaphore,
     seqview_probe_semaphore;
@@ -98,7 +101,7 @@ seqview_has_usdt (void)
   return 1;
 }
 
-void
+__attribute__ ((noinline)) void
 sqv_usdt_event (const SqvEvent *event)
 {
   char record[MAX_TRACED_RECORD + 1];
@@ -114,7 +117,7 @@ sqv_usdt_event (const SqvEvent *event)
                 traceable (event->fields[SQV_CATEGORY]), traceable (event->fields[SQV_TAG]));
 }
 
-void
+__attribute__ ((noinline)) void
 sqv_usdt_probe (const char *actor, const char *label, const int64_t integers[4], const char *const strings[4])
 {
   DEFINE_SEMAPHORE (seqview_probe_semaphore);
