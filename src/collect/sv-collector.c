@@ -1,0 +1,352 @@
+#include "sv-collector.h"
+
+#include "sv-server.h"
+
+#include <stdio.h>
+
+/* How long a gap in a stream's numbering may wait for the records that would fill it. */
+#define SETTLE_DELAY_MS 1000
+
+struct _SvCollector {
+  SvIngest ingest;
+  SvDestination *destination;
+  GThread *thread;
+  GPtrArray *addresses;
+
+  /* The ingest thread's own. */
+  SvServer *server;
+  GPtrArray *files;
+  guint n_files_before_batch;
+  GSource *settle_timer;
+  gboolean is_stopping;
+
+  GMutex lock;
+  GCond changed;
+  SvCollectorStatus status;
+};
+
+typedef struct _Request Request;
+
+struct _Request {
+  SvCollector *collector;
+  void (*perform) (SvCollector *self, Request *request);
+  SvCollectorCall call;
+  gpointer data;
+  SvReadMode mode;
+  gboolean *is_done;
+};
+
+static SvFileInput *
+get_file (SvCollector *self, guint index)
+{
+  return g_ptr_array_index (self->files, index);
+}
+
+/* Starts the next file if none is loading. */
+static SvCollectorStatus
+advance_files (SvCollector *self)
+{
+  SvCollectorStatus status = { sv_server_get_n_connections (self->server) };
+  guint64 size = 0, n_bytes_read = 0;
+
+  for (guint i = 0; i < self->files->len; i++) {
+    const SvFileProgress *progress = sv_file_input_get_progress (get_file (self, i));
+
+    if (progress->state == SV_FILE_WAITING && status.n_loading == 0)
+      sv_file_input_start (get_file (self, i));
+    status.n_loading += progress->state == SV_FILE_WAITING || progress->state == SV_FILE_LOADING;
+    status.n_streams += progress->state == SV_FILE_STREAMING;
+    if (i >= self->n_files_before_batch) {
+      size += progress->size;
+      n_bytes_read += MIN (progress->n_bytes_read, progress->size);
+    }
+  }
+  if (status.n_loading == 0)
+    self->n_files_before_batch = self->files->len;
+  status.fraction_loaded = size > 0 ? (double) n_bytes_read / (double) size : 0;
+  return status;
+}
+
+static gboolean
+on_settle_timer (gpointer data)
+{
+  SvCollector *self = data;
+
+  sv_ingest_clear_source (&self->settle_timer);
+  if (self->status.n_loading == 0) {
+    sv_intake_settle (self->ingest.intake);
+    self->destination->flush (self->destination, FALSE);
+  }
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+flush (SvIngest *ingest, gboolean is_live)
+{
+  SvCollector *self = (SvCollector *) ingest;
+  SvCollectorStatus status = advance_files (self);
+
+  if (status.n_loading == 0 && self->status.n_loading > 0)
+    sv_intake_settle (ingest->intake);
+  else if (self->settle_timer == NULL)
+    self->settle_timer = sv_ingest_attach (ingest, g_timeout_source_new (SETTLE_DELAY_MS), on_settle_timer, self);
+
+  g_mutex_lock (&self->lock);
+  self->status = status;
+  if (status.n_loading == 0)
+    g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
+  return self->destination->flush (self->destination, is_live);
+}
+
+static gpointer
+run_ingest (gpointer data)
+{
+  SvCollector *self = data;
+
+  g_main_context_push_thread_default (self->ingest.context);
+  while (!self->is_stopping || sv_server_get_n_connections (self->server) > 0)
+    g_main_context_iteration (self->ingest.context, TRUE);
+  sv_intake_settle (self->ingest.intake);
+  self->destination->flush (self->destination, FALSE);
+  g_main_context_pop_thread_default (self->ingest.context);
+  return NULL;
+}
+
+SvCollector *
+sv_collector_new (SvDestination *destination, SvTimeUnit unit)
+{
+  SvCollector *self = g_new0 (SvCollector, 1);
+
+  self->ingest = (SvIngest){ g_main_context_new (), sv_sources_new (), sv_diagnostics_new (), .unit = unit,
+                             .block = g_malloc (SV_READ_SIZE), .flush = flush };
+  self->ingest.intake = sv_intake_new (&destination->sink, self->ingest.diagnostics);
+  self->destination = destination;
+  self->addresses = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (self->addresses, NULL);
+  self->server = sv_server_new (&self->ingest);
+  self->files = g_ptr_array_new_with_free_func ((GDestroyNotify) sv_file_input_free);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->changed);
+  self->thread = g_thread_new ("ingest", run_ingest, self);
+  return self;
+}
+
+static gboolean
+on_request (gpointer data)
+{
+  Request *request = data;
+  SvCollector *self = request->collector;
+
+  if (request->perform != NULL)
+    request->perform (self, request);
+  if (request->call != NULL)
+    request->call (request->data);
+  flush (&self->ingest, FALSE);
+  if (request->is_done != NULL) {
+    g_mutex_lock (&self->lock);
+    *request->is_done = TRUE;
+    g_cond_broadcast (&self->changed);
+    g_mutex_unlock (&self->lock);
+  }
+  g_free (request);
+  return G_SOURCE_REMOVE;
+}
+
+/* Requests are performed in the order in which they were posted. */
+static void
+post (SvCollector *self, Request request)
+{
+  g_assert (self->thread != NULL);
+  request.collector = self;
+  g_source_unref (
+      sv_ingest_attach (&self->ingest, g_idle_source_new (), on_request, g_memdup2 (&request, sizeof request)));
+}
+
+static void
+post_and_wait (SvCollector *self, Request request)
+{
+  gboolean is_done = FALSE;
+
+  request.is_done = &is_done;
+  post (self, request);
+  g_mutex_lock (&self->lock);
+  while (!is_done)
+    g_cond_wait (&self->changed, &self->lock);
+  g_mutex_unlock (&self->lock);
+}
+
+static void
+perform_stop (SvCollector *self, Request *request)
+{
+  self->is_stopping = TRUE;
+  g_ptr_array_set_size (self->files, 0);
+  sv_server_wind_down (self->server);
+}
+
+void
+sv_collector_stop (SvCollector *self)
+{
+  if (self->thread == NULL)
+    return;
+  post (self, (Request){ .perform = perform_stop });
+  g_thread_join (g_steal_pointer (&self->thread));
+}
+
+void
+sv_collector_free (SvCollector *self)
+{
+  sv_collector_stop (self);
+  sv_ingest_clear_source (&self->settle_timer);
+  g_ptr_array_unref (self->files);
+  g_ptr_array_unref (self->addresses);
+  sv_server_free (self->server);
+  sv_intake_free (self->ingest.intake);
+  sv_diagnostics_free (self->ingest.diagnostics);
+  sv_sources_unref (self->ingest.sources);
+  g_main_context_unref (self->ingest.context);
+  g_free (self->ingest.block);
+  g_cond_clear (&self->changed);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+SvSources *
+sv_collector_get_sources (SvCollector *self)
+{
+  return self->ingest.sources;
+}
+
+SvDiagnostics *
+sv_collector_get_diagnostics (SvCollector *self)
+{
+  return self->ingest.diagnostics;
+}
+
+GMainContext *
+sv_collector_get_context (SvCollector *self)
+{
+  return self->ingest.context;
+}
+
+SvCollectorStatus
+sv_collector_get_status (SvCollector *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->status;
+}
+
+static void
+perform_listen (SvCollector *self, Request *request)
+{
+  sv_server_add_port (self->server, request->data);
+}
+
+void
+sv_collector_listen (SvCollector *self, GPtrArray *ports)
+{
+  while (ports->len > 0) {
+    SvPort *port = g_ptr_array_steal_index (ports, 0);
+
+    fprintf (stderr, "listening on %s\n", port->address);
+    g_ptr_array_insert (self->addresses, (int) self->addresses->len - 1, g_strdup (port->address));
+    post (self, (Request){ .perform = perform_listen, .data = port });
+  }
+}
+
+const char *const *
+sv_collector_get_addresses (SvCollector *self)
+{
+  return (const char *const *) self->addresses->pdata;
+}
+
+static void
+perform_read (SvCollector *self, Request *request)
+{
+  g_auto (GStrv) paths = request->data;
+
+  for (char **path = paths; *path != NULL; path++)
+    g_ptr_array_add (self->files, sv_file_input_new (&self->ingest, *path, request->mode));
+}
+
+void
+sv_collector_read (SvCollector *self, const char *const *paths, SvReadMode mode)
+{
+  post (self, (Request){ .perform = perform_read, .data = g_strdupv ((char **) paths), .mode = mode });
+}
+
+static void
+perform_cancel (SvCollector *self, Request *request)
+{
+  for (guint i = 0; i < self->files->len; i++)
+    if (sv_file_input_get_progress (get_file (self, i))->state != SV_FILE_STREAMING)
+      sv_file_input_cancel (get_file (self, i));
+}
+
+void
+sv_collector_cancel_loading (SvCollector *self)
+{
+  post (self, (Request){ .perform = perform_cancel });
+}
+
+void
+sv_collector_wait (SvCollector *self)
+{
+  post_and_wait (self, (Request){ 0 });
+  g_mutex_lock (&self->lock);
+  while (self->status.n_loading > 0)
+    g_cond_wait (&self->changed, &self->lock);
+  g_mutex_unlock (&self->lock);
+}
+
+static void
+progress_clear (gpointer data)
+{
+  SvFileProgress *progress = data;
+
+  g_free (progress->name);
+  g_free (progress->format);
+}
+
+static void
+perform_list (SvCollector *self, Request *request)
+{
+  for (guint i = 0; i < self->files->len; i++) {
+    SvFileProgress copy = *sv_file_input_get_progress (get_file (self, i));
+
+    copy.name = g_strdup (copy.name);
+    copy.format = g_strdup (copy.format);
+    g_array_append_val (request->data, copy);
+  }
+}
+
+GArray *
+sv_collector_list_files (SvCollector *self)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (SvFileProgress));
+
+  g_array_set_clear_func (list, progress_clear);
+  post_and_wait (self, (Request){ .perform = perform_list, .data = list });
+  return list;
+}
+
+void
+sv_collector_run (SvCollector *self, SvCollectorCall call, gpointer data)
+{
+  post_and_wait (self, (Request){ .call = call, .data = data });
+}
+
+static void
+perform_reset (SvCollector *self, Request *request)
+{
+  perform_cancel (self, request);
+  sv_intake_reset (self->ingest.intake);
+  sv_diagnostics_clear (self->ingest.diagnostics);
+}
+
+void
+sv_collector_reset (SvCollector *self, SvCollectorCall call, gpointer data)
+{
+  post (self, (Request){ .perform = perform_reset, .call = call, .data = data });
+}

@@ -1,0 +1,53 @@
+/* The ingest thread: a GLib main loop that reads every socket and file, and is the only writer of its
+ * destination. The functions here are for the thread that made it, and only the marked ones wait. */
+#pragma once
+
+#include "sv-file-input.h"
+#include "sv-port.h"
+
+typedef struct _SvDestination SvDestination;
+
+/* Called on the ingest thread. */
+struct _SvDestination {
+  SvSink sink;
+  /* After each turn of an input, and whenever the status changes. See SvIngest. */
+  gboolean (*flush) (SvDestination *self, gboolean is_live);
+};
+
+typedef struct {
+  guint n_connections;
+  guint n_streams; /* open pipes and followed files */
+  guint n_loading; /* files that are being read or wait for their turn */
+  double fraction_loaded;
+} SvCollectorStatus;
+
+typedef struct _SvCollector SvCollector;
+typedef void (*SvCollectorCall) (gpointer data);
+
+/* @unit is for sources that declare none. */
+SvCollector *sv_collector_new (SvDestination *destination, SvTimeUnit unit);
+/* Waits while connected clients are told goodbye and drained. Nothing is written afterwards. */
+void sv_collector_stop (SvCollector *self);
+void sv_collector_free (SvCollector *self);
+
+SvSources *sv_collector_get_sources (SvCollector *self);
+SvDiagnostics *sv_collector_get_diagnostics (SvCollector *self);
+GMainContext *sv_collector_get_context (SvCollector *self);
+/* From any thread. */
+SvCollectorStatus sv_collector_get_status (SvCollector *self);
+
+/* Takes the ports out of @ports, and prints "listening on ADDRESS" for each. */
+void sv_collector_listen (SvCollector *self, GPtrArray *ports);
+const char *const *sv_collector_get_addresses (SvCollector *self);
+/* Files are read one after another, so that events get the same indexes every time. */
+void sv_collector_read (SvCollector *self, const char *const *paths, SvReadMode mode);
+void sv_collector_cancel_loading (SvCollector *self);
+/* Waits until no file is loading. */
+void sv_collector_wait (SvCollector *self);
+/* Waits for the ingest thread. A copy of each file's SvFileProgress. */
+GArray *sv_collector_list_files (SvCollector *self);
+
+/* Runs @call on the ingest thread, and waits for it. */
+void sv_collector_run (SvCollector *self, SvCollectorCall call, gpointer data);
+/* Cancels loading and forgets all counts and diagnostics, then runs @call in the same turn. */
+void sv_collector_reset (SvCollector *self, SvCollectorCall call, gpointer data);

@@ -1,0 +1,313 @@
+#include "sv-connection.h"
+
+#include "sv-address.h"
+#include "sv-error.h"
+#include "sv-importer.h"
+#include "sv-json.h"
+
+#include <errno.h>
+#include <glib-unix.h>
+#include <sys/socket.h>
+
+#define TOKEN_TIMEOUT_MS 5000
+#define WIND_DOWN_MS 1000
+/* A client with no greeting cannot be told to stop, so a short silence is taken as its end. */
+#define QUIET_MS 100
+
+struct _SvConnection {
+  SvSink sink;
+  SvIngest *ingest;
+  GSocket *socket;
+  char *name, *source_name, *token;
+  SvReaderContext context;
+  SvImporter *importer;
+  GSource *readable, *writable, *deadline;
+  SvConnectionEnded ended;
+  gpointer ended_data;
+
+  SvSource *source; /* from the greeting, or else from the first event */
+  gboolean is_greeted, said_goodbye;
+  guint64 last_seq;
+  gboolean owes_ack;
+  GString *unsent;
+  gint64 wind_down_end; /* monotonic; 0 while serving */
+};
+
+static void send_pending (SvConnection *self);
+
+static gboolean
+on_writable (int fd, GIOCondition condition, gpointer data)
+{
+  send_pending (data);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+send_pending (SvConnection *self)
+{
+  int fd = g_socket_get_fd (self->socket);
+
+  sv_ingest_clear_source (&self->writable);
+  while (self->unsent->len > 0 || self->owes_ack) {
+    gssize sent;
+
+    /* Only the latest acknowledgement matters, so they do not pile up for a client that never reads. */
+    if (self->unsent->len == 0) {
+      g_string_printf (self->unsent, "{\"sv_ack\":%" G_GUINT64_FORMAT "}\n", self->last_seq);
+      self->owes_ack = FALSE;
+    }
+    sent = send (fd, self->unsent->str, self->unsent->len, MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent < 0 && (errno == EAGAIN || errno == EINTR)) {
+      self->writable =
+          sv_ingest_attach (self->ingest, g_unix_fd_source_new (fd, G_IO_OUT), G_SOURCE_FUNC (on_writable), self);
+      return;
+    }
+    g_string_erase (self->unsent, 0, sent);
+  }
+}
+
+static void
+send_line (SvConnection *self, const char *line)
+{
+  g_string_append (self->unsent, line);
+  send_pending (self);
+}
+
+static void
+say_goodbye (SvConnection *self)
+{
+  if (self->is_greeted && self->wind_down_end != 0)
+    send_line (self, "{\"sv_goodbye\":{}}\n");
+}
+
+static void
+set_source (SvConnection *self, SvSource *source)
+{
+  if (self->source != NULL)
+    self->source->n_connections--;
+  if ((self->source = source) != NULL)
+    source->n_connections++;
+}
+
+static const char *
+take_event (SvSink *sink, const SvEvent *event)
+{
+  SvConnection *self = (SvConnection *) sink;
+  gboolean is_own = self->is_greeted && event->source == self->source;
+
+  if (self->source == NULL)
+    set_source (self, event->source);
+  if (is_own) {
+    self->last_seq = MAX (self->last_seq, event->seq);
+    self->said_goodbye = FALSE;
+  }
+  return sv_intake_add_event (self->ingest->intake, event, is_own);
+}
+
+static void
+take_greeting (SvSink *sink, const SvGreeting *greeting)
+{
+  SvConnection *self = (SvConnection *) sink;
+
+  set_source (self, greeting->source);
+  self->is_greeted = self->owes_ack = TRUE;
+  self->said_goodbye = FALSE;
+  self->last_seq = MAX (greeting->first_seq, 1) - 1;
+  if (self->wind_down_end == 0)
+    sv_ingest_clear_source (&self->deadline);
+  sv_intake_add_greeting (self->ingest->intake, greeting);
+  send_pending (self);
+  say_goodbye (self);
+}
+
+static void
+take_goodbye (SvSink *sink, SvSource *source, guint64 last_seq)
+{
+  SvConnection *self = (SvConnection *) sink;
+
+  self->said_goodbye = TRUE;
+  sv_intake_add_goodbye (self->ingest->intake, source, last_seq);
+}
+
+static void
+flush_and_acknowledge (SvConnection *self, guint64 seq_before)
+{
+  if (!self->ingest->flush (self->ingest, TRUE)) {
+    self->last_seq = seq_before;
+  } else if (self->last_seq != seq_before) {
+    self->owes_ack = TRUE;
+    send_pending (self);
+  }
+}
+
+/* @may_answer: a client that has not greeted us is never written to. */
+static void
+refuse (SvConnection *self, const char *reason, gboolean may_answer)
+{
+  sv_diagnostics_report (self->ingest->diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, self->name, 0,
+                         "connection refused: %s", reason);
+  if (may_answer) {
+    g_string_append (self->unsent, "{\"sv_refused\":{\"reason\":");
+    sv_json_append_string (self->unsent, sv_text (reason));
+    send_line (self, "}}\n");
+  }
+  self->ended (self, self->ended_data);
+}
+
+static void
+refuse_for_error (SvConnection *self, const GError *error)
+{
+  refuse (self, error->message, g_error_matches (error, SV_ERROR, SV_ERROR_BAD_GREETING));
+}
+
+static void
+finish (SvConnection *self, const char *reason_for_doubt)
+{
+  guint64 seq_before = self->last_seq;
+  g_autoptr (GError) error = NULL;
+
+  if (!sv_importer_finish (self->importer, &error)) {
+    refuse_for_error (self, error);
+    return;
+  }
+  if (reason_for_doubt != NULL && self->source != NULL && !self->said_goodbye)
+    sv_intake_add_possible_loss (self->ingest->intake, self->source, reason_for_doubt);
+  flush_and_acknowledge (self, seq_before);
+  self->ended (self, self->ended_data);
+}
+
+static gboolean
+on_deadline (gpointer data)
+{
+  SvConnection *self = data;
+
+  if (self->wind_down_end == 0)
+    refuse (self, "no greeting with the token came in time", FALSE);
+  else if (g_socket_condition_check (self->socket, G_IO_IN) == 0)
+    finish (self, NULL);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+set_deadline (SvConnection *self, guint milliseconds)
+{
+  sv_ingest_clear_source (&self->deadline);
+  self->deadline = sv_ingest_attach (self->ingest, g_timeout_source_new (milliseconds), on_deadline, self);
+}
+
+static gboolean
+on_readable (int fd, GIOCondition condition, gpointer data)
+{
+  SvConnection *self = data;
+  gssize len = recv (fd, self->ingest->block, SV_READ_SIZE, MSG_DONTWAIT);
+  guint64 seq_before = self->last_seq;
+  g_autoptr (GError) error = NULL;
+
+  if (len < 0 && (errno == EAGAIN || errno == EINTR))
+    return G_SOURCE_CONTINUE;
+  if (len <= 0) {
+    finish (self, self->is_greeted ? "its connection ended without a goodbye" : NULL);
+  } else if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, &error)) {
+    refuse_for_error (self, error);
+  } else {
+    flush_and_acknowledge (self, seq_before);
+    if (self->wind_down_end != 0 && g_get_monotonic_time () >= self->wind_down_end)
+      finish (self, "it was still sending when the receiver stopped");
+    else if (self->wind_down_end != 0)
+      set_deadline (self, self->is_greeted ? WIND_DOWN_MS : QUIET_MS);
+  }
+  return G_SOURCE_CONTINUE;
+}
+
+void
+sv_connection_wind_down (SvConnection *self)
+{
+  self->wind_down_end = g_get_monotonic_time () + WIND_DOWN_MS * G_TIME_SPAN_MILLISECOND;
+  say_goodbye (self);
+  set_deadline (self, self->is_greeted ? WIND_DOWN_MS : QUIET_MS);
+}
+
+static char *
+name_process (gint64 pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%" G_GINT64_FORMAT "/comm", pid), *name = NULL;
+
+  if (!g_file_get_contents (path, &name, NULL, NULL) || g_strchomp (name)[0] == '\0')
+    return g_strdup ("client");
+  return g_utf8_make_valid (name, -1);
+}
+
+static char *
+name_tcp_peer (GSocket *socket)
+{
+  g_autoptr (GSocketAddress) peer = g_socket_get_remote_address (socket, NULL);
+
+  if (peer == NULL || !G_IS_INET_SOCKET_ADDRESS (peer))
+    return g_strdup ("client");
+  return g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (peer));
+}
+
+void
+sv_connection_refuse (SvIngest *ingest, GSocket *socket, const char *reason)
+{
+  g_autofree char *name = name_tcp_peer (socket);
+
+  sv_diagnostics_report (ingest->diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, name, 0,
+                         "connection refused: %s", reason);
+  g_socket_close (socket, NULL);
+}
+
+SvConnection *
+sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConnectionEnded ended, gpointer data)
+{
+  gboolean is_unix = g_socket_get_family (socket) == G_SOCKET_FAMILY_UNIX;
+  int fd = g_socket_get_fd (socket);
+  g_autoptr (GError) error = NULL;
+  SvConnection *self;
+  gint64 pid = 0;
+
+  if (is_unix && !sv_check_peer (fd, &pid, &error)) {
+    sv_connection_refuse (ingest, socket, error->message);
+    return NULL;
+  }
+
+  self = g_new (SvConnection, 1);
+  *self = (SvConnection){
+    .sink = { take_event, take_greeting, take_goodbye },
+    .ingest = ingest,
+    .socket = g_object_ref (socket),
+    .source_name = is_unix ? name_process (pid) : name_tcp_peer (socket),
+    .token = g_strdup (token),
+    .context = sv_ingest_make_reader_context (ingest, SV_TRANSPORT_SOCKET, &self->sink),
+    .ended = ended,
+    .ended_data = data,
+    .unsent = g_string_new (NULL),
+  };
+  self->name = is_unix ? g_strdup_printf ("%s (pid %" G_GINT64_FORMAT ")", self->source_name, pid)
+                       : g_strdup (self->source_name);
+  self->context.name = self->name;
+  self->context.source_name = self->source_name;
+  self->context.source_pid = pid;
+  self->context.token = self->token;
+  self->importer = sv_importer_new (&self->context);
+  self->readable = sv_ingest_attach (ingest, g_unix_fd_source_new (fd, G_IO_IN), G_SOURCE_FUNC (on_readable), self);
+  if (token != NULL)
+    set_deadline (self, TOKEN_TIMEOUT_MS);
+  return self;
+}
+
+void
+sv_connection_free (SvConnection *self)
+{
+  set_source (self, NULL);
+  sv_ingest_clear_source (&self->readable);
+  sv_ingest_clear_source (&self->writable);
+  sv_ingest_clear_source (&self->deadline);
+  sv_importer_free (self->importer);
+  g_object_unref (self->socket);
+  g_string_free (self->unsent, TRUE);
+  g_free (self->name);
+  g_free (self->source_name);
+  g_free (self->token);
+  g_free (self);
+}

@@ -1,0 +1,19 @@
+/* One client's socket: reads its records, and answers it if it greeted us. Ingest thread only. */
+#pragma once
+
+#include "sv-ingest.h"
+
+#include <gio/gio.h>
+
+typedef struct _SvConnection SvConnection;
+/* The connection is over, and the callee frees it. */
+typedef void (*SvConnectionEnded) (SvConnection *connection, gpointer data);
+
+/* Returns NULL, with a diagnostic, if the peer is not allowed in. @token may be NULL. */
+SvConnection *sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConnectionEnded ended,
+                                 gpointer data);
+void sv_connection_free (SvConnection *self);
+/* Says goodbye, reads what the client has already sent, and ends within about a second. */
+void sv_connection_wind_down (SvConnection *self);
+/* Turns a client away before reading anything from it. */
+void sv_connection_refuse (SvIngest *ingest, GSocket *socket, const char *reason);

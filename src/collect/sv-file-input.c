@@ -1,0 +1,226 @@
+#include "sv-file-input.h"
+
+#include "sv-importer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Polling also works where inotify does not, as on network file systems. */
+#define FOLLOW_INTERVAL_MS 100
+
+struct _SvFileInput {
+  SvSink sink;
+  SvIngest *ingest;
+  char *path, *source_name;
+  SvReadMode mode;
+  SvFileProgress progress;
+
+  int fd;
+  gboolean is_regular;
+  SvReaderContext context;
+  SvImporter *importer;
+  GSource *source;
+};
+
+static gboolean read_block (gpointer data);
+
+static const char *
+take_event (SvSink *sink, const SvEvent *event)
+{
+  SvFileInput *self = (SvFileInput *) sink;
+
+  self->progress.n_records++;
+  return sv_intake_add_event (self->ingest->intake, event, FALSE);
+}
+
+/* A file may be a copy of what went over a socket. */
+static void
+take_greeting (SvSink *sink, const SvGreeting *greeting)
+{
+  sv_intake_add_greeting (((SvFileInput *) sink)->ingest->intake, greeting);
+}
+
+static void
+take_goodbye (SvSink *sink, SvSource *source, guint64 last_seq)
+{
+  sv_intake_add_goodbye (((SvFileInput *) sink)->ingest->intake, source, last_seq);
+}
+
+static gboolean
+is_stdin (const SvFileInput *self)
+{
+  return g_str_equal (self->path, "-");
+}
+
+SvFileInput *
+sv_file_input_new (SvIngest *ingest, const char *path, SvReadMode mode)
+{
+  SvFileInput *self = g_new (SvFileInput, 1);
+  struct stat status;
+
+  *self = (SvFileInput){
+    .sink = { take_event, take_greeting, take_goodbye },
+    .ingest = ingest,
+    .path = g_strdup (path),
+    .mode = mode,
+    .fd = -1,
+    .context = sv_ingest_make_reader_context (ingest, SV_TRANSPORT_FILE, &self->sink),
+  };
+  self->context.name = self->progress.name = is_stdin (self) ? g_strdup ("stdin") : g_filename_display_name (path);
+  self->context.source_name = self->source_name = g_path_get_basename (self->progress.name);
+  if ((is_stdin (self) ? fstat (STDIN_FILENO, &status) : stat (path, &status)) == 0 && S_ISREG (status.st_mode))
+    self->progress.size = (guint64) status.st_size;
+  return self;
+}
+
+static void
+stop_reading (SvFileInput *self)
+{
+  sv_ingest_clear_source (&self->source);
+  g_clear_pointer (&self->importer, sv_importer_free);
+  if (self->fd >= 0)
+    close (self->fd);
+  self->fd = -1;
+  self->progress.state = SV_FILE_DONE;
+}
+
+void
+sv_file_input_free (SvFileInput *self)
+{
+  stop_reading (self);
+  g_free (self->progress.name);
+  g_free (self->progress.format);
+  g_free (self->source_name);
+  g_free (self->path);
+  g_free (self);
+}
+
+const SvFileProgress *
+sv_file_input_get_progress (const SvFileInput *self)
+{
+  return &self->progress;
+}
+
+static void
+report (SvFileInput *self, SvDiagnosticKind kind, const char *message)
+{
+  sv_diagnostics_report (self->ingest->diagnostics, kind, 1, self->progress.name, 0, "%s", message);
+}
+
+/* @failure may be NULL. */
+static void
+end (SvFileInput *self, const char *failure)
+{
+  if (self->importer != NULL)
+    self->progress.format = sv_importer_describe_format (self->importer);
+  if (failure == NULL && self->progress.n_records == 0)
+    failure = self->progress.n_bytes_read == 0
+                  ? "it is empty"
+                  : "nothing in it can be read as an event; seqview reads JSON records that have a \"from\" key";
+  if (failure != NULL)
+    report (self, self->progress.n_records == 0 ? SV_DIAGNOSTIC_UNREADABLE : SV_DIAGNOSTIC_DAMAGED_INPUT, failure);
+  stop_reading (self);
+}
+
+static void
+set_source (SvFileInput *self, GSource *source, GSourceFunc callback)
+{
+  sv_ingest_clear_source (&self->source);
+  self->source = sv_ingest_attach (self->ingest, source, callback, self);
+}
+
+static gboolean
+on_readable (int fd, GIOCondition condition, gpointer data)
+{
+  return read_block (data);
+}
+
+void
+sv_file_input_start (SvFileInput *self)
+{
+  struct stat status;
+
+  /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
+  self->fd = is_stdin (self) ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : open (self->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (self->fd < 0 || fstat (self->fd, &status) != 0) {
+    end (self, g_strerror (errno));
+    return;
+  }
+  self->is_regular = S_ISREG (status.st_mode);
+  self->progress.state = SV_FILE_LOADING;
+  if (!self->is_regular && self->mode != SV_READ_WHOLE) {
+    self->context.transport = SV_TRANSPORT_PIPE;
+    self->progress.state = SV_FILE_STREAMING;
+  }
+  self->importer = sv_importer_new (&self->context);
+  set_source (self, g_unix_fd_source_new (self->fd, G_IO_IN), G_SOURCE_FUNC (on_readable));
+}
+
+static gboolean
+was_replaced (const SvFileInput *self)
+{
+  struct stat opened, named;
+
+  if (is_stdin (self) || fstat (self->fd, &opened) != 0 || stat (self->path, &named) != 0)
+    return FALSE;
+  return named.st_ino != opened.st_ino || named.st_dev != opened.st_dev ||
+         (guint64) named.st_size < self->progress.n_bytes_read;
+}
+
+static void
+follow (SvFileInput *self)
+{
+  if (was_replaced (self)) {
+    sv_importer_finish (self->importer, NULL);
+    report (self, SV_DIAGNOSTIC_FILE_RESTARTED, "it was replaced or emptied, and is read again from its start");
+    stop_reading (self);
+    self->progress.n_bytes_read = 0;
+    sv_file_input_start (self);
+  } else {
+    set_source (self, g_timeout_source_new (FOLLOW_INTERVAL_MS), read_block);
+  }
+  if (self->progress.state == SV_FILE_LOADING)
+    self->progress.state = SV_FILE_STREAMING;
+}
+
+static gboolean
+read_block (gpointer data)
+{
+  SvFileInput *self = data;
+  gssize len = read (self->fd, self->ingest->block, SV_READ_SIZE);
+  gboolean is_followed = self->mode == SV_READ_FOLLOW && self->is_regular;
+  SvFileState state_before = self->progress.state;
+  g_autoptr (GError) error = NULL;
+
+  if (len < 0 && (errno == EAGAIN || errno == EINTR))
+    return G_SOURCE_CONTINUE;
+  if (len < 0) {
+    end (self, g_strerror (errno));
+  } else if (len == 0 && is_followed) {
+    follow (self);
+    if (self->progress.state == state_before)
+      return G_SOURCE_CONTINUE;
+  } else if (len == 0) {
+    end (self, sv_importer_finish (self->importer, &error) ? NULL : error->message);
+  } else {
+    self->progress.n_bytes_read += (guint64) len;
+    if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, &error))
+      end (self, error->message);
+    else if (is_followed)
+      set_source (self, g_idle_source_new (), read_block);
+  }
+  self->ingest->flush (self->ingest, self->context.transport == SV_TRANSPORT_PIPE);
+  return G_SOURCE_CONTINUE;
+}
+
+void
+sv_file_input_cancel (SvFileInput *self)
+{
+  if (self->progress.state == SV_FILE_WAITING || self->progress.state == SV_FILE_LOADING)
+    report (self, SV_DIAGNOSTIC_LOAD_CANCELLED, "loading was cancelled");
+  stop_reading (self);
+}

@@ -1,0 +1,35 @@
+/* Reads one file, pipe or standard input, a block a turn. Ingest thread only. */
+#pragma once
+
+#include "sv-ingest.h"
+
+typedef enum {
+  SV_READ_WHOLE,  /* to its end; a pipe is read like a file */
+  SV_READ_LIVE,   /* a pipe is a live stream, which other inputs need not wait for */
+  SV_READ_FOLLOW, /* as that, and a file is watched for more */
+} SvReadMode;
+
+typedef enum {
+  SV_FILE_WAITING,
+  SV_FILE_LOADING,
+  SV_FILE_STREAMING,
+  SV_FILE_DONE,
+} SvFileState;
+
+typedef struct {
+  char *name;
+  char *format; /* NULL until it is known */
+  SvFileState state;
+  guint64 size, n_bytes_read; /* @size is 0 if unknown */
+  guint64 n_records;
+} SvFileProgress;
+
+typedef struct _SvFileInput SvFileInput;
+
+/* @path may be "-". */
+SvFileInput *sv_file_input_new (SvIngest *ingest, const char *path, SvReadMode mode);
+void sv_file_input_free (SvFileInput *self);
+void sv_file_input_start (SvFileInput *self);
+/* Stops reading, and says so if anything was left. */
+void sv_file_input_cancel (SvFileInput *self);
+const SvFileProgress *sv_file_input_get_progress (const SvFileInput *self);

@@ -1,0 +1,47 @@
+/* What the inputs on the ingest thread share. */
+#pragma once
+
+#include "sv-intake.h"
+#include "sv-reader.h"
+
+/* One read, which is also each input's budget for one turn of the main loop. */
+#define SV_READ_SIZE (256 * 1024)
+
+typedef struct _SvIngest SvIngest;
+
+struct _SvIngest {
+  GMainContext *context;
+  SvSources *sources;
+  SvDiagnostics *diagnostics;
+  SvIntake *intake;
+  SvTimeUnit unit;
+  char *block; /* SV_READ_SIZE bytes of scratch space */
+  /* Inputs call this after each turn. @is_live says that the events exist nowhere else. Returns whether
+   * everything so far is safe, and may be acknowledged. */
+  gboolean (*flush) (SvIngest *self, gboolean is_live);
+};
+
+static inline SvReaderContext
+sv_ingest_make_reader_context (SvIngest *self, SvTransport transport, SvSink *sink)
+{
+  return (SvReaderContext){ .transport = transport, .unit = self->unit, .sources = self->sources,
+                            .diagnostics = self->diagnostics, .sink = sink };
+}
+
+/* Attaches @source, and returns it for sv_ingest_clear_source(). */
+static inline GSource *
+sv_ingest_attach (SvIngest *self, GSource *source, GSourceFunc callback, gpointer data)
+{
+  g_source_set_priority (source, G_PRIORITY_DEFAULT);
+  g_source_set_callback (source, callback, data, NULL);
+  g_source_attach (source, self->context);
+  return source;
+}
+
+static inline void
+sv_ingest_clear_source (GSource **source)
+{
+  if (*source != NULL)
+    g_source_destroy (*source);
+  g_clear_pointer (source, g_source_unref);
+}

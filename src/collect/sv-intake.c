@@ -1,0 +1,216 @@
+#include "sv-intake.h"
+
+#include "sv-range-set.h"
+#include "sv-time.h"
+
+typedef struct {
+  SvSource *source;
+  SvRangeSet *seen;
+  SvRangeSet *explained; /* seen, handed over, or already marked as lost */
+  SvSeqRange handed_over; /* rides on the next record, so that a saved file knows it too */
+  gboolean has_events;
+  SvMoment latest;
+} Account;
+
+struct _SvIntake {
+  SvSink *destination;
+  SvDiagnostics *diagnostics;
+  GPtrArray *accounts; /* by source number; may hold NULL */
+};
+
+static void
+account_free (gpointer data)
+{
+  Account *account = data;
+
+  if (account == NULL)
+    return;
+  sv_range_set_free (account->seen);
+  sv_range_set_free (account->explained);
+  g_free (account);
+}
+
+SvIntake *
+sv_intake_new (SvSink *destination, SvDiagnostics *diagnostics)
+{
+  SvIntake *self = g_new (SvIntake, 1);
+
+  *self = (SvIntake){ destination, diagnostics, g_ptr_array_new_with_free_func (account_free) };
+  return self;
+}
+
+void
+sv_intake_free (SvIntake *self)
+{
+  g_ptr_array_unref (self->accounts);
+  g_free (self);
+}
+
+void
+sv_intake_reset (SvIntake *self)
+{
+  for (guint i = 0; i < self->accounts->len; i++) {
+    Account *account = g_ptr_array_index (self->accounts, i);
+
+    if (account != NULL)
+      account->source->n_events = account->source->n_lost = 0;
+  }
+  g_ptr_array_set_size (self->accounts, 0);
+}
+
+static Account *
+get_account (SvIntake *self, SvSource *source)
+{
+  gpointer *slot;
+
+  if (source->number >= self->accounts->len)
+    g_ptr_array_set_size (self->accounts, (int) source->number + 1);
+  slot = &self->accounts->pdata[source->number];
+  if (*slot == NULL)
+    *slot = g_memdup2 (&(Account){ source, sv_range_set_new (), sv_range_set_new () }, sizeof (Account));
+  return *slot;
+}
+
+static void
+report_loss (SvIntake *self, const SvEvent *loss)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  guint64 count = sv_event_get_loss_count (loss);
+
+  loss->source->n_lost += count;
+  sv_event_append_loss_text (loss, text);
+  sv_diagnostics_report (self->diagnostics, count > 0 ? SV_DIAGNOSTIC_EVENTS_LOST : SV_DIAGNOSTIC_POSSIBLE_LOSS,
+                         MAX (count, 1), loss->source->name, 0, "%s", text->str);
+}
+
+static const char *
+deliver (SvIntake *self, Account *account, const SvEvent *event)
+{
+  const char *refusal = self->destination->event (self->destination, event);
+  _Atomic guint64 *n_events = &event->source->n_events;
+
+  if (refusal != NULL)
+    return refusal;
+  if (event->kind == SV_KIND_LOSS)
+    report_loss (self, event);
+  /* There is one writer, so this needs no locked instruction. */
+  atomic_store_explicit (n_events, atomic_load_explicit (n_events, memory_order_relaxed) + 1,
+                         memory_order_relaxed);
+  if (!account->has_events || event->ts >= account->latest.ts)
+    account->latest = (SvMoment){ event->ts, event->clock };
+  account->has_events = TRUE;
+  return NULL;
+}
+
+static void
+deliver_loss (SvIntake *self, Account *account, SvMoment moment, SvSeqRange missing, const char *reason)
+{
+  guint64 count = missing.last == 0 ? 0 : missing.last - missing.first + 1;
+  g_autofree char *contents = g_strdup_printf ("{\"count\":%" G_GUINT64_FORMAT ",\"reason\":\"%s\"}", count, reason);
+  SvText name = sv_text (account->source->name);
+
+  deliver (self, account,
+           &(SvEvent){ moment.ts, moment.clock, SV_KIND_LOSS, .from = name, .to = name, .label = sv_text (""),
+                       .contents = sv_text (contents), .source = account->source, .absent = missing });
+}
+
+static void
+mark_gap (SvIntake *self, Account *account, SvRange gap)
+{
+  sv_range_set_add (account->explained, gap);
+  deliver_loss (self, account, gap.end, (SvSeqRange){ gap.first, gap.last }, "their record numbers are missing");
+}
+
+static void
+mark_gap_up_to (SvIntake *self, Account *account, guint64 last, SvMoment moment)
+{
+  const SvRange *top = sv_range_set_get_top (account->explained);
+
+  if (top != NULL && top->last < last)
+    mark_gap (self, account, (SvRange){ top->last + 1, last, moment });
+}
+
+static SvMoment
+get_latest_moment (const Account *account)
+{
+  return account->has_events ? account->latest : (SvMoment){ sv_time_now (), SV_CLOCK_ARRIVAL };
+}
+
+const char *
+sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
+{
+  Account *account = get_account (self, event->source);
+  SvMoment moment = { event->ts, event->clock };
+  SvRange number = { event->seq, event->seq, moment };
+  gboolean is_news = TRUE;
+  SvEvent annotated;
+
+  if (event->absent.last != 0)
+    is_news = sv_range_set_add (account->explained, (SvRange){ event->absent.first, event->absent.last, moment });
+  if (event->seq != 0)
+    is_news = sv_range_set_add (account->seen, number);
+  if (!is_news) {
+    sv_diagnostics_report (self->diagnostics, SV_DIAGNOSTIC_REPEATED_RECORD, 1, event->source->name, 0,
+                           "record %" G_GUINT64_FORMAT " came twice, and is kept once",
+                           event->seq != 0 ? event->seq : event->absent.first);
+    return NULL;
+  }
+  if (event->seq == 0)
+    return deliver (self, account, event);
+
+  if (is_in_order)
+    mark_gap_up_to (self, account, event->seq - 1, moment);
+  sv_range_set_add (account->explained, number);
+  if (account->handed_over.last == 0)
+    return deliver (self, account, event);
+  annotated = *event;
+  annotated.absent = account->handed_over;
+  account->handed_over = (SvSeqRange){ 0 };
+  return deliver (self, account, &annotated);
+}
+
+void
+sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting)
+{
+  Account *account = get_account (self, greeting->source);
+  const SvRange *top = sv_range_set_get_top (account->explained);
+  SvRange before = { top != NULL ? top->last + 1 : 0, greeting->first_seq - 1, get_latest_moment (account) };
+
+  if (greeting->first_seq == 0 || before.first > before.last)
+    return;
+  if (greeting->handed_over)
+    account->handed_over = (SvSeqRange){ MAX (before.first, 1), before.last };
+  else if (top == NULL)
+    before.first = before.last; /* What came before was not meant for us, but the next number is. */
+  else
+    return;
+  sv_range_set_add (account->explained, before);
+}
+
+void
+sv_intake_add_goodbye (SvIntake *self, SvSource *source, guint64 last_seq)
+{
+  Account *account = get_account (self, source);
+
+  mark_gap_up_to (self, account, last_seq, get_latest_moment (account));
+}
+
+void
+sv_intake_add_possible_loss (SvIntake *self, SvSource *source, const char *reason)
+{
+  Account *account = get_account (self, source);
+
+  deliver_loss (self, account, get_latest_moment (account), (SvSeqRange){ 0 }, reason);
+}
+
+void
+sv_intake_settle (SvIntake *self)
+{
+  for (guint i = 0; i < self->accounts->len; i++) {
+    Account *account = g_ptr_array_index (self->accounts, i);
+    SvRange gap;
+
+    while (account != NULL && sv_range_set_find_gap (account->explained, &gap))
+      mark_gap (self, account, gap);
+  }
+}

@@ -1,0 +1,21 @@
+/* Stands between all readers and their destination, and keeps the books of each source: it drops repeats
+ * of numbered records, turns gaps into losses, and counts. */
+#pragma once
+
+#include "sv-diagnostics.h"
+#include "sv-sink.h"
+
+typedef struct _SvIntake SvIntake;
+
+SvIntake *sv_intake_new (SvSink *destination, SvDiagnostics *diagnostics);
+void sv_intake_free (SvIntake *self);
+/* Forgets everything, for a document that starts afresh. */
+void sv_intake_reset (SvIntake *self);
+
+/* @is_in_order says that nothing can come later to fill a gap before this event. Returns like a sink. */
+const char *sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order);
+void sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting);
+void sv_intake_add_goodbye (SvIntake *self, SvSource *source, guint64 last_seq);
+void sv_intake_add_possible_loss (SvIntake *self, SvSource *source, const char *reason);
+/* Turns the gaps that remain into losses. For when no waiting input can fill them. */
+void sv_intake_settle (SvIntake *self);

@@ -1,0 +1,25 @@
+/* A set of record numbers as ranges. Adding the next number costs nothing; any order is allowed. */
+#pragma once
+
+#include "sv-event.h"
+
+typedef struct {
+  gint64 ts;
+  SvClock clock;
+} SvMoment;
+
+typedef struct {
+  guint64 first, last;
+  SvMoment end; /* of the record numbered @last */
+} SvRange;
+
+typedef struct _SvRangeSet SvRangeSet;
+
+SvRangeSet *sv_range_set_new (void);
+void sv_range_set_free (SvRangeSet *self);
+/* Returns FALSE if all of @range was in the set already. */
+gboolean sv_range_set_add (SvRangeSet *self, SvRange range);
+/* The range with the highest numbers, or NULL. */
+const SvRange *sv_range_set_get_top (const SvRangeSet *self);
+/* The lowest stretch between two ranges, with the moment at which the one before it ends. */
+gboolean sv_range_set_find_gap (const SvRangeSet *self, SvRange *gap);

@@ -1,0 +1,168 @@
+#include "sv-importer.h"
+
+#include "sv-error.h"
+#include "sv-utf16.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define GZIP_MAGIC "\x1f\x8b"
+#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
+#define INFLATED_BLOCK_SIZE (256 * 1024)
+#define MAX_SNIFFED_SIZE 4096
+
+/* Bytes pass the stages in this order. Each gathers a head, decides what it is, and then streams. */
+typedef enum {
+  STAGE_COMPRESSION,
+  STAGE_ENCODING,
+  STAGE_FORMAT,
+  N_STAGES
+} Stage;
+
+struct _SvImporter {
+  const SvReaderContext *context;
+  GString *heads[N_STAGES]; /* NULL once the stage has decided */
+
+  z_stream *gzip;
+  gboolean is_inside_gzip_member;
+  gboolean is_utf16;
+  SvUtf16 utf16;
+  const SvFormat *format;
+  SvReader *reader;
+};
+
+static gboolean feed_stage (SvImporter *self, Stage stage, const char *bytes, gsize len, GError **error);
+
+SvImporter *
+sv_importer_new (const SvReaderContext *context)
+{
+  SvImporter *self = g_new0 (SvImporter, 1);
+
+  self->context = context;
+  /* On a socket, garbage that happens to look like gzip or UTF-16 must not spoil the lines after it. */
+  for (Stage stage = context->transport == SV_TRANSPORT_SOCKET ? STAGE_FORMAT : 0; stage < N_STAGES; stage++)
+    self->heads[stage] = g_string_new (NULL);
+  return self;
+}
+
+void
+sv_importer_free (SvImporter *self)
+{
+  for (Stage stage = 0; stage < N_STAGES; stage++)
+    if (self->heads[stage] != NULL)
+      g_string_free (self->heads[stage], TRUE);
+  if (self->gzip != NULL)
+    inflateEnd (self->gzip);
+  if (self->reader != NULL)
+    self->format->free (self->reader);
+  g_free (self->gzip);
+  g_free (self);
+}
+
+/* zlib itself, because GZlibDecompressor withholds the bytes that it inflated just before any damage. */
+static gboolean
+inflate_and_feed (SvImporter *self, const char *bytes, gsize len, GError **error)
+{
+  g_autofree char *block = g_malloc (INFLATED_BLOCK_SIZE);
+  z_stream *gzip = self->gzip;
+
+  gzip->next_in = (const Bytef *) bytes;
+  gzip->avail_in = (uInt) len;
+  do {
+    int status;
+
+    gzip->next_out = (Bytef *) block;
+    gzip->avail_out = INFLATED_BLOCK_SIZE;
+    self->is_inside_gzip_member |= gzip->avail_in > 0;
+    status = inflate (gzip, Z_NO_FLUSH);
+    if (!feed_stage (self, STAGE_ENCODING, block, INFLATED_BLOCK_SIZE - gzip->avail_out, error))
+      return FALSE;
+    if (status == Z_STREAM_END) {
+      self->is_inside_gzip_member = FALSE;
+      inflateReset (gzip);
+    } else if (status != Z_OK && status != Z_BUF_ERROR) {
+      return sv_fail (error, SV_ERROR_FAILED, "the gzip data is damaged (%s)",
+                      gzip->msg != NULL ? gzip->msg : zError (status));
+    }
+  } while (gzip->avail_in > 0 || gzip->avail_out == 0);
+  return TRUE;
+}
+
+static gboolean
+pass_on (SvImporter *self, Stage stage, const char *bytes, gsize len, GError **error)
+{
+  if (stage == STAGE_FORMAT)
+    return self->format->feed (self->reader, bytes, len, error);
+  if (stage == STAGE_COMPRESSION && self->gzip != NULL)
+    return inflate_and_feed (self, bytes, len, error);
+  if (stage == STAGE_ENCODING && self->is_utf16) {
+    g_autoptr (GString) utf8 = g_string_sized_new (len);
+
+    sv_utf16_convert (&self->utf16, bytes, len, utf8);
+    return feed_stage (self, STAGE_FORMAT, utf8->str, utf8->len, error);
+  }
+  return feed_stage (self, stage + 1, bytes, len, error);
+}
+
+static gboolean
+decide (SvImporter *self, Stage stage, GError **error)
+{
+  g_autoptr (GString) head = g_steal_pointer (&self->heads[stage]);
+
+  if (stage == STAGE_COMPRESSION && g_str_has_prefix (head->str, GZIP_MAGIC)) {
+    self->gzip = g_new0 (z_stream, 1);
+    if (inflateInit2 (self->gzip, GZIP_WINDOW_BITS) != Z_OK)
+      return sv_fail (error, SV_ERROR_FAILED, "no memory to undo gzip");
+  } else if (stage == STAGE_ENCODING) {
+    self->is_utf16 = sv_utf16_detect (&self->utf16, head->str, head->len);
+  } else if (stage == STAGE_FORMAT) {
+    self->format = sv_format_detect (head->str, head->len);
+    self->reader = self->format->create (self->context);
+  }
+  return pass_on (self, stage, head->str, head->len, error);
+}
+
+static gboolean
+feed_stage (SvImporter *self, Stage stage, const char *bytes, gsize len, GError **error)
+{
+  GString *head = self->heads[stage];
+  gboolean has_enough;
+
+  if (len == 0)
+    return TRUE;
+  if (head == NULL)
+    return pass_on (self, stage, bytes, len, error);
+
+  g_string_append_len (head, bytes, (gssize) len);
+  if (stage == STAGE_FORMAT)
+    has_enough = head->len >= MAX_SNIFFED_SIZE || memchr (bytes, '\n', len) != NULL;
+  else
+    has_enough = head->len >= SV_UTF16_HEAD_SIZE;
+  return !has_enough || decide (self, stage, error);
+}
+
+gboolean
+sv_importer_feed (SvImporter *self, const char *bytes, gsize len, GError **error)
+{
+  return feed_stage (self, STAGE_COMPRESSION, bytes, len, error);
+}
+
+gboolean
+sv_importer_finish (SvImporter *self, GError **error)
+{
+  for (Stage stage = 0; stage < N_STAGES; stage++)
+    if (self->heads[stage] != NULL && self->heads[stage]->len > 0 && !decide (self, stage, error))
+      return FALSE;
+  if (self->reader != NULL && !self->format->finish (self->reader, error))
+    return FALSE;
+  return !self->is_inside_gzip_member || sv_fail (error, SV_ERROR_FAILED, "the gzip data is cut short");
+}
+
+char *
+sv_importer_describe_format (const SvImporter *self)
+{
+  if (self->format == NULL)
+    return NULL;
+  return g_strconcat (self->format->name, self->is_utf16 ? ", UTF-16" : "", self->gzip != NULL ? ", gzip" : "",
+                      NULL);
+}

@@ -1,0 +1,16 @@
+/* The way in for any stream of bytes: undoes gzip and UTF-16, tells the format, and feeds its reader. */
+#pragma once
+
+#include "sv-reader.h"
+
+typedef struct _SvImporter SvImporter;
+
+SvImporter *sv_importer_new (const SvReaderContext *context);
+void sv_importer_free (SvImporter *self);
+/* After a failure, only sv_importer_free() may follow. What was read before it is kept. */
+gboolean sv_importer_feed (SvImporter *self, const char *bytes, gsize len, GError **error);
+gboolean sv_importer_finish (SvImporter *self, GError **error);
+/* "jsonl", "jsonl, gzip"; NULL before any bytes. */
+char *sv_importer_describe_format (const SvImporter *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvImporter, sv_importer_free)

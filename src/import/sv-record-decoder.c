@@ -1,0 +1,320 @@
+#include "sv-record-decoder.h"
+
+#include "sv-error.h"
+#include "sv-json.h"
+#include "sv-timekeeper.h"
+
+#define PROTOCOL_VERSION 1
+#define MAX_QUOTED_VALUE 60
+
+typedef struct {
+  SvSource *source; /* NULL until its first event, so that silent connections leave no trace */
+  SvTimekeeper time;
+} Origin;
+
+struct _SvRecordDecoder {
+  const SvReaderContext *context;
+  Origin own;
+  GHashTable *named; /* the text of an sv_source -> Origin */
+  GString *last_name;
+  Origin *last_named;
+  gboolean is_admitted;
+  gint64 arrival;
+  guint64 line;
+};
+
+SvRecordDecoder *
+sv_record_decoder_new (const SvReaderContext *context)
+{
+  SvRecordDecoder *self = g_new (SvRecordDecoder, 1);
+
+  *self = (SvRecordDecoder){
+    .context = context,
+    .own = { NULL, SV_TIMEKEEPER_INIT },
+    .named = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+    .last_name = g_string_new (NULL),
+    .is_admitted = context->token == NULL,
+  };
+  return self;
+}
+
+void
+sv_record_decoder_free (SvRecordDecoder *self)
+{
+  g_hash_table_unref (self->named);
+  g_string_free (self->last_name, TRUE);
+  g_free (self);
+}
+
+void
+sv_record_decoder_note_arrival (SvRecordDecoder *self)
+{
+  self->arrival = MAX (self->arrival, sv_time_now ());
+}
+
+gboolean
+sv_record_decoder_check_admitted (SvRecordDecoder *self, GError **error)
+{
+  return self->is_admitted ||
+         sv_fail (error, SV_ERROR_FAILED, "this listener needs a greeting with its token (SEQVIEW_TOKEN)");
+}
+
+static guint64
+get_uint_member (SvText object, const char *key)
+{
+  guint64 value;
+
+  return sv_text_to_uint (sv_json_unquote (sv_json_get (object, key)), &value) ? value : 0;
+}
+
+static SvSource *
+add_described_source (SvRecordDecoder *self, SvText description, gint64 default_pid)
+{
+  g_autofree char *name = sv_json_dup_member (description, "name");
+  g_autofree char *instance = sv_json_dup_member (description, "instance");
+  gint64 pid = (gint64) get_uint_member (description, "pid");
+
+  return sv_sources_add (self->context->sources, name != NULL ? name : self->context->source_name,
+                         pid != 0 ? pid : default_pid, instance, NULL);
+}
+
+/* Digests are compared, so that the time taken says nothing about the token. */
+static gboolean
+is_right_token (const char *given, const char *token)
+{
+  g_autofree char *a = g_compute_checksum_for_string (G_CHECKSUM_SHA256, given != NULL ? given : "", -1);
+  g_autofree char *b = g_compute_checksum_for_string (G_CHECKSUM_SHA256, token, -1);
+
+  return g_str_equal (a, b);
+}
+
+static gboolean
+take_greeting (SvRecordDecoder *self, SvText hello, GError **error)
+{
+  const SvReaderContext *context = self->context;
+  g_autofree char *token = sv_json_dup_member (hello, "token");
+  SvTimekeeper time = SV_TIMEKEEPER_INIT;
+  const char *problem;
+
+  if (context->token != NULL && !is_right_token (token, context->token))
+    return sv_fail (error, SV_ERROR_BAD_GREETING, "the greeting's token (SEQVIEW_TOKEN) is %s",
+                    token == NULL ? "missing" : "wrong");
+  if (get_uint_member (hello, "protocol") > PROTOCOL_VERSION)
+    return sv_fail (error, SV_ERROR_BAD_GREETING, "the greeting asks for a protocol after version %d; update seqview",
+                    PROTOCOL_VERSION);
+  problem = sv_timekeeper_declare (&time, sv_json_unquote (sv_json_get (hello, "unit")),
+                                   sv_json_unquote (sv_json_get (hello, "clock")));
+  if (problem != NULL)
+    return sv_fail (error, SV_ERROR_BAD_GREETING, "in the greeting, %s", problem);
+
+  self->is_admitted = TRUE;
+  self->own = (Origin){ add_described_source (self, hello, context->source_pid), time };
+  if (context->sink->greeting != NULL)
+    context->sink->greeting (context->sink,
+                             &(SvGreeting){ self->own.source, get_uint_member (hello, "first_seq"),
+                                            sv_text_is (sv_json_get (hello, "handed_over"), "true") });
+  return TRUE;
+}
+
+static Origin *
+find_origin (SvRecordDecoder *self, SvText description)
+{
+  GString *name = self->last_name;
+
+  if (description.data == NULL)
+    return &self->own;
+  if (sv_text_equal (description, (SvText){ name->str, name->len }))
+    return self->last_named;
+
+  sv_text_append (g_string_truncate (name, 0), description);
+  self->last_named = g_hash_table_lookup (self->named, name->str);
+  if (self->last_named == NULL) {
+    Origin origin = { add_described_source (self, description, 0), SV_TIMEKEEPER_INIT };
+
+    self->last_named = g_memdup2 (&origin, sizeof origin);
+    g_hash_table_insert (self->named, g_strdup (name->str), self->last_named);
+  }
+  return self->last_named;
+}
+
+static gboolean
+skip (SvRecordDecoder *self, SvDiagnosticKind kind, const char *cause)
+{
+  sv_diagnostics_report (self->context->diagnostics, kind, 1, self->context->name, self->line,
+                         "record skipped: %s", cause);
+  return FALSE;
+}
+
+static gboolean
+skip_for_value (SvRecordDecoder *self, const SvRecord *record, SvKey key, const char *rule)
+{
+  g_autofree char *value = sv_text_to_display (record->values[key], MAX_QUOTED_VALUE);
+  g_autofree char *cause = g_strdup_printf ("%s (it is %s)", rule, value);
+
+  return skip (self, SV_DIAGNOSTIC_INVALID_RECORD, cause);
+}
+
+static gboolean
+read_actor (SvRecordDecoder *self, SvRecord *record, SvKey key, SvText *name)
+{
+  if (sv_record_has (record, key) && sv_json_is_container (record->values[key]))
+    return skip_for_value (self, record, key,
+                           key == SV_KEY_FROM ? "\"from\" must be text or a number"
+                                              : "\"to\" must be text or a number");
+  *name = sv_record_get_text (record, key);
+  return name->len <= SV_MAX_ACTOR_NAME ||
+         skip (self, SV_DIAGNOSTIC_OVER_LIMIT, "an actor's name is longer than 4 KiB");
+}
+
+static gboolean
+parse_detail (SvText text, guint *detail)
+{
+  gint64 value;
+
+  /* The exact parser for times also tells 50.0 and 5e1 from 50.5. */
+  if (sv_time_parse_number (text, SV_UNIT_NS, &value) != SV_TIME_EXACT || value < 0 || value > SV_MAX_DETAIL)
+    return FALSE;
+  *detail = (guint) value;
+  return TRUE;
+}
+
+static gboolean
+parse_range (SvText json, SvSeqRange *range)
+{
+  SvJsonIter iter = sv_json_iterate (json);
+  SvText key, first, last;
+
+  return sv_json_iter_next (&iter, &key, &first) && sv_json_iter_next (&iter, &key, &last) &&
+         sv_text_to_uint (first, &range->first) && sv_text_to_uint (last, &range->last) &&
+         range->first <= range->last;
+}
+
+/* People put spaces inside the quotes around a number or a keyword. */
+static SvText
+get_trimmed (SvRecord *record, SvKey key)
+{
+  SvText text = sv_record_get_text (record, key);
+
+  while (text.len > 0 && text.data[0] == ' ')
+    text = (SvText){ text.data + 1, text.len - 1 };
+  while (text.len > 0 && text.data[text.len - 1] == ' ')
+    text.len--;
+  return text;
+}
+
+static gboolean
+read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
+{
+  if (sv_record_has (record, SV_KEY_KIND) && !sv_kind_from_name (get_trimmed (record, SV_KEY_KIND), &event->kind))
+    return skip_for_value (self, record, SV_KEY_KIND,
+                           "\"kind\" must be message, call, return, exception, send, receive, spawn, exit "
+                           "or loss");
+  if (!read_actor (self, record, SV_KEY_FROM, &event->from) || !read_actor (self, record, SV_KEY_TO, &event->to))
+    return FALSE;
+  if (event->from.len == 0 && event->kind != SV_KIND_LOSS)
+    return skip (self, SV_DIAGNOSTIC_INVALID_RECORD,
+                 event->from.data == NULL ? "\"from\" is missing" : "\"from\" is empty");
+  if (sv_record_has (record, SV_KEY_DETAIL) && !parse_detail (get_trimmed (record, SV_KEY_DETAIL), &event->detail))
+    return skip_for_value (self, record, SV_KEY_DETAIL, "\"detail\" must be a whole number from 0 to 100");
+  if (sv_record_has (record, SV_KEY_SEQ) && !sv_text_to_uint (get_trimmed (record, SV_KEY_SEQ), &event->seq))
+    return skip_for_value (self, record, SV_KEY_SEQ, "\"sv_seq\" must be a whole number");
+  if (sv_record_has (record, SV_KEY_ABSENT) &&
+      !parse_range (sv_record_get_json (record, SV_KEY_ABSENT), &event->absent))
+    return skip_for_value (self, record, SV_KEY_ABSENT, "\"sv_absent\" must be [first,last]");
+  if (sv_record_has (record, SV_KEY_SOURCE) && !sv_json_is_object (record->values[SV_KEY_SOURCE]))
+    return skip_for_value (self, record, SV_KEY_SOURCE, "\"sv_source\" must be an object with a \"name\"");
+
+  event->label = sv_record_has (record, SV_KEY_LABEL) ? sv_record_get_text (record, SV_KEY_LABEL) : sv_text ("");
+  event->id = sv_record_get_text (record, SV_KEY_ID);
+  event->parent = sv_record_get_text (record, SV_KEY_PARENT);
+  event->thread = sv_record_get_text (record, SV_KEY_THREAD);
+  event->cat = sv_record_get_text (record, SV_KEY_CAT);
+  event->tag = sv_record_get_text (record, SV_KEY_TAG);
+  event->contents = sv_record_get_json (record, SV_KEY_CONTENTS);
+  if (record->extras->len > 0)
+    event->extras = (SvText){ record->extras->str, record->extras->len };
+  return TRUE;
+}
+
+static gboolean
+read_time (SvRecordDecoder *self, SvRecord *record, SvTimekeeper *time, SvEvent *event)
+{
+  SvText clock = sv_record_get_text (record, SV_KEY_CLOCK), unit = sv_record_get_text (record, SV_KEY_UNIT);
+  SvTimekeeper of_receiver = { SV_UNIT_NS, SV_CLOCK_ARRIVAL };
+  const char *problem;
+
+  if (clock.data != NULL && sv_text_is_caseless (clock, sv_clock_get_name (SV_CLOCK_ARRIVAL)))
+    time = &of_receiver;
+  else if ((clock.data != NULL || unit.data != NULL) && (problem = sv_timekeeper_declare (time, unit, clock)))
+    return skip (self, SV_DIAGNOSTIC_INVALID_RECORD, problem);
+
+  if (sv_record_has (record, SV_KEY_TS)) {
+    problem = sv_timekeeper_read (time, self->context, self->line, get_trimmed (record, SV_KEY_TS), event);
+    return problem == NULL || skip_for_value (self, record, SV_KEY_TS, problem);
+  }
+  event->clock = self->context->transport == SV_TRANSPORT_FILE ? SV_CLOCK_NONE : SV_CLOCK_ARRIVAL;
+  event->ts = event->clock == SV_CLOCK_NONE ? time->last_ts : self->arrival;
+  return TRUE;
+}
+
+static void
+report_oddities (SvRecordDecoder *self, const SvRecord *record)
+{
+  const SvReaderContext *context = self->context;
+
+  if (record->had_invalid_text)
+    sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_INVALID_TEXT, 1, context->name, self->line,
+                           "bytes that are not UTF-8 were replaced with U+FFFD");
+  if (record->repeated_key != NULL)
+    sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_REPEATED_KEY, 1, context->name, self->line,
+                           "\"%s\" is given twice, and the last counts", record->repeated_key);
+}
+
+static void
+take_event (SvRecordDecoder *self, SvRecord *record)
+{
+  const SvReaderContext *context = self->context;
+  SvEvent event = { .detail = SV_DEFAULT_DETAIL };
+  const char *refusal;
+  Origin *origin;
+
+  if (!read_fields (self, record, &event))
+    return;
+  origin = find_origin (self, sv_record_get_json (record, SV_KEY_SOURCE));
+  if (!read_time (self, record, &origin->time, &event))
+    return;
+  if (origin->source == NULL)
+    origin->source = sv_sources_add (context->sources, context->source_name, context->source_pid, NULL,
+                                     context->transport == SV_TRANSPORT_SOCKET ? NULL : sv_format_records.name);
+  event.source = origin->source;
+  if (event.from.len == 0)
+    event.from = sv_text (event.source->name);
+  if (event.to.len == 0)
+    event.to = event.from;
+
+  report_oddities (self, record);
+  if ((refusal = context->sink->event (context->sink, &event)) != NULL)
+    skip (self, SV_DIAGNOSTIC_OVER_LIMIT, refusal);
+}
+
+gboolean
+sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, GError **error)
+{
+  SvSink *sink = self->context->sink;
+
+  self->line = line;
+  if (record->present == 1U << SV_KEY_HELLO)
+    return take_greeting (self, sv_record_get_json (record, SV_KEY_HELLO), error);
+  if (!sv_record_decoder_check_admitted (self, error))
+    return FALSE;
+
+  if (record->present == 1U << SV_KEY_GOODBYE) {
+    if (sink->goodbye != NULL && self->own.source != NULL)
+      sink->goodbye (sink, self->own.source,
+                     get_uint_member (sv_record_get_json (record, SV_KEY_GOODBYE), "last_seq"));
+  } else if (record->present != 0 || record->extras->len == 0 ||
+             !g_str_has_prefix (record->extras->str, "\"sv_")) {
+    take_event (self, record);
+  }
+  return TRUE;
+}

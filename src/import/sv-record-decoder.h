@@ -1,0 +1,16 @@
+/* Gives parsed records their meaning: events, greetings and goodbyes, each with its source and time. */
+#pragma once
+
+#include "sv-reader.h"
+#include "sv-record.h"
+
+typedef struct _SvRecordDecoder SvRecordDecoder;
+
+SvRecordDecoder *sv_record_decoder_new (const SvReaderContext *context);
+void sv_record_decoder_free (SvRecordDecoder *self);
+/* Call when bytes come in: records with no ts on a live input get this moment. */
+void sv_record_decoder_note_arrival (SvRecordDecoder *self);
+/* Hands @record to the sink, or reports why not. Fails if the input as a whole is refused. */
+gboolean sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, GError **error);
+/* Fails while the input still has to show its token. */
+gboolean sv_record_decoder_check_admitted (SvRecordDecoder *self, GError **error);

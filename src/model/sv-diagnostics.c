@@ -1,0 +1,227 @@
+#include "sv-diagnostics.h"
+
+#include "sv-text.h"
+
+#include <stdio.h>
+
+/* Enough to mend a file by; a stream of garbage must not fill the memory or the terminal. */
+#define MAX_PLACES 100
+#define MAX_MESSAGE_CHARS 400
+
+static const SvDiagnosticInfo infos[SV_N_DIAGNOSTICS] = {
+  [SV_DIAGNOSTIC_UNREADABLE] = { "unreadable", "Inputs that could not be read",
+                                 "Check the path, and that the file holds records.", SV_SEVERITY_ERROR },
+  [SV_DIAGNOSTIC_DAMAGED_INPUT] = { "damaged_input", "Inputs that end early",
+                                    "What came before the damage is kept. Copy or record the file again.",
+                                    SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_REFUSED_CONNECTION] = { "refused_connection", "Connections refused",
+                                         "Nothing that they sent was kept.", SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_MALFORMED_RECORD] = { "malformed_record", "Records skipped as malformed JSON",
+                                       "Write each record as one JSON object on a line of its own.",
+                                       SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_INVALID_RECORD] = { "invalid_record", "Records skipped for a missing or wrong key",
+                                     "A record needs \"from\"; seqview-protocol(7) lists the other keys.",
+                                     SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_OVER_LIMIT] = { "over_limit", "Records skipped as past a limit",
+                                 "Send smaller records, and keep ids out of actors' names.",
+                                 SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_NOT_A_RECORD] = { "not_a_record", "Lines of other text skipped",
+                                   "A record starts with { at the beginning of a line.", SV_SEVERITY_SKIPPED,
+                                   TRUE },
+  [SV_DIAGNOSTIC_EVENTS_LOST] = { "events_lost", "Events lost", "Bands in the diagram show where.",
+                                  SV_SEVERITY_LOSS },
+  [SV_DIAGNOSTIC_POSSIBLE_LOSS] = { "possible_loss", "Places where events may be lost",
+                                    "A program that is killed cannot send what it has buffered.",
+                                    SV_SEVERITY_LOSS },
+  [SV_DIAGNOSTIC_LOAD_CANCELLED] = { "load_cancelled", "Files not read to the end",
+                                     "Open them again to see everything.", SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_INVALID_TEXT] = { "invalid_text", "Records with bytes that are not UTF-8",
+                                   "Write UTF-8, or convert the file with iconv.", SV_SEVERITY_NOTE, TRUE },
+  [SV_DIAGNOSTIC_REPEATED_KEY] = { "repeated_key", "Records that give a key twice",
+                                   "The last value counts. Keys match in any letter case.", SV_SEVERITY_NOTE,
+                                   TRUE },
+  [SV_DIAGNOSTIC_TIME_UNIT_GUESSED] = { "time_unit_guessed", "Sources whose time unit was guessed",
+                                        "Declare the unit with sv_unit or --ts-unit.", SV_SEVERITY_NOTE },
+  [SV_DIAGNOSTIC_TIME_ZONE_GUESSED] = { "time_zone_guessed", "Times with no zone, read as UTC",
+                                        "End each time with Z or an offset such as +01:00.", SV_SEVERITY_NOTE,
+                                        TRUE },
+  [SV_DIAGNOSTIC_TIME_ROUNDED] = { "time_rounded", "Times with a fraction of a nanosecond",
+                                   "If ts is not in nanoseconds, declare the unit with sv_unit or --ts-unit.",
+                                   SV_SEVERITY_NOTE, TRUE },
+  [SV_DIAGNOSTIC_REPEATED_RECORD] = { "repeated_record", "Records that were already here",
+                                      "Each numbered record is kept once.", SV_SEVERITY_NOTE, TRUE },
+  [SV_DIAGNOSTIC_FILE_RESTARTED] = { "file_restarted", "Followed files that were replaced or emptied",
+                                     "Reading went on from the start of the new file.", SV_SEVERITY_NOTE },
+};
+
+struct _SvDiagnostics {
+  GMutex lock;
+  const char *echo_program;
+  SvDiagnostic kinds[SV_N_DIAGNOSTICS];
+};
+
+static void
+place_free (gpointer data)
+{
+  SvDiagnosticPlace *place = data;
+
+  g_free (place->input);
+  g_free (place->message);
+  g_free (place);
+}
+
+static gpointer
+place_copy (gconstpointer data, gpointer unused)
+{
+  const SvDiagnosticPlace *place = data;
+  SvDiagnosticPlace copy = { g_strdup (place->input), place->line, g_strdup (place->message) };
+
+  return g_memdup2 (&copy, sizeof copy);
+}
+
+SvDiagnostics *
+sv_diagnostics_new (void)
+{
+  SvDiagnostics *self = g_new0 (SvDiagnostics, 1);
+
+  g_mutex_init (&self->lock);
+  for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++)
+    self->kinds[kind] = (SvDiagnostic){ &infos[kind], .places = g_ptr_array_new_with_free_func (place_free) };
+  return self;
+}
+
+void
+sv_diagnostics_free (SvDiagnostics *self)
+{
+  for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++)
+    g_ptr_array_unref (self->kinds[kind].places);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+void
+sv_diagnostics_clear (SvDiagnostics *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++) {
+    self->kinds[kind].count = self->kinds[kind].n_reports = 0;
+    g_ptr_array_set_size (self->kinds[kind].places, 0);
+  }
+}
+
+void
+sv_diagnostics_echo (SvDiagnostics *self, const char *program)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->echo_program = program;
+}
+
+static guint64
+echo_limit (const SvDiagnosticInfo *info)
+{
+  return info->warn_once ? 1 : MAX_PLACES;
+}
+
+void
+sv_diagnostics_echo_totals (SvDiagnostics *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++) {
+    const SvDiagnostic *diagnostic = &self->kinds[kind];
+
+    if (!infos[kind].warn_once && diagnostic->n_reports > MAX_PLACES)
+      fprintf (stderr, "%s: %s: %" G_GUINT64_FORMAT " in all; only the first %d are listed\n",
+               self->echo_program, infos[kind].title, diagnostic->count, MAX_PLACES);
+  }
+}
+
+char *
+sv_diagnostic_place_to_string (const SvDiagnosticPlace *place)
+{
+  if (place->line == 0)
+    return g_strdup_printf ("%s: %s", place->input, place->message);
+  return g_strdup_printf ("%s:%" G_GUINT64_FORMAT ": %s", place->input, place->line, place->message);
+}
+
+static char *
+make_showable (const char *bytes)
+{
+  g_autofree char *valid = g_utf8_make_valid (bytes, -1);
+
+  return sv_text_to_display (sv_text (valid), MAX_MESSAGE_CHARS);
+}
+
+void
+sv_diagnostics_report (SvDiagnostics *self, SvDiagnosticKind kind, guint64 count, const char *input,
+                       guint64 line, const char *format, ...)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  SvDiagnostic *diagnostic = &self->kinds[kind];
+  g_autofree char *message = NULL;
+  SvDiagnosticPlace *place;
+  va_list arguments;
+
+  diagnostic->count += MIN (count, (guint64) G_MAXINT64 - diagnostic->count);
+  if (++diagnostic->n_reports > MAX_PLACES)
+    return;
+
+  va_start (arguments, format);
+  message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  place = g_new (SvDiagnosticPlace, 1);
+  *place = (SvDiagnosticPlace){ make_showable (input), line, make_showable (message) };
+  g_ptr_array_add (diagnostic->places, place);
+
+  if (self->echo_program != NULL && diagnostic->n_reports <= echo_limit (diagnostic->info)) {
+    g_autofree char *text = sv_diagnostic_place_to_string (place);
+
+    fprintf (stderr, "%s: %s%s\n", self->echo_program, text,
+             diagnostic->info->warn_once ? " (any more are only counted)" : "");
+  }
+}
+
+guint64
+sv_diagnostics_get_count (SvDiagnostics *self, SvDiagnosticKind kind)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->kinds[kind].count;
+}
+
+guint64
+sv_diagnostics_count_severity (SvDiagnostics *self, SvSeverity severity)
+{
+  guint64 count = 0;
+
+  for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++)
+    if (infos[kind].severity == severity)
+      count += sv_diagnostics_get_count (self, kind);
+  return count;
+}
+
+static void
+diagnostic_free (gpointer data)
+{
+  g_ptr_array_unref (((SvDiagnostic *) data)->places);
+  g_free (data);
+}
+
+GPtrArray *
+sv_diagnostics_list (SvDiagnostics *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GPtrArray *list = g_ptr_array_new_with_free_func (diagnostic_free);
+
+  for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++) {
+    SvDiagnostic copy = self->kinds[kind];
+
+    if (copy.n_reports == 0)
+      continue;
+    copy.places = g_ptr_array_copy (copy.places, place_copy, NULL);
+    g_ptr_array_add (list, g_memdup2 (&copy, sizeof copy));
+  }
+  return list;
+}

@@ -1,0 +1,139 @@
+#include "sv-json-scan.h"
+
+static const char *
+scan_escape (SvJsonScan *scan, const char *at)
+{
+  scan->saw |= SV_JSON_SAW_ESCAPE;
+  if (at[1] == 'u') {
+    for (int i = 2; i < 6; i++)
+      if (!g_ascii_isxdigit (at[i]))
+        return sv_json_scan_fail (scan, at + i, "\\u needs four hexadecimal digits");
+    return at + 6;
+  }
+  if (at[1] == '\0' || strchr ("\"\\/bfnrt", at[1]) == NULL)
+    return sv_json_scan_fail (scan, at + 1, "unknown escape in a string (write a backslash as \\\\)");
+  return at + 2;
+}
+
+const char *
+sv_json_scan_string_rest (SvJsonScan *scan, const char *at)
+{
+  while (*at != '"') {
+    if (*at == '\\') {
+      if ((at = scan_escape (scan, at)) == NULL)
+        return NULL;
+    } else if ((guchar) *at >= 0x80) {
+      scan->saw |= SV_JSON_SAW_NON_ASCII;
+      while ((guchar) *at >= 0x80)
+        at++;
+    } else if (*at == '\n' || *at == '\r') {
+      return sv_json_scan_fail (scan, at, "the line ends inside a string");
+    } else {
+      return sv_json_scan_fail (scan, at, "a control character in a string must be escaped");
+    }
+    at = sv_json_skip_plain_text (at);
+  }
+  return at + 1;
+}
+
+static inline gboolean
+is_digit (char c)
+{
+  return (guchar) (c - '0') <= 9;
+}
+
+static inline const char *
+scan_digits (SvJsonScan *scan, const char *at)
+{
+  if (!is_digit (*at))
+    return sv_json_scan_fail (scan, at, "expected a digit");
+  while (is_digit (*at))
+    at++;
+  return at;
+}
+
+static const char *
+scan_number (SvJsonScan *scan, const char *at)
+{
+  at += *at == '-';
+  if (at[0] == '0' && is_digit (at[1]))
+    return sv_json_scan_fail (scan, at, "a number cannot start with 0");
+  at = scan_digits (scan, at);
+  if (at != NULL && *at == '.')
+    at = scan_digits (scan, at + 1);
+  if (at != NULL && (*at == 'e' || *at == 'E'))
+    at = scan_digits (scan, at + 1 + (at[1] == '+' || at[1] == '-'));
+  return at;
+}
+
+static const char *
+scan_word (SvJsonScan *scan, const char *at, const char *word)
+{
+  for (; *word != '\0'; at++, word++)
+    if (*at != *word)
+      return sv_json_scan_fail (scan, at, "expected a JSON value (text needs double quotes)");
+  return at;
+}
+
+static const char *
+scan_container (SvJsonScan *scan, const char *at, guint max_depth)
+{
+  gboolean is_object = *at == '{';
+  char closer = is_object ? '}' : ']';
+
+  if (max_depth == 0)
+    return sv_json_scan_fail (scan, at, "nested deeper than " G_STRINGIFY (SV_JSON_MAX_DEPTH) " levels");
+  at = sv_json_scan_space (scan, at + 1);
+  if (*at == closer)
+    return at + 1;
+  for (;;) {
+    SvText key;
+
+    if (is_object && (at = sv_json_scan_key (scan, at, &key)) == NULL)
+      return NULL;
+    at = *at == '"' ? sv_json_scan_string (scan, at) : sv_json_scan_value (scan, at, max_depth - 1);
+    if (at == NULL)
+      return NULL;
+    at = sv_json_scan_space (scan, at);
+    if (*at == closer)
+      return at + 1;
+    if (*at != ',')
+      return sv_json_scan_fail (scan, at, is_object ? "expected ',' or '}'" : "expected ',' or ']'");
+    at = sv_json_scan_space (scan, at + 1);
+  }
+}
+
+const char *
+sv_json_scan_value (SvJsonScan *scan, const char *at, guint max_depth)
+{
+  if (is_digit (*at) || *at == '-')
+    return scan_number (scan, at);
+  switch (*at) {
+  case '"':
+    return sv_json_scan_string (scan, at);
+  case '{':
+  case '[':
+    return scan_container (scan, at, max_depth);
+  case 't':
+    return scan_word (scan, at, "true");
+  case 'f':
+    return scan_word (scan, at, "false");
+  default:
+    return scan_word (scan, at, "null");
+  }
+}
+
+gboolean
+sv_json_is_valid (SvText text)
+{
+  g_autofree char *padded = g_malloc0 (text.len + SV_JSON_PADDING);
+  SvJsonScan scan = { 0 };
+  const char *at;
+
+  if (text.len == 0)
+    return FALSE;
+  memcpy (padded, text.data, text.len);
+  at = sv_json_scan_value (&scan, sv_json_scan_space (&scan, padded), SV_JSON_MAX_DEPTH - 1);
+  return at != NULL && sv_json_scan_space (&scan, at) == padded + text.len &&
+         g_utf8_validate_len (text.data, text.len, NULL);
+}

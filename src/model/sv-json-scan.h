@@ -1,0 +1,107 @@
+/* A strict, single-pass check of untrusted JSON. It builds nothing: callers keep the bytes.
+ * json-glib is some 30 times slower, and changes numbers and text. */
+#pragma once
+
+#include "sv-text.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define SV_JSON_MAX_DEPTH 512
+/* The input must be followed by a NUL, and this many bytes from that NUL on must be readable. */
+#define SV_JSON_PADDING 16
+
+typedef enum {
+  SV_JSON_SAW_SPACE = 1 << 0,
+  SV_JSON_SAW_ESCAPE = 1 << 1,
+  SV_JSON_SAW_NON_ASCII = 1 << 2,
+} SvJsonSaw;
+
+/* Each function returns the position after what it read, or NULL with @error set. An error at the
+ * input's closing NUL means that the input was cut short. */
+typedef struct {
+  SvJsonSaw saw;
+  guint n_newlines;
+  const char *error;
+  const char *error_at;
+} SvJsonScan;
+
+static inline const char *
+sv_json_scan_fail (SvJsonScan *scan, const char *at, const char *error)
+{
+  scan->error = error;
+  scan->error_at = at;
+  return NULL;
+}
+
+static inline gboolean
+sv_json_is_space (char c)
+{
+  return (guchar) c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
+}
+
+static inline const char *
+sv_json_scan_space (SvJsonScan *scan, const char *at)
+{
+  for (; sv_json_is_space (*at); at++) {
+    scan->saw |= SV_JSON_SAW_SPACE;
+    scan->n_newlines += *at == '\n';
+  }
+  return at;
+}
+
+/* Stops at a quote, a backslash, a control character or a byte outside ASCII. */
+static inline const char *
+sv_json_skip_plain_text (const char *at)
+{
+#ifdef __SSE2__
+  for (;; at += sizeof (__m128i)) {
+    __m128i bytes = _mm_loadu_si128 ((const __m128i *) at);
+    __m128i quotes = _mm_or_si128 (_mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('"')),
+                                   _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('\\')));
+    /* The comparison is signed, so bytes from 0x80 count as small. */
+    int stops = _mm_movemask_epi8 (_mm_or_si128 (quotes, _mm_cmplt_epi8 (bytes, _mm_set1_epi8 (' '))));
+
+    if (stops != 0)
+      return at + __builtin_ctz ((guint) stops);
+  }
+#else
+  while ((signed char) *at >= ' ' && *at != '"' && *at != '\\')
+    at++;
+  return at;
+#endif
+}
+
+const char *sv_json_scan_string_rest (SvJsonScan *scan, const char *at);
+
+/* @at is the opening quote. */
+static inline const char *
+sv_json_scan_string (SvJsonScan *scan, const char *at)
+{
+  at = sv_json_skip_plain_text (at + 1);
+  return G_LIKELY (*at == '"') ? at + 1 : sv_json_scan_string_rest (scan, at);
+}
+
+/* Reads `"key" :` and the space after it. @key keeps its quotes. */
+static inline const char *
+sv_json_scan_key (SvJsonScan *scan, const char *at, SvText *key)
+{
+  const char *start = at;
+
+  if (*at != '"')
+    return sv_json_scan_fail (scan, at, "expected a key in double quotes");
+  if ((at = sv_json_scan_string (scan, at)) == NULL)
+    return NULL;
+  *key = sv_text_between (start, at);
+  at = sv_json_scan_space (scan, at);
+  if (*at != ':')
+    return sv_json_scan_fail (scan, at, "expected ':' after a key");
+  return sv_json_scan_space (scan, at + 1);
+}
+
+/* @max_depth is how many levels the value may still open. */
+const char *sv_json_scan_value (SvJsonScan *scan, const char *at, guint max_depth);
+
+/* Whether @text, which needs no padding, is one JSON value that fits inside a record. */
+gboolean sv_json_is_valid (SvText text);

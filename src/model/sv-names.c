@@ -1,0 +1,103 @@
+#include "sv-names.h"
+
+#define NAMES_PER_PAGE 1024
+
+typedef struct {
+  const char *text;
+  guint32 len, hash;
+} Name;
+
+/* Pages never move, which is what lets other threads read without a lock. */
+struct _SvNames {
+  Name **pages;
+  guint32 count, capacity;
+  GStringChunk *texts;
+  guint32 *slots; /* open addressing: a name's number plus 1, or 0 */
+  guint32 slot_mask;
+  guint64 seed;
+};
+
+SvNames *
+sv_names_new (guint32 capacity)
+{
+  SvNames *self = g_new0 (SvNames, 1);
+
+  self->capacity = capacity;
+  self->pages = g_new0 (Name *, capacity / NAMES_PER_PAGE + 1);
+  self->texts = g_string_chunk_new (16384);
+  self->slot_mask = 255;
+  self->slots = g_new0 (guint32, self->slot_mask + 1);
+  self->seed = g_random_int ();
+  return self;
+}
+
+void
+sv_names_free (SvNames *self)
+{
+  for (guint32 page = 0; page * NAMES_PER_PAGE < self->count; page++)
+    g_free (self->pages[page]);
+  g_string_chunk_free (self->texts);
+  g_free (self->pages);
+  g_free (self->slots);
+  g_free (self);
+}
+
+static inline Name *
+name_at (const SvNames *self, guint32 number)
+{
+  return &self->pages[number / NAMES_PER_PAGE][number % NAMES_PER_PAGE];
+}
+
+static void
+grow_slots (SvNames *self)
+{
+  g_free (self->slots);
+  self->slot_mask = self->slot_mask * 2 + 1;
+  self->slots = g_new0 (guint32, self->slot_mask + 1);
+  for (guint32 number = 0; number < self->count; number++) {
+    guint32 slot = name_at (self, number)->hash & self->slot_mask;
+
+    while (self->slots[slot] != 0)
+      slot = (slot + 1) & self->slot_mask;
+    self->slots[slot] = number + 1;
+  }
+}
+
+guint32
+sv_names_intern (SvNames *self, SvText name)
+{
+  guint32 hash = (guint32) sv_text_hash (name, self->seed), slot = hash & self->slot_mask;
+  guint32 number = self->count;
+
+  for (; self->slots[slot] != 0; slot = (slot + 1) & self->slot_mask) {
+    const Name *known = name_at (self, self->slots[slot] - 1);
+
+    if (known->hash == hash && sv_text_equal ((SvText){ known->text, known->len }, name))
+      return self->slots[slot] - 1;
+  }
+  if (number == self->capacity)
+    return SV_NO_NAME;
+
+  if (number % NAMES_PER_PAGE == 0)
+    self->pages[number / NAMES_PER_PAGE] = g_new (Name, NAMES_PER_PAGE);
+  *name_at (self, number) =
+      (Name){ g_string_chunk_insert_len (self->texts, name.data, (gssize) name.len), (guint32) name.len, hash };
+  self->slots[slot] = ++self->count;
+  if (self->count > self->slot_mask / 2)
+    grow_slots (self);
+  return number;
+}
+
+guint32
+sv_names_get_count (const SvNames *self)
+{
+  return self->count;
+}
+
+SvText
+sv_names_get (const SvNames *self, guint32 number)
+{
+  const Name *name = name_at (self, number);
+
+  return (SvText){ name->text, name->len };
+}

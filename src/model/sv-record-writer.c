@@ -1,0 +1,98 @@
+#include "sv-record-writer.h"
+
+#include "sv-json.h"
+#include "sv-time.h"
+
+/* Every member ends in a comma; the last one becomes the closing brace. */
+static void
+append_key (GString *out, const char *key)
+{
+  g_string_append_c (out, '"');
+  g_string_append (out, key);
+  g_string_append (out, "\":");
+}
+
+static void
+append_number (GString *out, const char *key, gint64 value)
+{
+  append_key (out, key);
+  sv_append_int (out, value);
+  g_string_append_c (out, ',');
+}
+
+static void
+append_text (GString *out, const char *key, SvText text)
+{
+  if (text.data == NULL)
+    return;
+  append_key (out, key);
+  sv_json_append_string (out, text);
+  g_string_append_c (out, ',');
+}
+
+static void
+append_json (GString *out, const char *key, SvText json)
+{
+  if (json.len == 0)
+    return;
+  if (key != NULL)
+    append_key (out, key);
+  sv_json_append_printable (out, json);
+  g_string_append_c (out, ',');
+}
+
+/* The clock is declared wherever a reader would otherwise guess wrongly. A declaration lasts, so after
+ * one for another clock even the wall clock needs its own. */
+static void
+append_clock (SvRecordWriter *self, GString *out, const SvEvent *event)
+{
+  if (event->clock == SV_CLOCK_NONE)
+    return;
+  if (!sv_clock_tells_date (event->clock))
+    self->declared_other_clock = TRUE;
+  if (event->clock != SV_CLOCK_WALL || self->declared_other_clock || !sv_time_is_plausible_date (event->ts))
+    append_text (out, "sv_clock", sv_text (sv_clock_get_name (event->clock)));
+}
+
+static void
+append_origin (const SvRecordWriter *self, GString *out, const SvEvent *event)
+{
+  if (event->source != NULL && (self->name_files || event->source->format == NULL))
+    append_json (out, "sv_source", sv_text (event->source->json));
+  if (self->omit_numbers)
+    return;
+  if (event->seq != 0)
+    append_number (out, "sv_seq", (gint64) event->seq);
+  if (event->absent.last != 0)
+    g_string_append_printf (out, "\"sv_absent\":[%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT "],",
+                            event->absent.first, event->absent.last);
+}
+
+void
+sv_record_writer_append (SvRecordWriter *self, GString *out, const SvEvent *event, SvEventId index,
+                         SvEventId pair)
+{
+  g_string_append_c (out, '{');
+  if (index != SV_NO_EVENT)
+    append_number (out, "index", (gint64) index);
+  if (event->clock != SV_CLOCK_NONE)
+    append_number (out, "ts", event->ts);
+  append_text (out, "kind", sv_text (sv_kind_get_name (event->kind)));
+  append_number (out, "detail", event->detail);
+  append_text (out, "from", event->from);
+  append_text (out, "to", event->to);
+  append_text (out, "label", event->label);
+  append_text (out, "id", event->id);
+  append_text (out, "parent", event->parent);
+  append_text (out, "thread", event->thread);
+  append_text (out, "cat", event->cat);
+  append_text (out, "tag", event->tag);
+  if (pair != SV_NO_EVENT)
+    append_number (out, "pair", (gint64) pair);
+  append_json (out, "contents", event->contents);
+  append_json (out, NULL, event->extras);
+  append_clock (self, out, event);
+  append_origin (self, out, event);
+  out->str[out->len - 1] = '}';
+  g_string_append_c (out, '\n');
+}

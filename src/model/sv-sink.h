@@ -1,0 +1,20 @@
+/* What a reader hands its results to. Implementations embed an SvSink as their first member. */
+#pragma once
+
+#include "sv-event.h"
+
+typedef struct {
+  SvSource *source;
+  guint64 first_seq; /* 0 if not given */
+  gboolean handed_over;
+} SvGreeting;
+
+typedef struct _SvSink SvSink;
+
+/* Only @event is required. */
+struct _SvSink {
+  /* Returns NULL, or a static text that says why this event cannot be kept. */
+  const char *(*event) (SvSink *self, const SvEvent *event);
+  void (*greeting) (SvSink *self, const SvGreeting *greeting);
+  void (*goodbye) (SvSink *self, SvSource *source, guint64 last_seq);
+};

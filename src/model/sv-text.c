@@ -1,0 +1,153 @@
+#include "sv-text.h"
+
+char *
+sv_text_dup (SvText text)
+{
+  return g_strndup (text.data, text.len);
+}
+
+gboolean
+sv_text_is_caseless (SvText text, const char *ascii)
+{
+  return text.len == strlen (ascii) && g_ascii_strncasecmp (text.data, ascii, text.len) == 0;
+}
+
+static inline guint64
+mix (guint64 hash, guint64 word)
+{
+  hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
+  return hash ^ (hash >> 29);
+}
+
+/* A word at a time, because every record hashes three names. */
+guint64
+sv_text_hash (SvText text, guint64 seed)
+{
+  guint64 hash = mix (seed, text.len), word = 0;
+  gsize at = 0;
+
+  for (; at + sizeof word <= text.len; at += sizeof word) {
+    memcpy (&word, text.data + at, sizeof word);
+    hash = mix (hash, word);
+  }
+  for (word = 0; at < text.len; at++)
+    word = word << 8 | (guchar) text.data[at];
+  return mix (mix (hash, word), 0);
+}
+
+gunichar
+sv_text_next_char (const char **cursor)
+{
+  const char *at = *cursor;
+
+  if ((guchar) *at < 0x80) {
+    *cursor = at + 1;
+    return (guchar) *at;
+  }
+  *cursor = g_utf8_next_char (at);
+  return *at == SV_TEXT_NUL[0] ? 0 : g_utf8_get_char (at);
+}
+
+gboolean
+sv_char_is_control (gunichar c)
+{
+  if (c < 0xA0)
+    return c < 0x20 || c >= 0x7F;
+  /* Line separators, direction overrides, and the two characters that XML forbids. */
+  return (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
+}
+
+static void
+append_control_symbol (GString *out, gunichar c)
+{
+  enum { CONTROL_PICTURES = 0x2400 };
+
+  if (c == '\n')
+    g_string_append (out, "↵");
+  else if (c < 0x20)
+    g_string_append_unichar (out, CONTROL_PICTURES + c);
+  else
+    g_string_append_printf (out, "\\u%04x", c);
+}
+
+gboolean
+sv_text_append_display (GString *out, SvText text, gsize max_chars)
+{
+  const char *at = text.data, *plain = at;
+  gsize n_chars = 0;
+
+  if (text.len == 0)
+    return FALSE;
+  for (const char *end = at + text.len; at < end && n_chars < max_chars; n_chars++) {
+    const char *start = at;
+    gunichar c = sv_text_next_char (&at);
+
+    if (sv_char_is_control (c)) {
+      sv_text_append (out, sv_text_between (plain, start));
+      append_control_symbol (out, c);
+      plain = at;
+    }
+  }
+  sv_text_append (out, sv_text_between (plain, at));
+  if (at >= text.data + text.len)
+    return FALSE;
+  g_string_append (out, SV_ELLIPSIS);
+  return TRUE;
+}
+
+char *
+sv_text_to_display (SvText text, gsize max_chars)
+{
+  GString *out = g_string_new (NULL);
+
+  sv_text_append_display (out, text, max_chars);
+  return g_string_free (out, FALSE);
+}
+
+gboolean
+sv_text_to_uint (SvText text, guint64 *value)
+{
+  guint64 result = 0;
+
+  for (gsize i = 0; i < text.len; i++) {
+    guint digit = (guint) (text.data[i] - '0');
+
+    if (digit > 9 || result > ((guint64) G_MAXINT64 - digit) / 10)
+      return FALSE;
+    result = result * 10 + digit;
+  }
+  *value = result;
+  return text.len > 0;
+}
+
+void
+sv_append_int (GString *out, gint64 value)
+{
+  char digits[24], *at = digits + sizeof digits;
+  guint64 magnitude = value < 0 ? -(guint64) value : (guint64) value;
+
+  do
+    *--at = (char) ('0' + magnitude % 10);
+  while ((magnitude /= 10) != 0);
+  if (value < 0)
+    *--at = '-';
+  sv_text_append (out, sv_text_between (at, digits + sizeof digits));
+}
+
+void
+sv_append_count (GString *out, guint64 count)
+{
+  if (count < 1000) {
+    sv_append_int (out, (gint64) count);
+    return;
+  }
+  sv_append_count (out, count / 1000);
+  g_string_append_printf (out, ",%03u", (guint) (count % 1000));
+}
+
+void
+sv_append_counted (GString *out, guint64 count, const char *singular)
+{
+  sv_append_count (out, count);
+  g_string_append_printf (out, " %s%s", singular, count == 1 ? "" : "s");
+}

@@ -1,0 +1,67 @@
+/* Borrowed runs of UTF-8, and how users' text is made safe to show. */
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+
+/* Not NUL-terminated, and never holds a NUL: U+0000 is stored as the two bytes of SV_TEXT_NUL.
+ * A NULL @data means absent, which is not the same as empty. */
+typedef struct {
+  const char *data;
+  gsize len;
+} SvText;
+
+#define SV_TEXT_NUL "\xC0\x80"
+#define SV_ELLIPSIS "…"
+
+static inline SvText
+sv_text (const char *string)
+{
+  return (SvText){ string, string != NULL ? strlen (string) : 0 };
+}
+
+static inline SvText
+sv_text_between (const char *start, const char *end)
+{
+  return (SvText){ start, (gsize) (end - start) };
+}
+
+static inline gboolean
+sv_text_equal (SvText a, SvText b)
+{
+  return a.len == b.len && (a.len == 0 || memcmp (a.data, b.data, a.len) == 0);
+}
+
+static inline gboolean
+sv_text_is (SvText text, const char *string)
+{
+  return sv_text_equal (text, sv_text (string));
+}
+
+static inline void
+sv_text_append (GString *out, SvText text)
+{
+  if (text.len > 0)
+    g_string_append_len (out, text.data, (gssize) text.len);
+}
+
+char *sv_text_dup (SvText text);
+gboolean sv_text_is_caseless (SvText text, const char *ascii);
+guint64 sv_text_hash (SvText text, guint64 seed);
+/* Reads the character at *@cursor and steps over it. */
+gunichar sv_text_next_char (const char **cursor);
+/* True for what a terminal or a text layout would obey rather than show. */
+gboolean sv_char_is_control (gunichar c);
+
+/* Appends @text as one line in which control characters are visible symbols. Past @max_chars it ends in
+ * an ellipsis, and the result is TRUE. */
+gboolean sv_text_append_display (GString *out, SvText text, gsize max_chars);
+char *sv_text_to_display (SvText text, gsize max_chars);
+
+/* Digits only. */
+gboolean sv_text_to_uint (SvText text, guint64 *value);
+void sv_append_int (GString *out, gint64 value);
+/* "13,083" */
+void sv_append_count (GString *out, guint64 count);
+/* "1 event", "13,083 events" */
+void sv_append_counted (GString *out, guint64 count, const char *singular);

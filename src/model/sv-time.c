@@ -1,0 +1,296 @@
+#include "sv-time.h"
+
+#include <time.h>
+
+static const struct {
+  const char *symbol, *word;
+  int exponent;
+} units[] = {
+  [SV_UNIT_UNKNOWN] = { "", "", 0 },          [SV_UNIT_NS] = { "ns", "nanoseconds", 0 },
+  [SV_UNIT_US] = { "us", "microseconds", 3 }, [SV_UNIT_MS] = { "ms", "milliseconds", 6 },
+  [SV_UNIT_S] = { "s", "seconds", 9 },
+};
+
+SvTimeUnit
+sv_time_unit_from_name (SvText name)
+{
+  for (SvTimeUnit unit = SV_UNIT_NS; unit <= SV_UNIT_S; unit++)
+    if (sv_text_is_caseless (name, units[unit].symbol) || sv_text_is_caseless (name, units[unit].word))
+      return unit;
+  return sv_text_is (name, "µs") || sv_text_is (name, "μs") ? SV_UNIT_US : SV_UNIT_UNKNOWN;
+}
+
+const char *
+sv_time_unit_describe (SvTimeUnit unit)
+{
+  return units[unit].word;
+}
+
+static SvText
+take_digits (const char **cursor, const char *end)
+{
+  const char *start = *cursor;
+
+  while (*cursor < end && g_ascii_isdigit (**cursor))
+    (*cursor)++;
+  return sv_text_between (start, *cursor);
+}
+
+static char
+take_one_of (const char **cursor, const char *end, const char *choices)
+{
+  if (*cursor == end || strchr (choices, **cursor) == NULL)
+    return '\0';
+  return *(*cursor)++;
+}
+
+/* Nearly every timestamp is a run of up to 19 digits, which cannot overflow 64 unsigned bits. */
+static gboolean
+parse_plain_integer (SvText text, gint64 *result)
+{
+  guint64 value = 0;
+
+  if (text.len == 0 || text.len > 19)
+    return FALSE;
+  for (gsize i = 0; i < text.len; i++) {
+    guint digit = (guint) (text.data[i] - '0');
+
+    if (digit > 9)
+      return FALSE;
+    value = value * 10 + digit;
+  }
+  *result = (gint64) value;
+  return value <= G_MAXINT64;
+}
+
+/* The digits of @whole and @fraction, with the decimal point moved @shift places to the right. */
+static SvTimeResult
+shift_digits (SvText whole, SvText fraction, gint64 shift, gint64 *result)
+{
+  gint64 n_whole = (gint64) whole.len, n_digits = n_whole + (gint64) fraction.len, n_kept = n_whole + shift;
+  SvTimeResult exactness = SV_TIME_EXACT;
+
+  *result = 0;
+  for (gint64 i = 0; i < MAX (n_kept, n_digits); i++) {
+    int digit = i >= n_digits ? 0 : (i < n_whole ? whole.data[i] : fraction.data[i - n_whole]) - '0';
+
+    if (i >= n_kept && digit != 0)
+      exactness = SV_TIME_ROUNDED;
+    else if (i < n_kept &&
+             (__builtin_mul_overflow (*result, 10, result) || __builtin_add_overflow (*result, digit, result)))
+      return SV_TIME_TOO_LARGE;
+  }
+  return exactness;
+}
+
+SvTimeResult
+sv_time_parse_number (SvText text, SvTimeUnit unit, gint64 *ns)
+{
+  const char *at = text.data, *end = at + text.len;
+  gint64 shift = units[unit].exponent;
+  SvText whole, fraction = { 0 };
+  SvTimeResult result;
+  gboolean negative;
+
+  if (shift == 0 && parse_plain_integer (text, ns))
+    return SV_TIME_EXACT;
+
+  negative = take_one_of (&at, end, "+-") == '-';
+  whole = take_digits (&at, end);
+  if (take_one_of (&at, end, "."))
+    fraction = take_digits (&at, end);
+  if (take_one_of (&at, end, "eE")) {
+    int sign = take_one_of (&at, end, "+-") == '-' ? -1 : 1;
+    guint64 exponent;
+
+    if (!sv_text_to_uint (take_digits (&at, end), &exponent))
+      return SV_TIME_MALFORMED;
+    shift += sign * (gint64) MIN (exponent, 1000);
+  }
+  if (at != end || whole.len + fraction.len == 0)
+    return SV_TIME_MALFORMED;
+  result = shift_digits (whole, fraction, shift, ns);
+  if (negative && sv_time_result_is_usable (result))
+    *ns = -*ns;
+  return result;
+}
+
+static gboolean
+take_field (const char **cursor, const char *end, gsize n_digits, guint max, int *field)
+{
+  guint64 value;
+
+  if ((gsize) (end - *cursor) < n_digits || !sv_text_to_uint ((SvText){ *cursor, n_digits }, &value))
+    return FALSE;
+  *cursor += n_digits;
+  *field = (int) value;
+  return value <= max;
+}
+
+static gboolean
+parse_zone (const char *at, const char *end, int *offset_seconds)
+{
+  int hours = 0, minutes = 0;
+  char sign;
+
+  take_one_of (&at, end, " ");
+  sign = take_one_of (&at, end, "+-Zz");
+  if (sign == '+' || sign == '-') {
+    if (!take_field (&at, end, 2, 23, &hours))
+      return FALSE;
+    take_one_of (&at, end, ":");
+    if (at < end && !take_field (&at, end, 2, 59, &minutes))
+      return FALSE;
+  }
+  *offset_seconds = (sign == '-' ? -60 : 60) * (hours * 60 + minutes);
+  return at == end || (sign == '\0' && sv_text_is (sv_text_between (at, end), "UTC"));
+}
+
+/* GDateTime stops at microseconds, so only the calendar comes from GLib. */
+SvTimeResult
+sv_time_parse_rfc3339 (SvText text, gint64 *ns)
+{
+  enum { JULIAN_DAY_OF_1970 = 719163 };
+  const char *at = text.data, *end = at + text.len;
+  int year, month, day, hour, minute, second, offset;
+  gint64 fraction = 0, seconds;
+  GDate date = { 0 };
+
+  if (!(take_field (&at, end, 4, 9999, &year) && take_one_of (&at, end, "-") &&
+        take_field (&at, end, 2, 12, &month) && take_one_of (&at, end, "-") &&
+        take_field (&at, end, 2, 31, &day) && take_one_of (&at, end, "Tt ") &&
+        take_field (&at, end, 2, 23, &hour) && take_one_of (&at, end, ":") &&
+        take_field (&at, end, 2, 59, &minute) && take_one_of (&at, end, ":") &&
+        take_field (&at, end, 2, 60, &second) && g_date_valid_dmy (day, month, year)))
+    return SV_TIME_MALFORMED;
+  if (take_one_of (&at, end, ".,"))
+    shift_digits ((SvText){ 0 }, take_digits (&at, end), 9, &fraction);
+  if (!parse_zone (at, end, &offset))
+    return SV_TIME_MALFORMED;
+
+  g_date_set_dmy (&date, day, month, year);
+  seconds = ((gint64) g_date_get_julian (&date) - JULIAN_DAY_OF_1970) * 86400;
+  seconds += hour * 3600 + minute * 60 + second - offset;
+  if (__builtin_mul_overflow (seconds, SV_NS_PER_SECOND, ns) || __builtin_add_overflow (*ns, fraction, ns))
+    return SV_TIME_TOO_LARGE;
+  return at == end ? SV_TIME_NO_ZONE : SV_TIME_EXACT;
+}
+
+gboolean
+sv_time_is_plausible_date (gint64 ns)
+{
+  const gint64 start_of_2000 = 946684800, start_of_2101 = 4133980800;
+
+  return ns >= start_of_2000 * SV_NS_PER_SECOND && ns < start_of_2101 * SV_NS_PER_SECOND;
+}
+
+SvTimeUnit
+sv_time_guess_unit (SvText number)
+{
+  gint64 ns;
+
+  for (SvTimeUnit unit = SV_UNIT_NS; unit <= SV_UNIT_S; unit++)
+    if (sv_time_result_is_usable (sv_time_parse_number (number, unit, &ns)) && sv_time_is_plausible_date (ns))
+      return unit;
+  return SV_UNIT_UNKNOWN;
+}
+
+gint64
+sv_time_now (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_REALTIME, &now);
+  return now.tv_sec * SV_NS_PER_SECOND + now.tv_nsec;
+}
+
+gint64
+sv_time_difference (gint64 later, gint64 earlier)
+{
+  gint64 difference;
+
+  if (__builtin_sub_overflow (later, earlier, &difference))
+    return later > earlier ? G_MAXINT64 : -G_MAXINT64;
+  return MAX (difference, -G_MAXINT64);
+}
+
+static void
+append_fraction (GString *out, guint64 ns, guint decimals)
+{
+  char digits[10] = ".";
+
+  for (int i = 9; i > 0; i--, ns /= 10)
+    digits[i] = (char) ('0' + ns % 10);
+  g_string_append_len (out, digits, 1 + MIN (decimals, 9));
+}
+
+static guint64
+append_sign (GString *out, gint64 ns)
+{
+  if (ns >= 0)
+    return (guint64) ns;
+  g_string_append_c (out, '-');
+  return -(guint64) ns;
+}
+
+void
+sv_time_append_seconds (GString *out, gint64 ns, guint decimals)
+{
+  guint64 magnitude = append_sign (out, ns);
+
+  sv_append_int (out, (gint64) (magnitude / SV_NS_PER_SECOND));
+  append_fraction (out, magnitude % SV_NS_PER_SECOND, decimals);
+}
+
+void
+sv_time_append_duration (GString *out, gint64 ns)
+{
+  static const char *const symbols[] = { " ns", " µs", " ms", " s" };
+  guint64 magnitude = append_sign (out, ns), seconds = magnitude / SV_NS_PER_SECOND, per_unit = 1;
+  guint unit = 0;
+
+  if (seconds >= 3600) {
+    g_string_append_printf (out, "%u h %u min", (guint) (seconds / 3600), (guint) (seconds / 60 % 60));
+    return;
+  }
+  if (seconds >= 60) {
+    g_string_append_printf (out, "%u min %u s", (guint) (seconds / 60), (guint) (seconds % 60));
+    return;
+  }
+  for (; magnitude / per_unit >= 1000; per_unit *= 1000)
+    unit++;
+  sv_append_int (out, (gint64) (magnitude / per_unit));
+  if (unit > 0 && magnitude / per_unit < 100)
+    append_fraction (out, magnitude % per_unit * (SV_NS_PER_SECOND / per_unit),
+                     magnitude / per_unit < 10 ? 2 : 1);
+  g_string_append (out, symbols[unit]);
+}
+
+static void
+append_date (GString *out, gint64 ns, gboolean with_day_in_utc, guint decimals)
+{
+  gint64 fraction = (ns % SV_NS_PER_SECOND + SV_NS_PER_SECOND) % SV_NS_PER_SECOND;
+  time_t seconds = ns / SV_NS_PER_SECOND - (ns % SV_NS_PER_SECOND < 0);
+  struct tm parts = { 0 };
+  char text[32];
+
+  if (with_day_in_utc)
+    strftime (text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r (&seconds, &parts));
+  else
+    strftime (text, sizeof text, "%H:%M:%S", localtime_r (&seconds, &parts));
+  g_string_append (out, text);
+  append_fraction (out, (guint64) fraction, decimals);
+}
+
+void
+sv_time_append_clock (GString *out, gint64 ns, guint decimals)
+{
+  append_date (out, ns, FALSE, decimals);
+}
+
+void
+sv_time_append_rfc3339 (GString *out, gint64 ns)
+{
+  append_date (out, ns, TRUE, 9);
+  g_string_append_c (out, 'Z');
+}

@@ -1,0 +1,52 @@
+/* Timestamps and durations as integer nanoseconds: reading them exactly, and writing them for people. */
+#pragma once
+
+#include "sv-text.h"
+
+#define SV_NS_PER_SECOND G_GINT64_CONSTANT (1000000000)
+
+typedef enum {
+  SV_UNIT_UNKNOWN,
+  SV_UNIT_NS,
+  SV_UNIT_US,
+  SV_UNIT_MS,
+  SV_UNIT_S,
+} SvTimeUnit;
+
+typedef enum {
+  SV_TIME_EXACT,
+  SV_TIME_ROUNDED, /* a fraction of a nanosecond was dropped */
+  SV_TIME_NO_ZONE, /* a date with no zone, taken as UTC */
+  SV_TIME_TOO_LARGE,
+  SV_TIME_MALFORMED,
+} SvTimeResult;
+
+static inline gboolean
+sv_time_result_is_usable (SvTimeResult result)
+{
+  return result < SV_TIME_TOO_LARGE;
+}
+
+SvTimeUnit sv_time_unit_from_name (SvText name);
+const char *sv_time_unit_describe (SvTimeUnit unit);
+
+/* A decimal number of @unit, with an optional fraction and exponent. */
+SvTimeResult sv_time_parse_number (SvText text, SvTimeUnit unit, gint64 *ns);
+SvTimeResult sv_time_parse_rfc3339 (SvText text, gint64 *ns);
+/* Whether @ns is a date in 2000-2100. */
+gboolean sv_time_is_plausible_date (gint64 ns);
+/* The unit in which @number is such a date, if there is one. */
+SvTimeUnit sv_time_guess_unit (SvText number);
+
+gint64 sv_time_now (void);
+/* Saturates, since timestamps may be any 64-bit values. */
+gint64 sv_time_difference (gint64 later, gint64 earlier);
+
+/* "12.400113" */
+void sv_time_append_seconds (GString *out, gint64 ns, guint decimals);
+/* "84 µs", "1.16 ms", "2 h 5 min" */
+void sv_time_append_duration (GString *out, gint64 ns);
+/* "12:00:12.404105", in local time */
+void sv_time_append_clock (GString *out, gint64 ns, guint decimals);
+/* "2026-01-31T12:00:12.404105000Z" */
+void sv_time_append_rfc3339 (GString *out, gint64 ns);

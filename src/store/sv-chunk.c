@@ -1,0 +1,161 @@
+#include "sv-chunk.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+/* A payload is a varint with a bit for each field that is present, then those fields: a varint for a
+ * number, a varint length and the bytes for a text. A large one is allocated by itself, and leaves only
+ * IS_LARGE and a pointer in the segment. */
+#define SEGMENT_SHIFT 18
+#define SEGMENT_SIZE ((gsize) 1 << SEGMENT_SHIFT)
+#define MAX_INLINE_PAYLOAD 8192
+#define MAX_VARINT_SIZE 10
+
+G_STATIC_ASSERT ((SEGMENT_SIZE - MAX_INLINE_PAYLOAD) * SV_CHUNK_MAX_SEGMENTS >=
+                 (gsize) MAX_INLINE_PAYLOAD * SV_CHUNK_SIZE);
+
+/* The commonest come first, so that their bits fit one byte. */
+static const gsize text_fields[] = {
+  offsetof (SvEvent, contents), offsetof (SvEvent, id),     offsetof (SvEvent, thread),
+  offsetof (SvEvent, tag),      offsetof (SvEvent, label),  offsetof (SvEvent, parent),
+  offsetof (SvEvent, extras),   offsetof (SvEvent, cat),    offsetof (SvEvent, from),
+  offsetof (SvEvent, to),
+};
+
+enum {
+  HAS_SEQ = 1 << 0,
+  HAS_FIRST_TEXT = 1 << 1,
+  HAS_ABSENT = HAS_FIRST_TEXT << G_N_ELEMENTS (text_fields),
+  IS_LARGE = HAS_ABSENT << 1,
+};
+
+SvChunk *
+sv_chunk_new (void)
+{
+  SvChunk *self = mmap (NULL, sizeof (SvChunk), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  if (self == MAP_FAILED)
+    g_error ("no memory for more events: %s", g_strerror (errno));
+#ifdef MADV_NOHUGEPAGE
+  /* A huge page would make the unused columns resident. */
+  madvise (self, sizeof (SvChunk), MADV_NOHUGEPAGE);
+#endif
+  self->segment_used = SEGMENT_SIZE;
+  self->large_payloads = g_ptr_array_new_with_free_func (g_free);
+  return self;
+}
+
+void
+sv_chunk_free (SvChunk *self)
+{
+  for (guint i = 0; i < self->n_segments; i++)
+    g_free (self->segments[i]);
+  g_ptr_array_unref (self->large_payloads);
+  munmap (self, sizeof (SvChunk));
+}
+
+static inline char *
+put_varint (char *at, guint64 value)
+{
+  for (; value >= 0x80; value >>= 7)
+    *at++ = (char) (value | 0x80);
+  *at++ = (char) value;
+  return at;
+}
+
+static inline guint64
+take_varint (const char **cursor)
+{
+  guint64 value = 0;
+
+  for (guint shift = 0;; shift += 7) {
+    guchar byte = (guchar) (*cursor)[0];
+
+    (*cursor)++;
+    value |= (guint64) (byte & 0x7F) << shift;
+    if (byte < 0x80)
+      return value;
+  }
+}
+
+static inline guint
+text_bits (guint64 fields)
+{
+  return (guint) (fields % HAS_ABSENT / HAS_FIRST_TEXT);
+}
+
+static char *
+encode (char *at, guint fields, const SvEvent *event)
+{
+  at = put_varint (at, fields);
+  if (fields & HAS_SEQ)
+    at = put_varint (at, event->seq);
+  if (fields & HAS_ABSENT)
+    at = put_varint (put_varint (at, event->absent.first), event->absent.last);
+  for (guint bits = text_bits (fields); bits != 0; bits &= bits - 1) {
+    SvText text = G_STRUCT_MEMBER (SvText, event, text_fields[__builtin_ctz (bits)]);
+
+    at = mempcpy (put_varint (at, text.len), text.data, text.len);
+  }
+  return at;
+}
+
+void
+sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
+{
+  guint fields = (event->seq != 0 ? HAS_SEQ : 0) | (event->absent.last != 0 ? HAS_ABSENT : 0);
+  gsize max_size = 4 * MAX_VARINT_SIZE;
+  char *segment, *at;
+
+  for (guint i = 0; i < G_N_ELEMENTS (text_fields); i++) {
+    SvText text = G_STRUCT_MEMBER (SvText, event, text_fields[i]);
+
+    if (text.data != NULL) {
+      fields |= HAS_FIRST_TEXT << i;
+      max_size += MAX_VARINT_SIZE + text.len;
+    }
+  }
+  if (self->segment_used + MIN (max_size, MAX_INLINE_PAYLOAD) > SEGMENT_SIZE) {
+    self->segments[self->n_segments++] = g_malloc (SEGMENT_SIZE);
+    self->segment_used = 0;
+  }
+  self->payload[slot] = (self->n_segments - 1) << SEGMENT_SHIFT | (guint32) self->segment_used;
+  segment = self->segments[self->n_segments - 1];
+  at = segment + self->segment_used;
+
+  if (max_size <= MAX_INLINE_PAYLOAD) {
+    at = encode (at, fields, event);
+  } else {
+    char *large = g_malloc (max_size);
+
+    encode (large, fields, event);
+    g_ptr_array_add (self->large_payloads, large);
+    at = mempcpy (put_varint (at, IS_LARGE), &large, sizeof large);
+  }
+  self->segment_used = (gsize) (at - segment);
+}
+
+void
+sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event)
+{
+  guint32 place = self->payload[slot];
+  const char *at = self->segments[place >> SEGMENT_SHIFT] + place % SEGMENT_SIZE;
+  guint64 fields = take_varint (&at);
+
+  if (fields == IS_LARGE) {
+    memcpy (&at, at, sizeof at);
+    fields = take_varint (&at);
+  }
+  if (fields & HAS_SEQ)
+    event->seq = take_varint (&at);
+  if (fields & HAS_ABSENT) {
+    event->absent.first = take_varint (&at);
+    event->absent.last = take_varint (&at);
+  }
+  for (guint bits = text_bits (fields); bits != 0; bits &= bits - 1) {
+    gsize len = take_varint (&at);
+
+    G_STRUCT_MEMBER (SvText, event, text_fields[__builtin_ctz (bits)]) = (SvText){ at, len };
+    at += len;
+  }
+}

@@ -1,0 +1,173 @@
+#include "sv-order.h"
+
+static void
+block_clear (gpointer data)
+{
+  SvBlock *block = data;
+
+  if (block->ids != NULL)
+    g_atomic_rc_box_release ((gpointer) block->ids);
+}
+
+GArray *
+sv_order_new (void)
+{
+  GArray *order = g_array_new (FALSE, FALSE, sizeof (SvBlock));
+
+  g_array_set_clear_func (order, block_clear);
+  return order;
+}
+
+static void
+share_block (GArray *order, const SvBlock *block)
+{
+  if (block->ids != NULL)
+    g_atomic_rc_box_acquire ((gpointer) block->ids);
+  g_array_append_vals (order, block, 1);
+}
+
+static void
+add_block (GArray *order, const SvEventId *ids, guint count)
+{
+  SvBlock block = { NULL, ids[0], count };
+
+  for (guint i = 1; i < count && block.ids == NULL; i++)
+    if (ids[i] != ids[0] + i)
+      block.ids = g_atomic_rc_box_dup (count * sizeof *ids, (gpointer) ids);
+  g_array_append_val (order, block);
+}
+
+static gsize
+sorted_run_end (const SvTimeKey *keys, gsize start, gsize count)
+{
+  gsize end = MIN (start + 1, count);
+
+  while (end < count && keys[end - 1].ts <= keys[end].ts)
+    end++;
+  return end;
+}
+
+/* A natural merge sort, since a batch is mostly a few sorted runs, one for each source. It is stable, and
+ * the keys start in id order, so only times are compared. Returns the buffer that holds the result. */
+static SvTimeKey *
+sort_keys (SvTimeKey *keys, gsize count)
+{
+  SvTimeKey *spare = NULL;
+
+  while (sorted_run_end (keys, 0, count) < count) {
+    SvTimeKey *merged = spare != NULL ? spare : g_new (SvTimeKey, count);
+
+    for (gsize out = 0; out < count;) {
+      gsize left = out, middle = sorted_run_end (keys, left, count);
+      gsize right = middle, end = sorted_run_end (keys, middle, count);
+
+      while (left < middle && right < end) {
+        gboolean take_right = keys[right].ts < keys[left].ts;
+
+        merged[out++] = keys[take_right ? right : left];
+        right += take_right;
+        left += !take_right;
+      }
+      while (left < middle)
+        merged[out++] = keys[left++];
+      while (right < end)
+        merged[out++] = keys[right++];
+    }
+    spare = keys;
+    keys = merged;
+  }
+  g_free (spare);
+  return keys;
+}
+
+/* Adds @block with @keys merged in. At the tail, blocks are filled up. Elsewhere they are split evenly, so
+ * that late events do not leave a trail of tiny ones. */
+static void
+merge_into_block (GArray *order, const SvTable *table, const SvBlock *block, const SvTimeKey *keys,
+                  gsize n_keys, gboolean is_tail)
+{
+  gsize total = block->count + n_keys, n_blocks = (total + SV_BLOCK_SIZE - 1) / SV_BLOCK_SIZE;
+  gsize block_size = is_tail ? SV_BLOCK_SIZE : (total + n_blocks - 1) / n_blocks;
+  gint64 old_ts[SV_BLOCK_SIZE];
+  SvEventId ids[SV_BLOCK_SIZE];
+  guint n_ids = 0, old = 0;
+
+  /* In a loop of their own these scattered reads overlap. */
+  for (guint i = 0; i < block->count; i++)
+    old_ts[i] = sv_table_get_ts (table, sv_block_get (block, i));
+
+  for (gsize added = 0, done = 1; done <= total; done++) {
+    if (added == n_keys || (old < block->count && old_ts[old] <= keys[added].ts))
+      ids[n_ids++] = sv_block_get (block, old++);
+    else
+      ids[n_ids++] = keys[added++].id;
+    if (n_ids == block_size || done == total) {
+      add_block (order, ids, n_ids);
+      n_ids = 0;
+    }
+  }
+}
+
+GArray *
+sv_order_extend (const GArray *order, const SvTable *table, SvEventId first_new)
+{
+  gsize n_keys = table->n_events + 1 - first_new, next = 0;
+  g_autofree SvTimeKey *keys = g_new (SvTimeKey, n_keys);
+  GArray *result = sv_order_new ();
+
+  for (gsize i = 0; i < n_keys; i++)
+    keys[i] = sv_table_get_time_key (table, first_new + i);
+  keys = sort_keys (keys, n_keys);
+
+  if (order->len == 0)
+    merge_into_block (result, table, &(SvBlock){ 0 }, keys, n_keys, TRUE);
+  for (guint i = 0; i < order->len; i++) {
+    const SvBlock *block = &g_array_index (order, SvBlock, i);
+    gboolean is_tail = i + 1 == order->len;
+    gsize end = is_tail ? n_keys : next;
+
+    if (end < n_keys) {
+      gint64 next_block_ts = sv_table_get_ts (table, block[1].first);
+
+      while (end < n_keys && keys[end].ts < next_block_ts)
+        end++;
+    }
+    if (end == next)
+      share_block (result, block);
+    else
+      merge_into_block (result, table, block, keys + next, end - next, is_tail);
+    next = end;
+  }
+  return result;
+}
+
+SvPlace
+sv_order_find (const GArray *order, const SvTable *table, SvTimeKey key)
+{
+  guint low = 0, high = order->len, found;
+  const SvBlock *block;
+
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+
+    block = &g_array_index (order, SvBlock, middle);
+    if (sv_time_key_is_before (sv_table_get_time_key (table, sv_block_get (block, block->count - 1)), key))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  found = low;
+  if (found == order->len)
+    return (SvPlace){ found, 0 };
+
+  block = &g_array_index (order, SvBlock, found);
+  for (low = 0, high = block->count; low < high;) {
+    guint middle = low + (high - low) / 2;
+
+    if (sv_time_key_is_before (sv_table_get_time_key (table, sv_block_get (block, middle)), key))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return (SvPlace){ found, low };
+}

@@ -1,0 +1,56 @@
+/* Events in time order, as a list of blocks. An order never changes: adding events gives a new one that
+ * shares every block that they did not touch. So a late event costs one block. */
+#pragma once
+
+#include "sv-table.h"
+
+#define SV_BLOCK_SIZE 4096
+
+typedef struct {
+  /* NULL if the ids count up from @first, as they do wherever events came in order. */
+  const SvEventId *ids;
+  SvEventId first;
+  guint count;
+} SvBlock;
+
+static inline SvEventId
+sv_block_get (const SvBlock *block, guint offset)
+{
+  return block->ids != NULL ? block->ids[offset] : block->first + offset;
+}
+
+/* Holds for two orders while both are alive. */
+static inline gboolean
+sv_block_is_same (const SvBlock *a, const SvBlock *b)
+{
+  return a->ids == b->ids && a->first == b->first && a->count == b->count;
+}
+
+/* What events are sorted by. */
+typedef struct {
+  gint64 ts;
+  SvEventId id;
+} SvTimeKey;
+
+static inline gboolean
+sv_time_key_is_before (SvTimeKey a, SvTimeKey b)
+{
+  return a.ts < b.ts || (a.ts == b.ts && a.id < b.id);
+}
+
+static inline SvTimeKey
+sv_table_get_time_key (const SvTable *table, SvEventId id)
+{
+  return (SvTimeKey){ sv_table_get_ts (table, id), id };
+}
+
+typedef struct {
+  guint block, offset;
+} SvPlace;
+
+/* An order is a GArray of SvBlock. */
+GArray *sv_order_new (void);
+/* @order, plus the events of @table from @first_new on. */
+GArray *sv_order_extend (const GArray *order, const SvTable *table, SvEventId first_new);
+/* The place of the first event that is not before @key; past the last block if there is none. */
+SvPlace sv_order_find (const GArray *order, const SvTable *table, SvTimeKey key);

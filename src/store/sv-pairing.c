@@ -1,0 +1,266 @@
+#include "sv-pairing.h"
+
+/* Open calls and sends wait in queues, one for each way in which a later event may look for them. A queue
+ * is named by a 64-bit hash, and all of them share one tree, sorted by queue and then by time. */
+typedef enum {
+  QUEUE_ID_IN_SOURCE,
+  QUEUE_ID,
+  QUEUE_THREAD,
+  QUEUE_CALLEE,
+  QUEUE_MAILBOX,
+} QueueType;
+
+#define MAX_QUEUES 4
+
+typedef struct {
+  guint64 queue;
+  SvTimeKey time;
+} Waiting;
+
+struct _SvPairing {
+  SvTable *table;
+  GTree *open;
+};
+
+static int
+compare_waiting (gconstpointer left, gconstpointer right, gpointer unused)
+{
+  const Waiting *a = left, *b = right;
+
+  if (a->queue != b->queue)
+    return a->queue < b->queue ? -1 : 1;
+  return sv_time_key_is_before (b->time, a->time) - sv_time_key_is_before (a->time, b->time);
+}
+
+SvPairing *
+sv_pairing_new (SvTable *table)
+{
+  SvPairing *self = g_new (SvPairing, 1);
+
+  *self = (SvPairing){ table, g_tree_new_full (compare_waiting, NULL, g_free, NULL) };
+  return self;
+}
+
+void
+sv_pairing_free (SvPairing *self)
+{
+  g_tree_unref (self->open);
+  g_free (self);
+}
+
+/* @opener is SV_KIND_CALL or SV_KIND_SEND: each has queues of its own. */
+static guint64
+name_queue (QueueType type, SvKind opener, const SvSource *source, SvText name)
+{
+  guint64 scope = source != NULL ? source->number : 0;
+
+  return sv_text_hash (name, (scope << 8 | type << 4 | opener) << 24);
+}
+
+static guint64
+name_mailbox (const SvEvent *event)
+{
+  return sv_text_hash (event->contents, name_queue (QUEUE_MAILBOX, SV_KIND_SEND, NULL, event->to));
+}
+
+static guint
+list_queues (const SvEvent *event, guint64 queues[MAX_QUEUES])
+{
+  guint count = 0;
+
+  if (event->id.data != NULL) {
+    queues[count++] = name_queue (QUEUE_ID_IN_SOURCE, event->kind, event->source, event->id);
+    queues[count++] = name_queue (QUEUE_ID, event->kind, NULL, event->id);
+  }
+  if (event->kind == SV_KIND_SEND) {
+    queues[count++] = name_mailbox (event);
+    return count;
+  }
+  if (event->thread.data != NULL)
+    queues[count++] = name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->thread);
+  queues[count++] = name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, event->to);
+  return count;
+}
+
+static void
+set_open (SvPairing *self, SvEventId opener, gboolean is_open)
+{
+  guint64 queues[MAX_QUEUES];
+  SvEvent event;
+
+  sv_table_get_event (self->table, opener, &event);
+  for (guint i = list_queues (&event, queues); i-- > 0;) {
+    Waiting waiting = { queues[i], { event.ts, opener } };
+
+    if (is_open)
+      g_tree_insert (self->open, g_memdup2 (&waiting, sizeof waiting), NULL);
+    else
+      g_tree_remove (self->open, &waiting);
+  }
+}
+
+static SvEventId
+event_if_in_queue (GTreeNode *node, guint64 queue)
+{
+  const Waiting *waiting = node != NULL ? g_tree_node_key (node) : NULL;
+
+  return waiting != NULL && waiting->queue == queue ? waiting->time.id : SV_NO_EVENT;
+}
+
+static SvEventId
+find_oldest (SvPairing *self, guint64 queue)
+{
+  return event_if_in_queue (g_tree_lower_bound (self->open, &(Waiting){ queue, { G_MININT64, 0 } }), queue);
+}
+
+static SvEventId
+find_latest (SvPairing *self, guint64 queue)
+{
+  GTreeNode *after = g_tree_upper_bound (self->open, &(Waiting){ queue, { G_MAXINT64, G_MAXUINT64 } });
+
+  return event_if_in_queue (after != NULL ? g_tree_node_previous (after) : g_tree_node_last (self->open), queue);
+}
+
+static SvEventId
+find_by_id (SvPairing *self, SvKind opener, const SvSource *source, SvText id)
+{
+  SvEventId found = find_latest (self, name_queue (QUEUE_ID_IN_SOURCE, opener, source, id));
+
+  return found != SV_NO_EVENT ? found : find_latest (self, name_queue (QUEUE_ID, opener, NULL, id));
+}
+
+static SvEventId
+find_innermost_call (SvPairing *self, const SvEvent *event)
+{
+  SvEventId found = SV_NO_EVENT;
+
+  if (event->thread.data != NULL)
+    found = find_latest (self, name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->thread));
+  if (found == SV_NO_EVENT)
+    found = find_latest (self, name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, event->from));
+  return found;
+}
+
+static SvEventId
+find_opener (SvPairing *self, const SvEvent *event)
+{
+  SvKind opener = event->kind == SV_KIND_RECEIVE ? SV_KIND_SEND : SV_KIND_CALL;
+
+  if (event->id.data != NULL)
+    return find_by_id (self, opener, event->source, event->id);
+  return opener == SV_KIND_SEND ? find_oldest (self, name_mailbox (event)) : find_innermost_call (self, event);
+}
+
+static SvEventId
+find_parent (SvPairing *self, const SvEvent *event)
+{
+  SvEventId found;
+
+  if (event->parent.data == NULL)
+    return event->kind == SV_KIND_CALL ? find_innermost_call (self, event) : SV_NO_EVENT;
+  found = find_by_id (self, SV_KIND_CALL, event->source, event->parent);
+  return found != SV_NO_EVENT ? found : find_by_id (self, SV_KIND_SEND, event->source, event->parent);
+}
+
+static gboolean
+opens (SvKind kind)
+{
+  return kind == SV_KIND_CALL || kind == SV_KIND_SEND;
+}
+
+static gboolean
+closes (SvKind kind)
+{
+  return sv_kind_ends_call (kind) || kind == SV_KIND_RECEIVE;
+}
+
+static gboolean
+takes_part (const SvTable *table, SvEventId id)
+{
+  guint8 traits = sv_table_get_chunk (table, id)->traits[sv_chunk_slot (id)];
+  SvKind kind = traits & SV_TRAIT_KIND_MASK;
+
+  return opens (kind) || closes (kind) || (traits & SV_TRAIT_NAMES_PARENT);
+}
+
+static void
+apply (SvPairing *self, SvEventId id)
+{
+  SvEvent event;
+
+  sv_table_get_event (self->table, id, &event);
+  sv_table_set_link (self->table, id, SV_LINK_PARENT, find_parent (self, &event));
+  if (opens (event.kind)) {
+    set_open (self, id, TRUE);
+  } else if (closes (event.kind)) {
+    SvEventId opener = find_opener (self, &event);
+
+    sv_table_set_link (self->table, id, SV_LINK_PARTNER, opener);
+    if (opener != SV_NO_EVENT) {
+      sv_table_set_link (self->table, opener, SV_LINK_PARTNER, id);
+      set_open (self, opener, FALSE);
+    }
+  }
+}
+
+/* Takes back apply() in the queues only. Links keep their values until they have new ones, so that a
+ * window that is drawing meanwhile does not flicker. */
+static void
+undo (SvPairing *self, SvEventId id, GArray *reopened)
+{
+  SvEventId partner = sv_table_get_link (self->table, id, SV_LINK_PARTNER);
+
+  if (opens (sv_table_get_kind (self->table, id))) {
+    set_open (self, id, FALSE);
+  } else if (partner != SV_NO_EVENT) {
+    set_open (self, partner, TRUE);
+    g_array_append_val (reopened, partner);
+  }
+}
+
+static gboolean
+find_earliest_new (const SvTable *table, SvEventId first_new, SvTimeKey *earliest)
+{
+  *earliest = (SvTimeKey){ 0, SV_NO_EVENT };
+  for (SvEventId id = first_new; id <= table->n_events; id++)
+    if (takes_part (table, id) && (earliest->id == SV_NO_EVENT || sv_table_get_ts (table, id) < earliest->ts))
+      *earliest = sv_table_get_time_key (table, id);
+  return earliest->id != SV_NO_EVENT;
+}
+
+/* Winds back to the earliest new event and plays forward from there: the cost follows how late it is. */
+void
+sv_pairing_update (SvPairing *self, const GArray *order, SvEventId first_new)
+{
+  g_autoptr (GArray) reopened = NULL;
+  SvTable *table = self->table;
+  SvTimeKey earliest;
+  SvPlace start;
+
+  if (!find_earliest_new (table, first_new, &earliest))
+    return;
+  start = sv_order_find (order, table, earliest);
+  reopened = g_array_new (FALSE, FALSE, sizeof (SvEventId));
+
+  for (guint b = order->len; b-- > start.block;) {
+    const SvBlock *block = &g_array_index (order, SvBlock, b);
+
+    for (guint i = block->count; i-- > (b == start.block ? start.offset : 0);)
+      if (sv_block_get (block, i) < first_new && takes_part (table, sv_block_get (block, i)))
+        undo (self, sv_block_get (block, i), reopened);
+  }
+  for (guint b = start.block; b < order->len; b++) {
+    const SvBlock *block = &g_array_index (order, SvBlock, b);
+
+    for (guint i = b == start.block ? start.offset : 0; i < block->count; i++)
+      if (takes_part (table, sv_block_get (block, i)))
+        apply (self, sv_block_get (block, i));
+  }
+  for (guint i = 0; i < reopened->len; i++) {
+    SvEventId opener = g_array_index (reopened, SvEventId, i);
+    SvEventId closer = sv_table_get_link (table, opener, SV_LINK_PARTNER);
+
+    if (closer != SV_NO_EVENT && sv_table_get_link (table, closer, SV_LINK_PARTNER) != opener)
+      sv_table_set_link (table, opener, SV_LINK_PARTNER, SV_NO_EVENT);
+  }
+}

@@ -1,0 +1,12 @@
+/* Links calls to returns, sends to receives and calls to their parents, by the rules in docs/protocol.md.
+ * The result depends on time order alone, not on how the events were batched. */
+#pragma once
+
+#include "sv-order.h"
+
+typedef struct _SvPairing SvPairing;
+
+SvPairing *sv_pairing_new (SvTable *table);
+void sv_pairing_free (SvPairing *self);
+/* @order already holds the new events, which are those from @first_new on. */
+void sv_pairing_update (SvPairing *self, const GArray *order, SvEventId first_new);

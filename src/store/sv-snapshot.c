@@ -1,0 +1,133 @@
+#include "sv-snapshot.h"
+
+struct _SvSnapshot {
+  SvTable *table;
+  GArray *order;
+  guint64 n_events;
+  guint32 n_actors;
+  SvTimeRange time_range;
+};
+
+SvSnapshot *
+sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_range)
+{
+  SvSnapshot *self = g_atomic_rc_box_new (SvSnapshot);
+
+  *self = (SvSnapshot){ sv_table_ref (table), order, table->n_events, sv_names_get_count (table->actors),
+                        time_range };
+  return self;
+}
+
+SvSnapshot *
+sv_snapshot_ref (SvSnapshot *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+snapshot_clear (gpointer data)
+{
+  SvSnapshot *self = data;
+
+  g_array_unref (self->order);
+  sv_table_unref (self->table);
+}
+
+void
+sv_snapshot_unref (SvSnapshot *self)
+{
+  g_atomic_rc_box_release_full (self, snapshot_clear);
+}
+
+const SvTable *
+sv_snapshot_get_table (const SvSnapshot *self)
+{
+  return self->table;
+}
+
+guint64
+sv_snapshot_get_n_events (const SvSnapshot *self)
+{
+  return self->n_events;
+}
+
+SvTimeRange
+sv_snapshot_get_time_range (const SvSnapshot *self)
+{
+  return self->time_range;
+}
+
+void
+sv_snapshot_get_event (const SvSnapshot *self, SvEventId id, SvEvent *event)
+{
+  g_assert (id != SV_NO_EVENT && id <= self->n_events);
+  sv_table_get_event (self->table, id, event);
+}
+
+SvEventId
+sv_snapshot_get_link (const SvSnapshot *self, SvEventId id, SvLink link)
+{
+  SvEventId target = sv_table_get_link (self->table, id, link);
+
+  return target <= self->n_events ? target : SV_NO_EVENT;
+}
+
+gboolean
+sv_snapshot_is_partner_guessed (const SvSnapshot *self, SvEventId id)
+{
+  SvEventId partner = sv_snapshot_get_link (self, id, SV_LINK_PARTNER);
+  SvEvent receive;
+
+  if (partner == SV_NO_EVENT)
+    return FALSE;
+  sv_snapshot_get_event (self, sv_table_get_kind (self->table, id) == SV_KIND_SEND ? partner : id, &receive);
+  return receive.kind == SV_KIND_RECEIVE && receive.id.data == NULL;
+}
+
+guint32
+sv_snapshot_get_n_actors (const SvSnapshot *self)
+{
+  return self->n_actors;
+}
+
+const char *
+sv_snapshot_get_actor_name (const SvSnapshot *self, guint32 actor)
+{
+  return sv_names_get (self->table->actors, actor).data;
+}
+
+guint64
+sv_snapshot_count_actor_events (const SvSnapshot *self, guint32 actor)
+{
+  return atomic_load_explicit (&self->table->events_by_actor[actor], memory_order_relaxed);
+}
+
+guint
+sv_snapshot_get_n_blocks (const SvSnapshot *self, SvOrder order)
+{
+  if (order == SV_ORDER_EVENT)
+    return self->order->len;
+  return (guint) ((self->n_events + SV_BLOCK_SIZE - 1) / SV_BLOCK_SIZE);
+}
+
+SvBlock
+sv_snapshot_get_block (const SvSnapshot *self, SvOrder order, guint index)
+{
+  guint64 n_before = (guint64) index * SV_BLOCK_SIZE;
+
+  if (order == SV_ORDER_EVENT)
+    return g_array_index (self->order, SvBlock, index);
+  return (SvBlock){ NULL, n_before + 1, (guint) MIN (self->n_events - n_before, SV_BLOCK_SIZE) };
+}
+
+SvPlace
+sv_snapshot_find (const SvSnapshot *self, SvOrder order, SvTimeKey key)
+{
+  guint64 n_before = MAX (key.id, 1) - 1;
+
+  if (order == SV_ORDER_EVENT)
+    return sv_order_find (self->order, self->table, key);
+  if (n_before >= self->n_events)
+    return (SvPlace){ sv_snapshot_get_n_blocks (self, order), 0 };
+  return (SvPlace){ (guint) (n_before / SV_BLOCK_SIZE), (guint) (n_before % SV_BLOCK_SIZE) };
+}

@@ -1,0 +1,47 @@
+/* The events of a store at one moment. Any thread may read it, with no lock, while the store grows. */
+#pragma once
+
+#include "sv-order.h"
+
+typedef enum {
+  SV_ORDER_EVENT,
+  SV_ORDER_ARRIVAL,
+} SvOrder;
+
+/* The times of the events that have a clock. */
+typedef struct {
+  gboolean is_known;
+  gboolean is_dated; /* all are on the wall clock */
+  gint64 first, last;
+} SvTimeRange;
+
+typedef struct _SvSnapshot SvSnapshot;
+
+/* For the store. Takes over @order. */
+SvSnapshot *sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_range);
+SvSnapshot *sv_snapshot_ref (SvSnapshot *self);
+void sv_snapshot_unref (SvSnapshot *self);
+
+/* Read only the events and actors that the snapshot counts. Two snapshots with the same table agree on
+ * what their ids mean. */
+const SvTable *sv_snapshot_get_table (const SvSnapshot *self);
+guint64 sv_snapshot_get_n_events (const SvSnapshot *self);
+SvTimeRange sv_snapshot_get_time_range (const SvSnapshot *self);
+void sv_snapshot_get_event (const SvSnapshot *self, SvEventId id, SvEvent *event);
+/* Pairing may since have learnt more, but the result is always an event of this snapshot, or none. */
+SvEventId sv_snapshot_get_link (const SvSnapshot *self, SvEventId id, SvLink link);
+/* Whether the partner of @id was found by equal contents, with no id to go by. */
+gboolean sv_snapshot_is_partner_guessed (const SvSnapshot *self, SvEventId id);
+
+/* Actors are numbered in order of arrival. */
+guint32 sv_snapshot_get_n_actors (const SvSnapshot *self);
+const char *sv_snapshot_get_actor_name (const SvSnapshot *self, guint32 actor);
+/* Includes events that came after the snapshot. */
+guint64 sv_snapshot_count_actor_events (const SvSnapshot *self, guint32 actor);
+
+guint sv_snapshot_get_n_blocks (const SvSnapshot *self, SvOrder order);
+SvBlock sv_snapshot_get_block (const SvSnapshot *self, SvOrder order, guint index);
+/* The place of the first event that is not before @key. Arrival order looks at the id alone. */
+SvPlace sv_snapshot_find (const SvSnapshot *self, SvOrder order, SvTimeKey key);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvSnapshot, sv_snapshot_unref)

@@ -1,0 +1,161 @@
+#include "sv-table.h"
+
+/* Labels often hold request ids. Past these limits they go into the payload, where each costs its bytes
+ * and no more. */
+#define MAX_WORDS 65536
+#define MAX_WORD_SIZE 256
+
+SvTable *
+sv_table_new (SvSources *sources)
+{
+  SvTable *self = g_atomic_rc_box_new0 (SvTable);
+
+  /* At full size from the start, so that they never move. Untouched pages cost nothing. */
+  self->chunks = g_new0 (SvChunk *, SV_TABLE_MAX_CHUNKS);
+  self->events_by_actor = g_malloc0_n (SV_MAX_ACTORS, sizeof *self->events_by_actor);
+  self->actors = sv_names_new (SV_MAX_ACTORS);
+  self->words = sv_names_new (MAX_WORDS);
+  self->sources = sv_sources_ref (sources);
+  return self;
+}
+
+SvTable *
+sv_table_ref (SvTable *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+table_clear (gpointer data)
+{
+  SvTable *self = data;
+
+  for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
+    sv_chunk_free (self->chunks[i]);
+  g_free (self->chunks);
+  g_free ((gpointer) self->events_by_actor);
+  sv_names_free (self->actors);
+  sv_names_free (self->words);
+  sv_sources_unref (self->sources);
+}
+
+void
+sv_table_unref (SvTable *self)
+{
+  g_atomic_rc_box_release_full (self, table_clear);
+}
+
+/* Moves @text into @column if it can be interned. */
+static void
+intern_word (SvTable *self, SvText *text, guint32 *column)
+{
+  guint32 word;
+
+  if (text->data == NULL || text->len > MAX_WORD_SIZE)
+    return;
+  if ((word = sv_names_intern (self->words, *text)) != SV_NO_NAME) {
+    *column = word + 1;
+    *text = (SvText){ 0 };
+  }
+}
+
+/* There is one writer, so this needs no locked instruction. */
+static void
+count_event (SvTable *self, guint32 actor)
+{
+  _Atomic guint64 *count = &self->events_by_actor[actor];
+
+  atomic_store_explicit (count, atomic_load_explicit (count, memory_order_relaxed) + 1, memory_order_relaxed);
+}
+
+const char *
+sv_table_append (SvTable *self, const SvEvent *event)
+{
+  SvEventId id = self->n_events + 1;
+  guint slot = sv_chunk_slot (id);
+  guint32 from = 0, to = 0;
+  SvEvent payload = *event;
+  SvChunk *chunk;
+
+  if (self->n_events == (guint64) SV_TABLE_MAX_CHUNKS * SV_CHUNK_SIZE)
+    return "the store is full";
+  if (event->kind != SV_KIND_LOSS) {
+    from = sv_names_intern (self->actors, event->from);
+    to = from == SV_NO_NAME ? SV_NO_NAME : sv_names_intern (self->actors, event->to);
+    if (to == SV_NO_NAME)
+      return "there are already 1,000,000 actors";
+    payload.from = payload.to = (SvText){ 0 };
+    count_event (self, from);
+    if (to != from)
+      count_event (self, to);
+  }
+
+  if (slot == 0)
+    self->chunks[self->n_events / SV_CHUNK_SIZE] = sv_chunk_new ();
+  chunk = sv_table_get_chunk (self, id);
+  chunk->ts[slot] = event->ts;
+  chunk->from[slot] = from;
+  chunk->to[slot] = to;
+  chunk->detail[slot] = (guint8) event->detail;
+  chunk->traits[slot] = (guint8) (event->kind | event->clock << SV_TRAIT_CLOCK_SHIFT |
+                                  (event->parent.data != NULL ? SV_TRAIT_NAMES_PARENT : 0));
+  if (event->source->number != 0)
+    chunk->source[slot] = event->source->number;
+  intern_word (self, &payload.label, &chunk->label[slot]);
+  intern_word (self, &payload.cat, &chunk->cat[slot]);
+  sv_chunk_put_payload (chunk, slot, &payload);
+  self->n_events = id;
+  return NULL;
+}
+
+void
+sv_table_get_event (const SvTable *self, SvEventId id, SvEvent *event)
+{
+  const SvChunk *chunk = sv_table_get_chunk (self, id);
+  guint slot = sv_chunk_slot (id);
+
+  *event = (SvEvent){
+    .ts = chunk->ts[slot],
+    .clock = sv_chunk_get_clock (chunk, slot),
+    .kind = sv_chunk_get_kind (chunk, slot),
+    .detail = chunk->detail[slot],
+    .source = sv_sources_get (self->sources, chunk->source[slot]),
+  };
+  if (event->kind != SV_KIND_LOSS) {
+    event->from = sv_names_get (self->actors, chunk->from[slot]);
+    event->to = sv_names_get (self->actors, chunk->to[slot]);
+  }
+  if (chunk->label[slot] != 0)
+    event->label = sv_names_get (self->words, chunk->label[slot] - 1);
+  if (chunk->cat[slot] != 0)
+    event->cat = sv_names_get (self->words, chunk->cat[slot] - 1);
+  sv_chunk_get_payload (chunk, slot, event);
+}
+
+static _Atomic gint32 *
+link_cell (const SvTable *self, SvEventId id, SvLink link)
+{
+  SvChunk *chunk = sv_table_get_chunk (self, id);
+
+  return &(link == SV_LINK_PARTNER ? chunk->partner : chunk->parent)[sv_chunk_slot (id)];
+}
+
+SvEventId
+sv_table_get_link (const SvTable *self, SvEventId id, SvLink link)
+{
+  gint32 distance = atomic_load_explicit (link_cell (self, id, link), memory_order_relaxed);
+
+  return distance == 0 ? SV_NO_EVENT : (SvEventId) ((gint64) id + distance);
+}
+
+void
+sv_table_set_link (SvTable *self, SvEventId id, SvLink link, SvEventId target)
+{
+  _Atomic gint32 *cell = link_cell (self, id, link);
+  gint64 distance = target == SV_NO_EVENT ? 0 : (gint64) target - (gint64) id;
+
+  if (ABS (distance) > G_MAXINT32)
+    distance = 0;
+  if (atomic_load_explicit (cell, memory_order_relaxed) != distance)
+    atomic_store_explicit (cell, (gint32) distance, memory_order_relaxed);
+}

@@ -1,0 +1,56 @@
+/* All events in arrival order. One thread appends; others read the events that a snapshot covers. */
+#pragma once
+
+#include "sv-chunk.h"
+
+#define SV_TABLE_MAX_CHUNKS 262144
+
+/* The members are visible so that filters can read columns without a call for each event. */
+typedef struct {
+  SvChunk **chunks;
+  guint64 n_events;
+  SvNames *actors;
+  SvNames *words; /* labels and categories */
+  _Atomic guint64 *events_by_actor;
+  SvSources *sources;
+} SvTable;
+
+SvTable *sv_table_new (SvSources *sources);
+SvTable *sv_table_ref (SvTable *self);
+void sv_table_unref (SvTable *self);
+/* Returns NULL, or why the event cannot be kept. */
+const char *sv_table_append (SvTable *self, const SvEvent *event);
+void sv_table_get_event (const SvTable *self, SvEventId id, SvEvent *event);
+
+static inline SvChunk *
+sv_table_get_chunk (const SvTable *self, SvEventId id)
+{
+  return self->chunks[(id - 1) / SV_CHUNK_SIZE];
+}
+
+static inline gint64
+sv_table_get_ts (const SvTable *self, SvEventId id)
+{
+  return sv_table_get_chunk (self, id)->ts[sv_chunk_slot (id)];
+}
+
+static inline SvKind
+sv_table_get_kind (const SvTable *self, SvEventId id)
+{
+  return sv_chunk_get_kind (sv_table_get_chunk (self, id), sv_chunk_slot (id));
+}
+
+static inline SvClock
+sv_table_get_clock (const SvTable *self, SvEventId id)
+{
+  return sv_chunk_get_clock (sv_table_get_chunk (self, id), sv_chunk_slot (id));
+}
+
+typedef enum {
+  SV_LINK_PARTNER, /* call and return, send and receive: set on both */
+  SV_LINK_PARENT,
+} SvLink;
+
+SvEventId sv_table_get_link (const SvTable *self, SvEventId id, SvLink link);
+/* Events more than 2^31 apart are left unlinked. */
+void sv_table_set_link (SvTable *self, SvEventId id, SvLink link, SvEventId target);

@@ -1,0 +1,119 @@
+#include "sv-lanes.h"
+
+struct _SvLanes {
+  GArray *lanes;
+  guint32 *lane_of_actor;
+  GArray *actor_order;
+  guint max_actors;
+};
+
+static void
+add_lane (SvLanes *self, const char *name, guint32 actor)
+{
+  gboolean is_merged = self->max_actors > 0 && self->lanes->len >= self->max_actors;
+
+  if (is_merged && actor == SV_NO_ACTOR)
+    return;
+  if (!is_merged)
+    g_array_append_vals (self->lanes, &(SvLane){ name, actor }, 1);
+  else if (self->lanes->len == self->max_actors)
+    g_array_append_vals (self->lanes, &(SvLane){ SV_OTHERS_NAME, SV_NO_ACTOR, 1 }, 1);
+  else
+    g_array_index (self->lanes, SvLane, self->max_actors).n_merged++;
+  if (actor != SV_NO_ACTOR)
+    self->lane_of_actor[actor] = self->lanes->len - 1;
+}
+
+/* Maps each pinned or listed name to its actor. */
+static GHashTable *
+find_named_actors (const SvSnapshot *snapshot, const SvViewSpec *spec)
+{
+  GHashTable *named = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < spec->pin->len; i++)
+    g_hash_table_insert (named, spec->pin->pdata[i], GUINT_TO_POINTER (SV_NO_ACTOR));
+  for (guint i = 0; i < spec->actors->len; i++)
+    g_hash_table_insert (named, spec->actors->pdata[i], GUINT_TO_POINTER (SV_NO_ACTOR));
+  for (guint32 actor = 0; g_hash_table_size (named) > 0 && actor < sv_snapshot_get_n_actors (snapshot); actor++) {
+    const char *name = sv_snapshot_get_actor_name (snapshot, actor);
+
+    if (g_hash_table_contains (named, name))
+      g_hash_table_insert (named, (gpointer) name, GUINT_TO_POINTER (actor));
+  }
+  return named;
+}
+
+SvLanes *
+sv_lanes_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const guint8 *wants_lane)
+{
+  guint32 n_actors = sv_snapshot_get_n_actors (snapshot);
+  g_autoptr (GHashTable) named = find_named_actors (snapshot, spec);
+  g_autofree guint8 *is_placed = g_new0 (guint8, n_actors + 1);
+  const GPtrArray *leading[] = { spec->pin, spec->actors };
+  SvLanes *self = g_new (SvLanes, 1);
+
+  *self = (SvLanes){ g_array_new (FALSE, FALSE, sizeof (SvLane)), g_new (guint32, n_actors + 1),
+                     g_array_sized_new (FALSE, FALSE, sizeof (guint32), n_actors), spec->max_actors };
+  memset (self->lane_of_actor, 0xFF, n_actors * sizeof (guint32));
+
+  for (guint list = 0; list < G_N_ELEMENTS (leading); list++) {
+    for (guint i = 0; i < leading[list]->len; i++) {
+      const char *name = leading[list]->pdata[i];
+      gpointer value;
+      guint32 actor;
+
+      if (!g_hash_table_steal_extended (named, name, NULL, &value))
+        continue;
+      actor = GPOINTER_TO_UINT (value);
+      if ((actor != SV_NO_ACTOR && wants_lane[actor]) ||
+          (sv_name_list_has (spec->actors, name) && !sv_name_list_has (spec->exclude, name) &&
+           !sv_name_list_has (spec->unlisted, name)))
+        add_lane (self, name, actor);
+      if (actor != SV_NO_ACTOR) {
+        is_placed[actor] = TRUE;
+        g_array_append_val (self->actor_order, actor);
+      }
+    }
+  }
+  for (guint32 actor = 0; actor < n_actors; actor++) {
+    if (is_placed[actor])
+      continue;
+    if (wants_lane[actor])
+      add_lane (self, sv_snapshot_get_actor_name (snapshot, actor), actor);
+    g_array_append_val (self->actor_order, actor);
+  }
+  return self;
+}
+
+void
+sv_lanes_free (SvLanes *self)
+{
+  g_array_unref (self->lanes);
+  g_array_unref (self->actor_order);
+  g_free (self->lane_of_actor);
+  g_free (self);
+}
+
+guint32
+sv_lanes_get_count (const SvLanes *self)
+{
+  return self->lanes->len;
+}
+
+const SvLane *
+sv_lanes_get (const SvLanes *self, guint32 lane)
+{
+  return &g_array_index (self->lanes, SvLane, lane);
+}
+
+guint32
+sv_lanes_find_actor (const SvLanes *self, guint32 actor)
+{
+  return self->lane_of_actor[actor];
+}
+
+const guint32 *
+sv_lanes_get_actor_order (const SvLanes *self)
+{
+  return (const guint32 *) (gconstpointer) self->actor_order->data;
+}

@@ -1,0 +1,195 @@
+#include "sv-row-set.h"
+
+typedef struct {
+  SvBlock block;
+  SvBlockResult *result; /* shared between sets */
+  guint64 first_row;
+  guint count;
+} Entry;
+
+struct _SvRowSet {
+  SvSnapshot *snapshot;
+  SvOrder order;
+  Entry *entries;
+  guint n_entries;
+  guint64 count;
+  guint64 tallies[SV_N_TALLIES];
+};
+
+/* Both sets list their blocks in the same order, so *@cursor only moves forward. */
+static const Entry *
+find_unchanged (const SvRowSet *previous, guint *cursor, const SvBlock *block)
+{
+  const SvTable *table = sv_snapshot_get_table (previous->snapshot);
+
+  for (; *cursor < previous->n_entries; (*cursor)++) {
+    const Entry *entry = &previous->entries[*cursor];
+
+    if (sv_block_is_same (&entry->block, block)) {
+      (*cursor)++;
+      return entry;
+    }
+    if (previous->order == SV_ORDER_ARRIVAL
+            ? entry->block.first > block->first
+            : sv_time_key_is_before (sv_table_get_time_key (table, block->first),
+                                     sv_table_get_time_key (table, entry->block.first)))
+      break;
+  }
+  return NULL;
+}
+
+SvRowSet *
+sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, SvBlockTest test, gpointer data,
+                GCancellable *cancellable)
+{
+  guint n_blocks = sv_snapshot_get_n_blocks (snapshot, order), cursor = 0;
+  SvRowSet *self = g_new (SvRowSet, 1);
+
+  *self = (SvRowSet){ sv_snapshot_ref (snapshot), order, g_new (Entry, n_blocks) };
+  for (guint i = 0; i < n_blocks; i++) {
+    Entry entry = { sv_snapshot_get_block (snapshot, order, i), .first_row = self->count };
+    const Entry *unchanged = previous != NULL ? find_unchanged (previous, &cursor, &entry.block) : NULL;
+
+    if (unchanged != NULL) {
+      entry.result = g_atomic_rc_box_acquire (unchanged->result);
+      entry.count = unchanged->count;
+    } else if (g_cancellable_is_cancelled (cancellable)) {
+      sv_row_set_free (self);
+      return NULL;
+    } else {
+      entry.result = g_atomic_rc_box_new0 (SvBlockResult);
+      test (&entry.block, i, entry.result, data);
+      for (guint word = 0; word < SV_BITMAP_WORDS; word++)
+        entry.count += (guint) __builtin_popcountll (entry.result->bits[word]);
+    }
+    self->count += entry.count;
+    for (guint tally = 0; tally < SV_N_TALLIES; tally++)
+      self->tallies[tally] += entry.result->tallies[tally];
+    self->entries[self->n_entries++] = entry;
+  }
+  return self;
+}
+
+void
+sv_row_set_free (SvRowSet *self)
+{
+  for (guint i = 0; i < self->n_entries; i++)
+    g_atomic_rc_box_release (self->entries[i].result);
+  sv_snapshot_unref (self->snapshot);
+  g_free (self->entries);
+  g_free (self);
+}
+
+guint64
+sv_row_set_get_count (const SvRowSet *self)
+{
+  return self->count;
+}
+
+guint64
+sv_row_set_get_tally (const SvRowSet *self, guint tally)
+{
+  return self->tallies[tally];
+}
+
+const guint64 *
+sv_row_set_get_bits (const SvRowSet *self, guint block)
+{
+  return self->entries[block].result->bits;
+}
+
+static const Entry *
+find_entry (const SvRowSet *self, guint64 row)
+{
+  guint low = 0, high = self->n_entries;
+
+  while (high - low > 1) {
+    guint middle = low + (high - low) / 2;
+
+    if (self->entries[middle].first_row <= row)
+      low = middle;
+    else
+      high = middle;
+  }
+  return &self->entries[low];
+}
+
+guint
+sv_row_set_get_events (const SvRowSet *self, guint64 first_row, SvEventId *events, guint max)
+{
+  guint found = 0;
+
+  while (found < max && first_row + found < self->count) {
+    const Entry *entry = find_entry (self, first_row + found);
+    guint to_skip = (guint) (first_row + found - entry->first_row);
+
+    for (guint word = 0; word < SV_BITMAP_WORDS && found < max; word++) {
+      guint64 bits = entry->result->bits[word];
+      guint n_bits = (guint) __builtin_popcountll (bits);
+
+      if (to_skip >= n_bits) {
+        to_skip -= n_bits;
+        continue;
+      }
+      for (; to_skip > 0; to_skip--)
+        bits &= bits - 1;
+      for (; bits != 0 && found < max; bits &= bits - 1)
+        events[found++] = sv_block_get (&entry->block, word * 64 + (guint) __builtin_ctzll (bits));
+    }
+  }
+  return found;
+}
+
+SvEventId
+sv_row_set_get_event (const SvRowSet *self, guint64 row)
+{
+  SvEventId event = SV_NO_EVENT;
+
+  sv_row_set_get_events (self, row, &event, 1);
+  return event;
+}
+
+static guint64
+count_rows_before (const SvRowSet *self, SvTimeKey key)
+{
+  SvPlace place = sv_snapshot_find (self->snapshot, self->order, key);
+  const guint64 *bits;
+  guint64 row;
+
+  if (place.block == self->n_entries)
+    return self->count;
+  row = self->entries[place.block].first_row;
+  bits = sv_row_set_get_bits (self, place.block);
+  for (guint word = 0; word < place.offset / 64; word++)
+    row += (guint) __builtin_popcountll (bits[word]);
+  return row + (guint) __builtin_popcountll (bits[place.offset / 64] & ~(G_MAXUINT64 << place.offset % 64));
+}
+
+guint64
+sv_row_set_find_nearest (const SvRowSet *self, SvEventId event)
+{
+  if (event == SV_NO_EVENT)
+    return 0;
+  if (event > sv_snapshot_get_n_events (self->snapshot))
+    return self->count;
+  return count_rows_before (self, sv_table_get_time_key (sv_snapshot_get_table (self->snapshot), event));
+}
+
+gboolean
+sv_row_set_find (const SvRowSet *self, SvEventId event, guint64 *row)
+{
+  *row = sv_row_set_find_nearest (self, event);
+  return event != SV_NO_EVENT && sv_row_set_get_event (self, *row) == event;
+}
+
+guint64
+sv_row_set_find_time (const SvRowSet *self, gint64 ts)
+{
+  SvPlace place = sv_snapshot_find (self->snapshot, SV_ORDER_EVENT, (SvTimeKey){ ts, SV_NO_EVENT });
+  SvBlock block;
+
+  if (place.block == sv_snapshot_get_n_blocks (self->snapshot, SV_ORDER_EVENT))
+    return self->count;
+  block = sv_snapshot_get_block (self->snapshot, SV_ORDER_EVENT, place.block);
+  return sv_row_set_find_nearest (self, sv_block_get (&block, place.offset));
+}

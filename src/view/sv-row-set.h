@@ -1,0 +1,38 @@
+/* A subset of a snapshot's events in display order: a bitmap and a count for each block of the order.
+ * Immutable, so any thread may read it. */
+#pragma once
+
+#include "sv-snapshot.h"
+
+#include <gio/gio.h>
+
+#define SV_BITMAP_WORDS (SV_BLOCK_SIZE / 64)
+#define SV_N_TALLIES 3
+
+typedef struct {
+  guint64 bits[SV_BITMAP_WORDS];
+  guint tallies[SV_N_TALLIES]; /* for the test's own use; summed over the set */
+} SvBlockResult;
+
+/* Sets the bits of the events in @block that belong. @result starts as zeros. */
+typedef void (*SvBlockTest) (const SvBlock *block, guint index, SvBlockResult *result, gpointer data);
+
+typedef struct _SvRowSet SvRowSet;
+
+/* @previous may be NULL, or a set with the same test over an earlier snapshot of the same table: then only
+ * the blocks that have changed are tested. Returns NULL if cancelled. */
+SvRowSet *sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, SvBlockTest test,
+                          gpointer data, GCancellable *cancellable);
+void sv_row_set_free (SvRowSet *self);
+
+guint64 sv_row_set_get_count (const SvRowSet *self);
+guint64 sv_row_set_get_tally (const SvRowSet *self, guint tally);
+const guint64 *sv_row_set_get_bits (const SvRowSet *self, guint block);
+/* Fills @events from @first_row on, and returns how many there were, up to @max. */
+guint sv_row_set_get_events (const SvRowSet *self, guint64 first_row, SvEventId *events, guint max);
+SvEventId sv_row_set_get_event (const SvRowSet *self, guint64 row);
+/* The row of @event or, if it is not in the set, of the next one that is. May equal the count. */
+guint64 sv_row_set_find_nearest (const SvRowSet *self, SvEventId event);
+gboolean sv_row_set_find (const SvRowSet *self, SvEventId event, guint64 *row);
+/* The row of the earliest event at or after @ts. May equal the count. */
+guint64 sv_row_set_find_time (const SvRowSet *self, gint64 ts);

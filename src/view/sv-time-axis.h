@@ -1,0 +1,31 @@
+/* How the time of a row is written, and how a time that the user types is read. */
+#pragma once
+
+#include "sv-rows.h"
+
+typedef enum {
+  SV_TIME_SINCE_START,
+  SV_TIME_SINCE_PREVIOUS,
+  SV_TIME_SINCE_MARK,
+  SV_TIME_CLOCK,
+} SvTimeMode;
+
+typedef struct {
+  SvTimeMode mode;
+  SvEventId mark; /* for SV_TIME_SINCE_MARK */
+} SvTimeAxis;
+
+/* "start", "previous", "mark", "clock" */
+const char *sv_time_mode_get_name (SvTimeMode mode);
+gboolean sv_time_mode_from_name (const char *name, SvTimeMode *mode);
+
+/* The heading of the time column. Where no event has a clock, the column shows indexes. */
+const char *sv_time_axis_get_title (SvTimeAxis self, const SvSnapshot *snapshot);
+/* @previous is the event on the row above, or SV_NO_EVENT. */
+void sv_time_axis_append (SvTimeAxis self, GString *out, const SvSnapshot *snapshot, SvEventId event,
+                          SvEventId previous);
+/* No text of sv_time_axis_append() has more characters. */
+guint sv_time_axis_get_max_chars (SvTimeAxis self, const SvSnapshot *snapshot);
+/* The event that is meant by "#1200" (an index), "12.4" or "350 ms" (since the start, or since the mark in
+ * that mode), "12:00:12.4" (local time) or RFC 3339 text. The error says why there is none. */
+SvEventId sv_time_axis_find (SvTimeAxis self, const SvRows *rows, const char *text, GError **error);
