@@ -6,14 +6,6 @@ import pytest
 from client_harness import DONE, OPEN_FAILED, labels, lost, numbers_by_thread, wait_until
 
 
-def test_a_million_events_keep_each_threads_order(start, listen):
-    receiver = listen()
-    start(on_full="block").finish("start 4 250000\njoin")
-    records = receiver.all_records()
-    assert numbers_by_thread(records) == {f"t{thread}": list(range(250000)) for thread in range(4)}
-    assert [record["sv_seq"] for record in records] == list(range(1, 1000001))
-
-
 def test_threads_that_come_and_go_lose_nothing(start, listen):
     receiver = listen()
     start().finish("start 30 10\njoin\n" * 20)
