@@ -35,7 +35,8 @@ get_default (void)
   g_autofree char *folder = sv_address_get_private_folder ();
 
   /* These values steer clients, and name no socket. */
-  if (g_str_equal (chosen, "off") || g_str_has_prefix (chosen, "file:") || g_str_has_prefix (chosen, "flight:"))
+  if (g_str_equal (chosen, "off") || g_str_has_prefix (chosen, "file:") ||
+      g_str_has_prefix (chosen, "flight:"))
     return g_strconcat ("unix:", folder, "/socket", NULL);
   return g_strdup (chosen);
 }
@@ -90,7 +91,8 @@ sv_address_to_string (const SvAddress *self)
 {
   if (self->path != NULL)
     return g_strconcat ("unix:", self->path, NULL);
-  return g_strdup_printf (strchr (self->host, ':') != NULL ? "tcp:[%s]:%u" : "tcp:%s:%u", self->host, self->port);
+  return g_strdup_printf (strchr (self->host, ':') != NULL ? "tcp:[%s]:%u" : "tcp:%s:%u", self->host,
+                          self->port);
 }
 
 static GList *

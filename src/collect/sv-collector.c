@@ -89,7 +89,8 @@ flush (SvIngest *ingest, gboolean is_live)
   if (status.n_loading == 0 && self->status.n_loading > 0)
     sv_intake_settle (ingest->intake);
   else if (self->settle_timer == NULL)
-    self->settle_timer = sv_ingest_attach (ingest, g_timeout_source_new (SETTLE_DELAY_MS), on_settle_timer, self);
+    self->settle_timer =
+        sv_ingest_attach (ingest, g_timeout_source_new (SETTLE_DELAY_MS), on_settle_timer, self);
 
   g_mutex_lock (&self->lock);
   self->status = status;
@@ -118,8 +119,12 @@ sv_collector_new (SvDestination *destination, SvTimeUnit unit)
 {
   SvCollector *self = g_new0 (SvCollector, 1);
 
-  self->ingest = (SvIngest){ g_main_context_new (), sv_sources_new (), sv_diagnostics_new (), .unit = unit,
-                             .block = g_malloc (SV_READ_SIZE), .flush = flush };
+  self->ingest = (SvIngest){ g_main_context_new (),
+                             sv_sources_new (),
+                             sv_diagnostics_new (),
+                             .unit = unit,
+                             .block = g_malloc (SV_READ_SIZE),
+                             .flush = flush };
   self->ingest.intake = sv_intake_new (&destination->sink, self->ingest.diagnostics);
   self->destination = destination;
   self->addresses = g_ptr_array_new_with_free_func (g_free);
@@ -159,8 +164,8 @@ post (SvCollector *self, Request request)
 {
   g_assert (self->thread != NULL);
   request.collector = self;
-  g_source_unref (
-      sv_ingest_attach (&self->ingest, g_idle_source_new (), on_request, g_memdup2 (&request, sizeof request)));
+  g_source_unref (sv_ingest_attach (&self->ingest, g_idle_source_new (), on_request,
+                                    g_memdup2 (&request, sizeof request)));
 }
 
 static void

@@ -58,8 +58,8 @@ send_pending (SvConnection *self)
     }
     sent = send (fd, self->unsent->str, self->unsent->len, MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent < 0 && (errno == EAGAIN || errno == EINTR)) {
-      self->writable =
-          sv_ingest_attach (self->ingest, g_unix_fd_source_new (fd, G_IO_OUT), G_SOURCE_FUNC (on_writable), self);
+      self->writable = sv_ingest_attach (self->ingest, g_unix_fd_source_new (fd, G_IO_OUT),
+                                         G_SOURCE_FUNC (on_writable), self);
       return;
     }
     g_string_erase (self->unsent, 0, sent);
@@ -258,7 +258,8 @@ sv_connection_refuse (SvIngest *ingest, GSocket *socket, const char *reason)
 }
 
 SvConnection *
-sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConnectionEnded ended, gpointer data)
+sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConnectionEnded ended,
+                   gpointer data)
 {
   gboolean is_unix = g_socket_get_family (socket) == G_SOCKET_FAMILY_UNIX;
   int fd = g_socket_get_fd (socket);
@@ -290,7 +291,8 @@ sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConne
   self->context.source_pid = pid;
   self->context.token = self->token;
   self->importer = sv_importer_new (&self->context);
-  self->readable = sv_ingest_attach (ingest, g_unix_fd_source_new (fd, G_IO_IN), G_SOURCE_FUNC (on_readable), self);
+  self->readable =
+      sv_ingest_attach (ingest, g_unix_fd_source_new (fd, G_IO_IN), G_SOURCE_FUNC (on_readable), self);
   if (token != NULL)
     set_deadline (self, TOKEN_TIMEOUT_MS);
   return self;

@@ -128,7 +128,8 @@ static void
 sv_document_class_init (SvDocumentClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = sv_document_finalize;
-  changed_signal = g_signal_new ("changed", SV_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  changed_signal =
+      g_signal_new ("changed", SV_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void

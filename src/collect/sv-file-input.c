@@ -69,9 +69,11 @@ sv_file_input_new (SvIngest *ingest, const char *path, SvReadMode mode)
     .fd = -1,
     .context = sv_ingest_make_reader_context (ingest, SV_TRANSPORT_FILE, &self->sink),
   };
-  self->context.name = self->progress.name = is_stdin (self) ? g_strdup ("stdin") : g_filename_display_name (path);
+  self->context.name = self->progress.name =
+      is_stdin (self) ? g_strdup ("stdin") : g_filename_display_name (path);
   self->context.source_name = self->source_name = g_path_get_basename (self->progress.name);
-  if ((is_stdin (self) ? fstat (STDIN_FILENO, &status) : stat (path, &status)) == 0 && S_ISREG (status.st_mode))
+  if ((is_stdin (self) ? fstat (STDIN_FILENO, &status) : stat (path, &status)) == 0 &&
+      S_ISREG (status.st_mode))
     self->progress.size = (guint64) status.st_size;
   return self;
 }
@@ -117,11 +119,13 @@ end (SvFileInput *self, const char *failure)
   if (self->importer != NULL)
     self->progress.format = sv_importer_describe_format (self->importer);
   if (failure == NULL && self->progress.n_records == 0)
-    failure = self->progress.n_bytes_read == 0
-                  ? "it is empty"
-                  : "nothing in it can be read as an event; seqview reads JSON records that have a \"from\" key";
+    failure =
+        self->progress.n_bytes_read == 0
+            ? "it is empty"
+            : "nothing in it can be read as an event; seqview reads JSON records that have a \"from\" key";
   if (failure != NULL)
-    report (self, self->progress.n_records == 0 ? SV_DIAGNOSTIC_UNREADABLE : SV_DIAGNOSTIC_DAMAGED_INPUT, failure);
+    report (self, self->progress.n_records == 0 ? SV_DIAGNOSTIC_UNREADABLE : SV_DIAGNOSTIC_DAMAGED_INPUT,
+            failure);
   stop_reading (self);
 }
 
@@ -176,7 +180,8 @@ follow (SvFileInput *self)
 {
   if (was_replaced (self)) {
     sv_importer_finish (self->importer, NULL);
-    report (self, SV_DIAGNOSTIC_FILE_RESTARTED, "it was replaced or emptied, and is read again from its start");
+    report (self, SV_DIAGNOSTIC_FILE_RESTARTED,
+            "it was replaced or emptied, and is read again from its start");
     stop_reading (self);
     self->progress.n_bytes_read = 0;
     sv_file_input_start (self);

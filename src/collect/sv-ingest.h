@@ -24,8 +24,11 @@ struct _SvIngest {
 static inline SvReaderContext
 sv_ingest_make_reader_context (SvIngest *self, SvTransport transport, SvSink *sink)
 {
-  return (SvReaderContext){ .transport = transport, .unit = self->unit, .sources = self->sources,
-                            .diagnostics = self->diagnostics, .sink = sink };
+  return (SvReaderContext){ .transport = transport,
+                            .unit = self->unit,
+                            .sources = self->sources,
+                            .diagnostics = self->diagnostics,
+                            .sink = sink };
 }
 
 /* Attaches @source, and returns it for sv_ingest_clear_source(). */

@@ -6,7 +6,7 @@
 typedef struct {
   SvSource *source;
   SvRangeSet *seen;
-  SvRangeSet *explained; /* seen, handed over, or already marked as lost */
+  SvRangeSet *explained;  /* seen, handed over, or already marked as lost */
   SvSeqRange handed_over; /* rides on the next record, so that a saved file knows it too */
   gboolean has_events;
   SvMoment latest;
@@ -79,8 +79,9 @@ report_loss (SvIntake *self, const SvEvent *loss)
 
   loss->source->n_lost += count;
   sv_event_append_loss_text (loss, text);
-  sv_diagnostics_report (self->diagnostics, count > 0 ? SV_DIAGNOSTIC_EVENTS_LOST : SV_DIAGNOSTIC_POSSIBLE_LOSS,
-                         MAX (count, 1), loss->source->name, 0, "%s", text->str);
+  sv_diagnostics_report (self->diagnostics,
+                         count > 0 ? SV_DIAGNOSTIC_EVENTS_LOST : SV_DIAGNOSTIC_POSSIBLE_LOSS, MAX (count, 1),
+                         loss->source->name, 0, "%s", text->str);
 }
 
 static const char *
@@ -106,7 +107,8 @@ static void
 deliver_loss (SvIntake *self, Account *account, SvMoment moment, SvSeqRange missing, const char *reason)
 {
   guint64 count = missing.last == 0 ? 0 : missing.last - missing.first + 1;
-  g_autofree char *contents = g_strdup_printf ("{\"count\":%" G_GUINT64_FORMAT ",\"reason\":\"%s\"}", count, reason);
+  g_autofree char *contents =
+      g_strdup_printf ("{\"count\":%" G_GUINT64_FORMAT ",\"reason\":\"%s\"}", count, reason);
   SvText name = sv_text (account->source->name);
 
   deliver (self, account,
@@ -118,7 +120,8 @@ static void
 mark_gap (SvIntake *self, Account *account, SvRange gap)
 {
   sv_range_set_add (account->explained, gap);
-  deliver_loss (self, account, gap.end, (SvSeqRange){ gap.first, gap.last }, "their record numbers are missing");
+  deliver_loss (self, account, gap.end, (SvSeqRange){ gap.first, gap.last },
+                "their record numbers are missing");
 }
 
 static void
@@ -146,7 +149,8 @@ sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
   SvEvent annotated;
 
   if (event->absent.last != 0)
-    is_news = sv_range_set_add (account->explained, (SvRange){ event->absent.first, event->absent.last, moment });
+    is_news =
+        sv_range_set_add (account->explained, (SvRange){ event->absent.first, event->absent.last, moment });
   if (event->seq != 0)
     is_news = sv_range_set_add (account->seen, number);
   if (!is_news) {

@@ -49,8 +49,8 @@ remove_if_stale (const char *path, GError **error)
 static gboolean
 bind_and_listen (SvPort *self, GSocketAddress *address, GError **error)
 {
-  self->socket =
-      g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
+  self->socket = g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM,
+                               G_SOCKET_PROTOCOL_DEFAULT, error);
   if (self->socket == NULL)
     return FALSE;
   g_socket_set_blocking (self->socket, FALSE);
@@ -111,8 +111,9 @@ sv_port_open (const char *address, const char *token, GError **error)
   if (wanted == NULL)
     return NULL;
   resolved = sv_address_resolve (wanted, error);
-  is_open = resolved != NULL && (wanted->path != NULL ? open_unix (self, wanted->path, resolved->pdata[0], error)
-                                                      : open_tcp (self, wanted, resolved->pdata[0], token, error));
+  is_open =
+      resolved != NULL && (wanted->path != NULL ? open_unix (self, wanted->path, resolved->pdata[0], error)
+                                                : open_tcp (self, wanted, resolved->pdata[0], token, error));
   self->address = sv_address_to_string (wanted);
   if (is_open)
     return g_steal_pointer (&self);

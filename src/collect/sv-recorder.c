@@ -48,8 +48,9 @@ flush (SvDestination *destination, gboolean is_live)
 SvRecorder *
 sv_recorder_new (const char *path, gboolean overwrite, GSourceFunc on_failure, gpointer data, GError **error)
 {
-  int fd = g_str_equal (path, "-") ? fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                   : open (path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0600);
+  int fd = g_str_equal (path, "-")
+               ? fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+               : open (path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0600);
   SvRecorder *self;
 
   if (fd < 0) {
@@ -60,8 +61,8 @@ sv_recorder_new (const char *path, gboolean overwrite, GSourceFunc on_failure, g
     return NULL;
   }
   self = g_new (SvRecorder, 1);
-  *self = (SvRecorder){ { { take_event }, flush }, g_strdup (path), fd, .buffer = g_string_new (NULL),
-                        .on_failure = on_failure, .failure_data = data };
+  *self = (SvRecorder){ { { take_event }, flush },     g_strdup (path),          fd,
+                        .buffer = g_string_new (NULL), .on_failure = on_failure, .failure_data = data };
   return self;
 }
 

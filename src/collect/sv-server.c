@@ -92,11 +92,12 @@ on_client (GSocket *socket, GIOCondition condition, gpointer data)
   SvIngest *ingest = listener->server->ingest;
   g_autoptr (GError) error = NULL;
 
-  if (accept_one (listener, MAX_CONNECTIONS, &error) || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
+  if (accept_one (listener, MAX_CONNECTIONS, &error) ||
+      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
     return G_SOURCE_CONTINUE;
   /* Most likely out of descriptors. The client stays queued, so trying again at once would spin. */
-  sv_diagnostics_report (ingest->diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, listener->port->address, 0, "%s",
-                         error->message);
+  sv_diagnostics_report (ingest->diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, listener->port->address, 0,
+                         "%s", error->message);
   sv_ingest_clear_source (&listener->source);
   listener->source = sv_ingest_attach (ingest, g_timeout_source_new (ACCEPT_RETRY_MS), watch_port, listener);
   return G_SOURCE_REMOVE;
@@ -108,9 +109,9 @@ watch_port (gpointer data)
   Listener *listener = data;
 
   sv_ingest_clear_source (&listener->source);
-  listener->source =
-      sv_ingest_attach (listener->server->ingest, g_socket_create_source (listener->port->socket, G_IO_IN, NULL),
-                        G_SOURCE_FUNC (on_client), listener);
+  listener->source = sv_ingest_attach (listener->server->ingest,
+                                       g_socket_create_source (listener->port->socket, G_IO_IN, NULL),
+                                       G_SOURCE_FUNC (on_client), listener);
   return G_SOURCE_REMOVE;
 }
 
@@ -143,7 +144,8 @@ sv_server_wind_down (SvServer *self)
 {
   /* Clients that are still queued have sent their events in good faith, so the limit gives way to them. */
   for (guint i = 0; i < self->listeners->len; i++)
-    for (int n = 0; n < SOMAXCONN && accept_one (g_ptr_array_index (self->listeners, i), G_MAXUINT, NULL); n++)
+    for (int n = 0; n < SOMAXCONN && accept_one (g_ptr_array_index (self->listeners, i), G_MAXUINT, NULL);
+         n++)
       continue;
   g_ptr_array_set_size (self->listeners, 0);
   for (guint i = 0; i < self->connections->len; i++)

@@ -163,6 +163,6 @@ sv_importer_describe_format (const SvImporter *self)
 {
   if (self->format == NULL)
     return NULL;
-  return g_strconcat (self->format->name, self->is_utf16 ? ", UTF-16" : "", self->gzip != NULL ? ", gzip" : "",
-                      NULL);
+  return g_strconcat (self->format->name, self->is_utf16 ? ", UTF-16" : "",
+                      self->gzip != NULL ? ", gzip" : "", NULL);
 }

@@ -100,8 +100,8 @@ take_greeting (SvRecordDecoder *self, SvText hello, GError **error)
     return sv_fail (error, SV_ERROR_BAD_GREETING, "the greeting's token (SEQVIEW_TOKEN) is %s",
                     token == NULL ? "missing" : "wrong");
   if (get_uint_member (hello, "protocol") > PROTOCOL_VERSION)
-    return sv_fail (error, SV_ERROR_BAD_GREETING, "the greeting asks for a protocol after version %d; update seqview",
-                    PROTOCOL_VERSION);
+    return sv_fail (error, SV_ERROR_BAD_GREETING,
+                    "the greeting asks for a protocol after version %d; update seqview", PROTOCOL_VERSION);
   problem = sv_timekeeper_declare (&time, sv_json_unquote (sv_json_get (hello, "unit")),
                                    sv_json_unquote (sv_json_get (hello, "clock")));
   if (problem != NULL)
@@ -205,16 +205,19 @@ get_trimmed (SvRecord *record, SvKey key)
 static gboolean
 read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
 {
-  if (sv_record_has (record, SV_KEY_KIND) && !sv_kind_from_name (get_trimmed (record, SV_KEY_KIND), &event->kind))
+  if (sv_record_has (record, SV_KEY_KIND) &&
+      !sv_kind_from_name (get_trimmed (record, SV_KEY_KIND), &event->kind))
     return skip_for_value (self, record, SV_KEY_KIND,
                            "\"kind\" must be message, call, return, exception, send, receive, spawn, exit "
                            "or loss");
-  if (!read_actor (self, record, SV_KEY_FROM, &event->from) || !read_actor (self, record, SV_KEY_TO, &event->to))
+  if (!read_actor (self, record, SV_KEY_FROM, &event->from) ||
+      !read_actor (self, record, SV_KEY_TO, &event->to))
     return FALSE;
   if (event->from.len == 0 && event->kind != SV_KIND_LOSS)
     return skip (self, SV_DIAGNOSTIC_INVALID_RECORD,
                  event->from.data == NULL ? "\"from\" is missing" : "\"from\" is empty");
-  if (sv_record_has (record, SV_KEY_DETAIL) && !parse_detail (get_trimmed (record, SV_KEY_DETAIL), &event->detail))
+  if (sv_record_has (record, SV_KEY_DETAIL) &&
+      !parse_detail (get_trimmed (record, SV_KEY_DETAIL), &event->detail))
     return skip_for_value (self, record, SV_KEY_DETAIL, "\"detail\" must be a whole number from 0 to 100");
   if (sv_record_has (record, SV_KEY_SEQ) && !sv_text_to_uint (get_trimmed (record, SV_KEY_SEQ), &event->seq))
     return skip_for_value (self, record, SV_KEY_SEQ, "\"sv_seq\" must be a whole number");
@@ -224,7 +227,8 @@ read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
   if (sv_record_has (record, SV_KEY_SOURCE) && !sv_json_is_object (record->values[SV_KEY_SOURCE]))
     return skip_for_value (self, record, SV_KEY_SOURCE, "\"sv_source\" must be an object with a \"name\"");
 
-  event->label = sv_record_has (record, SV_KEY_LABEL) ? sv_record_get_text (record, SV_KEY_LABEL) : sv_text ("");
+  event->label =
+      sv_record_has (record, SV_KEY_LABEL) ? sv_record_get_text (record, SV_KEY_LABEL) : sv_text ("");
   event->id = sv_record_get_text (record, SV_KEY_ID);
   event->parent = sv_record_get_text (record, SV_KEY_PARENT);
   event->thread = sv_record_get_text (record, SV_KEY_THREAD);
@@ -284,8 +288,9 @@ take_event (SvRecordDecoder *self, SvRecord *record)
   if (!read_time (self, record, &origin->time, &event))
     return;
   if (origin->source == NULL)
-    origin->source = sv_sources_add (context->sources, context->source_name, context->source_pid, NULL,
-                                     context->transport == SV_TRANSPORT_SOCKET ? NULL : sv_format_records.name);
+    origin->source =
+        sv_sources_add (context->sources, context->source_name, context->source_pid, NULL,
+                        context->transport == SV_TRANSPORT_SOCKET ? NULL : sv_format_records.name);
   event.source = origin->source;
   if (event.from.len == 0)
     event.from = sv_text (event.source->name);

@@ -332,8 +332,8 @@ records_feed (SvReader *self, const char *bytes, gsize len, GError **error)
   sv_record_decoder_note_arrival (self->decoder);
 
   /* Scanning a large unfinished record again for every piece would take quadratic time. */
-  if (self->len_when_stuck > MAX_IDLE_BUFFER && self->len < MIN (2 * self->len_when_stuck, SV_MAX_RECORD_SIZE) &&
-      memchr (bytes, '\n', len) == NULL)
+  if (self->len_when_stuck > MAX_IDLE_BUFFER &&
+      self->len < MIN (2 * self->len_when_stuck, SV_MAX_RECORD_SIZE) && memchr (bytes, '\n', len) == NULL)
     return TRUE;
   return consume (self, error);
 }

@@ -9,7 +9,10 @@ typedef struct {
   gint64 last_ts;
 } SvTimekeeper;
 
-#define SV_TIMEKEEPER_INIT { SV_UNIT_UNKNOWN, SV_CLOCK_NONE, G_MININT64 }
+#define SV_TIMEKEEPER_INIT                                                                                   \
+  {                                                                                                          \
+    SV_UNIT_UNKNOWN, SV_CLOCK_NONE, G_MININT64                                                               \
+  }
 
 /* Either text may be absent. Returns NULL, or what is wrong. */
 const char *sv_timekeeper_declare (SvTimekeeper *self, SvText unit, SvText clock);

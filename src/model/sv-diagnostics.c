@@ -202,6 +202,16 @@ sv_diagnostics_count_severity (SvDiagnostics *self, SvSeverity severity)
   return count;
 }
 
+guint64
+sv_diagnostics_count_skipped_lines (SvDiagnostics *self)
+{
+  guint64 count = 0;
+
+  for (int kind = SV_DIAGNOSTIC_MALFORMED_RECORD; kind <= SV_DIAGNOSTIC_NOT_A_RECORD; kind++)
+    count += sv_diagnostics_get_count (self, kind);
+  return count;
+}
+
 static void
 diagnostic_free (gpointer data)
 {

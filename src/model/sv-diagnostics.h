@@ -69,6 +69,8 @@ void sv_diagnostics_report (SvDiagnostics *self, SvDiagnosticKind kind, guint64 
 
 guint64 sv_diagnostics_get_count (SvDiagnostics *self, SvDiagnosticKind kind);
 guint64 sv_diagnostics_count_severity (SvDiagnostics *self, SvSeverity severity);
+/* Records and lines of other text. */
+guint64 sv_diagnostics_count_skipped_lines (SvDiagnostics *self);
 /* The SvDiagnostic of each kind that was reported, gravest first. */
 GPtrArray *sv_diagnostics_list (SvDiagnostics *self);
 /* "run.jsonl:12: message" */

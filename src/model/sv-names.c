@@ -80,8 +80,8 @@ sv_names_intern (SvNames *self, SvText name)
 
   if (number % NAMES_PER_PAGE == 0)
     self->pages[number / NAMES_PER_PAGE] = g_new (Name, NAMES_PER_PAGE);
-  *name_at (self, number) =
-      (Name){ g_string_chunk_insert_len (self->texts, name.data, (gssize) name.len), (guint32) name.len, hash };
+  *name_at (self, number) = (Name){ g_string_chunk_insert_len (self->texts, name.data, (gssize) name.len),
+                                    (guint32) name.len, hash };
   self->slots[slot] = ++self->count;
   if (self->count > self->slot_mask / 2)
     grow_slots (self);

@@ -60,7 +60,9 @@ sv_char_is_control (gunichar c)
 static void
 append_control_symbol (GString *out, gunichar c)
 {
-  enum { CONTROL_PICTURES = 0x2400 };
+  enum {
+    CONTROL_PICTURES = 0x2400
+  };
 
   if (c == '\n')
     g_string_append (out, "↵");

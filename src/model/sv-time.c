@@ -1,5 +1,7 @@
 #include "sv-time.h"
 
+#include "sv-error.h"
+
 #include <time.h>
 
 static const struct {
@@ -18,6 +20,14 @@ sv_time_unit_from_name (SvText name)
     if (sv_text_is_caseless (name, units[unit].symbol) || sv_text_is_caseless (name, units[unit].word))
       return unit;
   return sv_text_is (name, "µs") || sv_text_is (name, "μs") ? SV_UNIT_US : SV_UNIT_UNKNOWN;
+}
+
+gboolean
+sv_time_unit_parse_option (const char *text, SvTimeUnit *unit, GError **error)
+{
+  *unit = text != NULL ? sv_time_unit_from_name (sv_text (text)) : SV_UNIT_UNKNOWN;
+  return text == NULL || *unit != SV_UNIT_UNKNOWN ||
+         sv_fail (error, SV_ERROR_USAGE, "--ts-unit is s, ms, us or ns, not \"%s\"", text);
 }
 
 const char *
@@ -76,8 +86,8 @@ shift_digits (SvText whole, SvText fraction, gint64 shift, gint64 *result)
 
     if (i >= n_kept && digit != 0)
       exactness = SV_TIME_ROUNDED;
-    else if (i < n_kept &&
-             (__builtin_mul_overflow (*result, 10, result) || __builtin_add_overflow (*result, digit, result)))
+    else if (i < n_kept && (__builtin_mul_overflow (*result, 10, result) ||
+                            __builtin_add_overflow (*result, digit, result)))
       return SV_TIME_TOO_LARGE;
   }
   return exactness;
@@ -150,7 +160,9 @@ parse_zone (const char *at, const char *end, int *offset_seconds)
 SvTimeResult
 sv_time_parse_rfc3339 (SvText text, gint64 *ns)
 {
-  enum { JULIAN_DAY_OF_1970 = 719163 };
+  enum {
+    JULIAN_DAY_OF_1970 = 719163
+  };
   const char *at = text.data, *end = at + text.len;
   int year, month, day, hour, minute, second, offset;
   gint64 fraction = 0, seconds;

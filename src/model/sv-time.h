@@ -28,6 +28,8 @@ sv_time_result_is_usable (SvTimeResult result)
 }
 
 SvTimeUnit sv_time_unit_from_name (SvText name);
+/* The value of --ts-unit, which may be NULL. */
+gboolean sv_time_unit_parse_option (const char *text, SvTimeUnit *unit, GError **error);
 const char *sv_time_unit_describe (SvTimeUnit unit);
 
 /* A decimal number of @unit, with an optional fraction and exponent. */

@@ -16,9 +16,9 @@ G_STATIC_ASSERT ((SEGMENT_SIZE - MAX_INLINE_PAYLOAD) * SV_CHUNK_MAX_SEGMENTS >=
 
 /* The commonest come first, so that their bits fit one byte. */
 static const gsize text_fields[] = {
-  offsetof (SvEvent, contents), offsetof (SvEvent, id),     offsetof (SvEvent, thread),
-  offsetof (SvEvent, tag),      offsetof (SvEvent, label),  offsetof (SvEvent, parent),
-  offsetof (SvEvent, extras),   offsetof (SvEvent, cat),    offsetof (SvEvent, from),
+  offsetof (SvEvent, contents), offsetof (SvEvent, id),    offsetof (SvEvent, thread),
+  offsetof (SvEvent, tag),      offsetof (SvEvent, label), offsetof (SvEvent, parent),
+  offsetof (SvEvent, extras),   offsetof (SvEvent, cat),   offsetof (SvEvent, from),
   offsetof (SvEvent, to),
 };
 

@@ -18,7 +18,7 @@
  * trace does not use takes no memory. */
 typedef struct {
   gint64 ts[SV_CHUNK_SIZE];
-  guint32 from[SV_CHUNK_SIZE], to[SV_CHUNK_SIZE];  /* actors; not set for a loss */
+  guint32 from[SV_CHUNK_SIZE], to[SV_CHUNK_SIZE];   /* actors; not set for a loss */
   guint32 label[SV_CHUNK_SIZE], cat[SV_CHUNK_SIZE]; /* a word's number plus 1, or 0: see the payload */
   guint32 source[SV_CHUNK_SIZE];
   guint32 payload[SV_CHUNK_SIZE]; /* where the fields of varying size are */

@@ -118,7 +118,8 @@ find_latest (SvPairing *self, guint64 queue)
 {
   GTreeNode *after = g_tree_upper_bound (self->open, &(Waiting){ queue, { G_MAXINT64, G_MAXUINT64 } });
 
-  return event_if_in_queue (after != NULL ? g_tree_node_previous (after) : g_tree_node_last (self->open), queue);
+  return event_if_in_queue (after != NULL ? g_tree_node_previous (after) : g_tree_node_last (self->open),
+                            queue);
 }
 
 static SvEventId
@@ -148,7 +149,8 @@ find_opener (SvPairing *self, const SvEvent *event)
 
   if (event->id.data != NULL)
     return find_by_id (self, opener, event->source, event->id);
-  return opener == SV_KIND_SEND ? find_oldest (self, name_mailbox (event)) : find_innermost_call (self, event);
+  return opener == SV_KIND_SEND ? find_oldest (self, name_mailbox (event))
+                                : find_innermost_call (self, event);
 }
 
 static SvEventId

@@ -34,7 +34,8 @@ find_named_actors (const SvSnapshot *snapshot, const SvViewSpec *spec)
     g_hash_table_insert (named, spec->pin->pdata[i], GUINT_TO_POINTER (SV_NO_ACTOR));
   for (guint i = 0; i < spec->actors->len; i++)
     g_hash_table_insert (named, spec->actors->pdata[i], GUINT_TO_POINTER (SV_NO_ACTOR));
-  for (guint32 actor = 0; g_hash_table_size (named) > 0 && actor < sv_snapshot_get_n_actors (snapshot); actor++) {
+  for (guint32 actor = 0; g_hash_table_size (named) > 0 && actor < sv_snapshot_get_n_actors (snapshot);
+       actor++) {
     const char *name = sv_snapshot_get_actor_name (snapshot, actor);
 
     if (g_hash_table_contains (named, name))

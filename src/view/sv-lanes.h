@@ -9,7 +9,7 @@
 
 typedef struct {
   const char *name;
-  guint32 actor; /* SV_NO_ACTOR for the others lane, and for a listed name that has no events yet */
+  guint32 actor;    /* SV_NO_ACTOR for the others lane, and for a listed name that has no events yet */
   guint32 n_merged; /* how many actors share the others lane; 0 for any other */
 } SvLane;
 

@@ -39,8 +39,8 @@ find_unchanged (const SvRowSet *previous, guint *cursor, const SvBlock *block)
 }
 
 SvRowSet *
-sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, SvBlockTest test, gpointer data,
-                GCancellable *cancellable)
+sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, SvBlockTest test,
+                gpointer data, GCancellable *cancellable)
 {
   guint n_blocks = sv_snapshot_get_n_blocks (snapshot, order), cursor = 0;
   SvRowSet *self = g_new (SvRowSet, 1);

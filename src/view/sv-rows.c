@@ -35,7 +35,8 @@ classify_actors (SvRows *self, guint32 n_actors)
   const SvViewSpec *spec = self->spec;
 
   memset (self->actor_flags,
-          (spec->actors->len == 0 ? ACTOR_LISTED : 0) | (spec->focus->len == 0 ? ACTOR_FOCUSED : 0), n_actors);
+          (spec->actors->len == 0 ? ACTOR_LISTED : 0) | (spec->focus->len == 0 ? ACTOR_FOCUSED : 0),
+          n_actors);
   flag_actors (self, spec->actors, ACTOR_LISTED, TRUE);
   flag_actors (self, spec->unlisted, ACTOR_LISTED, FALSE);
   flag_actors (self, spec->focus, ACTOR_FOCUSED, TRUE);
@@ -80,7 +81,8 @@ filter_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer
 gboolean
 sv_rows_continues (const SvRows *self, const SvRows *earlier)
 {
-  return earlier != NULL && sv_snapshot_get_table (earlier->snapshot) == sv_snapshot_get_table (self->snapshot) &&
+  return earlier != NULL &&
+         sv_snapshot_get_table (earlier->snapshot) == sv_snapshot_get_table (self->snapshot) &&
          sv_snapshot_get_n_events (earlier->snapshot) <= sv_snapshot_get_n_events (self->snapshot) &&
          sv_view_spec_has_same_rows (earlier->spec, self->spec);
 }
@@ -101,8 +103,8 @@ sv_rows_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvRows *previou
   else
     previous = NULL;
 
-  self->set =
-      sv_row_set_new (snapshot, spec->order, previous != NULL ? previous->set : NULL, filter_block, self, cancellable);
+  self->set = sv_row_set_new (snapshot, spec->order, previous != NULL ? previous->set : NULL, filter_block,
+                              self, cancellable);
   if (self->set == NULL)
     return NULL;
   self->lanes = sv_lanes_new (snapshot, self->spec, self->wants_lane);

@@ -69,14 +69,15 @@ matches_json (SvMatcher *self, SvText json)
   if (json.len == 0 || memchr (json.data, '\\', json.len) == NULL)
     return FALSE;
   g_string_set_size (self->unescaped, json.len);
-  return sv_matcher_matches_text (self,
-                                  (SvText){ self->unescaped->str, sv_json_unescape (json, self->unescaped->str) });
+  return sv_matcher_matches_text (
+      self, (SvText){ self->unescaped->str, sv_json_unescape (json, self->unescaped->str) });
 }
 
 gboolean
 sv_matcher_matches_event (SvMatcher *self, const SvEvent *event)
 {
-  const SvText texts[] = { event->label, event->from, event->to, event->cat, event->tag, event->thread, event->id };
+  const SvText texts[] = { event->label, event->from,   event->to, event->cat,
+                           event->tag,   event->thread, event->id };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     if (sv_matcher_matches_text (self, texts[i]))
@@ -109,8 +110,8 @@ SvHits *
 sv_hits_new (SvRows *rows, const char *needle, const SvHits *previous, GCancellable *cancellable)
 {
   g_autoptr (SvMatcher) matcher = sv_matcher_new (needle);
-  gboolean continues = previous != NULL && g_str_equal (previous->needle, needle) &&
-                       sv_rows_continues (rows, previous->rows);
+  gboolean continues =
+      previous != NULL && g_str_equal (previous->needle, needle) && sv_rows_continues (rows, previous->rows);
   SvRowSet *set = sv_row_set_new (sv_rows_get_snapshot (rows), sv_rows_get_spec (rows)->order,
                                   continues ? previous->set : NULL, search_block, &(Search){ rows, matcher },
                                   cancellable);

@@ -25,6 +25,14 @@ sv_time_mode_from_name (const char *name, SvTimeMode *mode)
   return FALSE;
 }
 
+gboolean
+sv_time_axis_parse_option (const char *text, SvTimeAxis *axis, GError **error)
+{
+  *axis = (SvTimeAxis){ SV_TIME_SINCE_START };
+  return text == NULL || (sv_time_mode_from_name (text, &axis->mode) && axis->mode != SV_TIME_SINCE_MARK) ||
+         sv_fail (error, SV_ERROR_USAGE, "--time is start, previous or clock, not \"%s\"", text);
+}
+
 static gboolean
 has_time (const SvSnapshot *snapshot, SvEventId event)
 {
@@ -65,7 +73,8 @@ sv_time_axis_append (SvTimeAxis self, GString *out, const SvSnapshot *snapshot, 
 
   if (!sv_snapshot_get_time_range (snapshot).is_known) {
     sv_append_int (out, (gint64) event);
-  } else if (!has_time (snapshot, event) || (self.mode == SV_TIME_SINCE_PREVIOUS && !has_time (snapshot, previous))) {
+  } else if (!has_time (snapshot, event) ||
+             (self.mode == SV_TIME_SINCE_PREVIOUS && !has_time (snapshot, previous))) {
     g_string_append (out, "–");
   } else if (self.mode == SV_TIME_CLOCK) {
     if (sv_clock_tells_date (sv_table_get_clock (table, event)))
@@ -166,9 +175,10 @@ sv_time_axis_find (SvTimeAxis self, const SvRows *rows, const char *text, GError
   if (!sv_time_result_is_usable (sv_time_parse_rfc3339 (sv_text (typed), &ts)) &&
       !(strchr (typed, ':') != NULL ? parse_time_of_day (typed, range, &ts)
                                     : parse_offset (typed, get_origin (self, snapshot), &ts))) {
-    sv_fail (error, SV_ERROR_USAGE, "Type a time such as 12.4, 350 ms or 14:05:09.25, or an index such as #1200");
+    sv_fail (error, SV_ERROR_USAGE,
+             "Type a time such as 12.4, 350 ms or 14:05:09.25, or an index such as #1200");
     return SV_NO_EVENT;
   }
-  return sv_row_set_get_event (sv_rows_get_set (rows),
-                               MIN (sv_row_set_find_time (sv_rows_get_set (rows), ts), sv_rows_get_count (rows) - 1));
+  return sv_row_set_get_event (sv_rows_get_set (rows), MIN (sv_row_set_find_time (sv_rows_get_set (rows), ts),
+                                                            sv_rows_get_count (rows) - 1));
 }

@@ -18,6 +18,8 @@ typedef struct {
 /* "start", "previous", "mark", "clock" */
 const char *sv_time_mode_get_name (SvTimeMode mode);
 gboolean sv_time_mode_from_name (const char *name, SvTimeMode *mode);
+/* The value of --time, which may be NULL. */
+gboolean sv_time_axis_parse_option (const char *text, SvTimeAxis *axis, GError **error);
 
 /* The heading of the time column. Where no event has a clock, the column shows indexes. */
 const char *sv_time_axis_get_title (SvTimeAxis self, const SvSnapshot *snapshot);

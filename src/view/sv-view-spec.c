@@ -102,7 +102,8 @@ parse_list (const char *option, const char *value, gpointer data, GError **error
       continue;
     }
     if (name->len == 0 || !g_utf8_validate (name->str, -1, NULL))
-      return sv_fail (error, SV_ERROR_USAGE, "%s takes names with commas between them, such as fred,bob", option);
+      return sv_fail (error, SV_ERROR_USAGE, "%s takes names with commas between them, such as fred,bob",
+                      option);
     sv_name_list_set (LIST (data, index), name->str, TRUE);
     g_string_truncate (name, 0);
     if (*at == '\0')
@@ -116,7 +117,8 @@ parse_number (const char *option, const char *value, guint min, guint max, guint
   guint64 number;
 
   if (!g_ascii_string_to_unsigned (value, 10, min, max, &number, NULL))
-    return sv_fail (error, SV_ERROR_USAGE, "%s takes a number from %u to %u, not \"%s\"", option, min, max, value);
+    return sv_fail (error, SV_ERROR_USAGE, "%s takes a number from %u to %u, not \"%s\"", option, min, max,
+                    value);
   *result = (guint) number;
   return TRUE;
 }
@@ -147,15 +149,18 @@ sv_view_spec_get_options (SvViewSpec *self)
   /* As "file names", names reach us byte for byte, whatever the locale. */
   const int raw = G_OPTION_FLAG_FILENAME;
   const GOptionEntry entries[] = {
-    { "detail", 0, 0, G_OPTION_ARG_CALLBACK, parse_detail, "Only events with detail up to N (default 100)", "N" },
+    { "detail", 0, 0, G_OPTION_ARG_CALLBACK, parse_detail, "Only events with detail up to N (default 100)",
+      "N" },
     { "actors", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "Only these lanes, in this order", "A,B" },
     { "stubs", 0, 0, G_OPTION_ARG_NONE, &self->stubs, "Also show events with only one end listed" },
     { "focus", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "Only events that touch one of these", "A,B" },
     { "exclude", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "No events that touch one of these", "A,B" },
     { "pin", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "These lanes first", "A,B" },
-    { "max-actors", 0, 0, G_OPTION_ARG_CALLBACK, parse_max_actors, "Later lanes share one \"others\" lane", "N" },
+    { "max-actors", 0, 0, G_OPTION_ARG_CALLBACK, parse_max_actors, "Later lanes share one \"others\" lane",
+      "N" },
     { "hide-actions", 0, 0, G_OPTION_ARG_NONE, &self->hide_actions, "Hide events from an actor to itself" },
-    { "order", 0, 0, G_OPTION_ARG_CALLBACK, parse_order, "By time (the default) or as received", "event|arrival" },
+    { "order", 0, 0, G_OPTION_ARG_CALLBACK, parse_order, "By time (the default) or as received",
+      "event|arrival" },
     { NULL },
   };
   GOptionGroup *group = g_option_group_new ("view", "View options:", "Show view options", self, NULL);
@@ -173,7 +178,8 @@ sv_view_spec_check_names (const SvViewSpec *self, const SvSnapshot *snapshot)
   for (guint i = 0; lists[i].option != NULL; i++)
     for (guint j = 0; j < LIST (self, i)->len; j++)
       g_hash_table_add (unknown, LIST (self, i)->pdata[j]);
-  for (guint32 actor = 0; actor < sv_snapshot_get_n_actors (snapshot) && g_hash_table_size (unknown) > 0; actor++)
+  for (guint32 actor = 0; actor < sv_snapshot_get_n_actors (snapshot) && g_hash_table_size (unknown) > 0;
+       actor++)
     g_hash_table_remove (unknown, sv_snapshot_get_actor_name (snapshot, actor));
 
   for (guint i = 0; lists[i].option != NULL; i++) {

@@ -1,0 +1,92 @@
+#include "sv-command.h"
+#include "sv-listing.h"
+#include "sv-output.h"
+
+#include <glib-unix.h>
+
+static gboolean
+print_rows (SvListing *listing, const SvRows *rows, guint64 first_row, SvOutput *output, GError **error)
+{
+  SvRow row;
+
+  for (SvRowIter iter = { rows, first_row }; sv_row_iter_next (&iter, &row);) {
+    sv_listing_append_row (listing, sv_output_get_buffer (output), rows, &row);
+    if (!sv_output_drain (output, error))
+      return FALSE;
+  }
+  return sv_output_commit (output, error);
+}
+
+static gboolean
+on_signal (gpointer is_stopped)
+{
+  *(gboolean *) is_stopped = TRUE;
+  return G_SOURCE_CONTINUE;
+}
+
+/* In arrival order new rows only ever come at the end, so what is printed stays true. */
+static gboolean
+follow (SvDocument *document, SvListing *listing, SvRows **rows, SvOutput *output, GError **error)
+{
+  gboolean is_stopped = FALSE, is_fine = TRUE, is_growing = TRUE;
+  guint signals[] = { g_unix_signal_add (SIGINT, on_signal, &is_stopped),
+                      g_unix_signal_add (SIGTERM, on_signal, &is_stopped) };
+
+  while (is_fine && is_growing && !is_stopped) {
+    g_autoptr (SvRows) printed = *rows;
+    g_autoptr (SvSnapshot) snapshot = NULL;
+
+    g_main_context_iteration (NULL, TRUE);
+    is_growing =
+        sv_document_get_status (document).n_streams + sv_document_get_status (document).n_loading > 0;
+    snapshot = sv_document_get_snapshot (document);
+    *rows = sv_rows_new (snapshot, sv_rows_get_spec (printed), printed, NULL);
+    is_fine = print_rows (listing, *rows, sv_rows_get_count (printed), output, error);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (signals); i++)
+    g_source_remove (signals[i]);
+  return is_fine;
+}
+
+int
+sv_command_events (GOptionContext *options, char **arguments, GError **error)
+{
+  g_autofree char *format_name = NULL, *time_mode = NULL;
+  gboolean should_follow = FALSE;
+  const GOptionEntry entries[] = {
+    { "format", 0, 0, G_OPTION_ARG_STRING, &format_name, "How to print them (default text)",
+      "text|jsonl|csv" },
+    { "time", 0, 0, G_OPTION_ARG_STRING, &time_mode, "What times in text count from",
+      "start|previous|clock" },
+    { "follow", 0, 0, G_OPTION_ARG_NONE, &should_follow,
+      "Go on printing as the files grow, in arrival order" },
+    { NULL },
+  };
+  g_autoptr (SvViewSpec) spec = sv_view_spec_new ();
+  g_auto (SvInputs) inputs = { 0 };
+  g_auto (GStrv) paths = NULL;
+  g_autoptr (SvOutput) output = NULL;
+  g_autoptr (SvRows) rows = NULL;
+  SvListing listing = { 0 };
+  int format;
+
+  g_option_context_set_main_group (options, sv_view_spec_get_options (spec));
+  sv_inputs_add_options (&inputs, options);
+  if ((paths = sv_command_parse (options, entries, arguments, error)) == NULL ||
+      (format = sv_command_choose ("--format", format_name, (const char *[]){ "text", "jsonl", "csv", NULL },
+                                   error)) < 0 ||
+      !sv_time_axis_parse_option (time_mode, &listing.axis, error) ||
+      !sv_inputs_load (&inputs, paths, should_follow ? SV_READ_FOLLOW : SV_READ_WHOLE, error) ||
+      (output = sv_output_new ("-", 0, error)) == NULL)
+    return EXIT_FAILURE;
+
+  if (should_follow)
+    spec->order = SV_ORDER_ARRIVAL;
+  rows = sv_inputs_filter (&inputs, spec);
+  listing.format = (SvListingFormat) format;
+  if (should_follow || sv_snapshot_get_n_events (inputs.snapshot) > 0)
+    sv_listing_append_header (&listing, sv_output_get_buffer (output));
+  if (print_rows (&listing, rows, 0, output, error) && should_follow)
+    follow (inputs.document, &listing, &rows, output, error);
+  return sv_inputs_conclude (&inputs);
+}

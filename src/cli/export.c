@@ -1,0 +1,77 @@
+#include "sv-command.h"
+#include "sv-diagram.h"
+#include "sv-export.h"
+
+#include <sys/stat.h>
+
+static gboolean
+check_is_no_input (const char *path, char **inputs, GError **error)
+{
+  struct stat output, input;
+
+  for (; *inputs != NULL && stat (path, &output) == 0; inputs++)
+    if (stat (*inputs, &input) == 0 && input.st_ino == output.st_ino && input.st_dev == output.st_dev)
+      return sv_fail (error, SV_ERROR_FAILED, "%s is also an input; --force overwrites it", path);
+  return TRUE;
+}
+
+static void
+print_notes (const SvExport *export)
+{
+  g_autofree char *counts = sv_rows_describe (export->rows);
+
+  if (sv_rows_get_count (export->rows) == 0)
+    sv_command_warn ("%s: the diagram is empty: %s", export->path, counts);
+  for (guint i = 0; i < export->notes->len; i++)
+    sv_command_warn ("%s: %s", export->path, (char *) export->notes->pdata[i]);
+}
+
+int
+sv_command_export (GOptionContext *options, char **arguments, GError **error)
+{
+  g_autofree char *path = NULL, *format_name = NULL, *title = NULL, *scale = NULL, *time_mode = NULL;
+  gboolean should_force = FALSE;
+  const GOptionEntry entries[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+      "The file: .svg, .pdf, .png, .mmd, .puml, .msc, .txt or .jsonl; - for standard output", "OUT" },
+    { "format", 0, 0, G_OPTION_ARG_STRING, &format_name, "The format, if OUT does not tell it (txt for -)",
+      "EXT" },
+    { "title", 0, 0, G_OPTION_ARG_STRING, &title, "A title above the diagram", "TEXT" },
+    { "scale", 0, 0, G_OPTION_ARG_STRING, &scale, "Enlarge or shrink an image (0.25 to 4)", "X" },
+    { "time", 0, 0, G_OPTION_ARG_STRING, &time_mode, "What times count from", "start|previous|clock" },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &should_force, "Allow OUT to be one of the inputs" },
+    { NULL },
+  };
+  g_autoptr (SvViewSpec) spec = sv_view_spec_new ();
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+  g_auto (SvInputs) inputs = { 0 };
+  g_auto (GStrv) paths = NULL;
+  g_autoptr (SvRows) rows = NULL;
+  SvExport export = { .notes = notes };
+  const SvExportFormat *format;
+
+  g_option_context_set_main_group (options, sv_view_spec_get_options (spec));
+  sv_inputs_add_options (&inputs, options);
+  if ((paths = sv_command_parse (options, entries, arguments, error)) == NULL)
+    return EXIT_FAILURE;
+  if (path == NULL)
+    return sv_fail (error, SV_ERROR_USAGE, "name the file to write with -o");
+  format = sv_export_find_format (format_name != NULL       ? format_name
+                                  : g_str_equal (path, "-") ? "txt"
+                                                            : path,
+                                  error);
+  if (format == NULL || !sv_scale_parse_option (scale, &export.scale, error) ||
+      !sv_time_axis_parse_option (time_mode, &export.axis, error) ||
+      !(should_force || check_is_no_input (path, paths, error)) ||
+      !sv_inputs_load (&inputs, paths, SV_READ_WHOLE, error))
+    return EXIT_FAILURE;
+
+  if (sv_snapshot_get_n_events (inputs.snapshot) > 0) {
+    export.rows = rows = sv_inputs_filter (&inputs, spec);
+    export.path = path;
+    export.title = title;
+    if (sv_export_run (&export, format, error))
+      print_notes (&export);
+  }
+  return sv_inputs_conclude (&inputs);
+}

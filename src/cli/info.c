@@ -1,0 +1,208 @@
+#include "sv-command.h"
+#include "sv-json.h"
+#include "sv-output.h"
+
+#include <json-glib/json-glib.h>
+
+#define MAX_LISTED_PLACES 5
+
+static void
+append_heading (GString *out, const char *heading)
+{
+  g_string_append_printf (out, "%-13s", heading);
+}
+
+static void
+append_time_range (GString *out, SvTimeRange range)
+{
+  append_heading (out, "Time");
+  if (!range.is_known) {
+    g_string_append (out, "no clock\n");
+    return;
+  }
+  for (int end = 0; end <= 1; end++) {
+    if (range.is_dated)
+      sv_time_append_rfc3339 (out, end ? range.last : range.first);
+    else
+      sv_time_append_seconds (out, end ? range.last : range.first, 9);
+    g_string_append (out, end ? (range.is_dated ? " (" : " s (") : " to ");
+  }
+  sv_time_append_duration (out, sv_time_difference (range.last, range.first));
+  g_string_append (out, ")\n");
+}
+
+static void
+append_diagnostic (GString *out, const SvDiagnostic *diagnostic)
+{
+  append_heading (out, diagnostic->info->severity == SV_SEVERITY_NOTE ? "Note" : "Problem");
+  g_string_append_printf (out, "%s: ", diagnostic->info->title);
+  sv_append_count (out, diagnostic->count);
+  g_string_append_c (out, '\n');
+  for (guint i = 0; i < MIN (diagnostic->places->len, MAX_LISTED_PLACES); i++) {
+    g_autofree char *place = sv_diagnostic_place_to_string (diagnostic->places->pdata[i]);
+
+    append_heading (out, "");
+    g_string_append_printf (out, "  %s\n", place);
+  }
+  append_heading (out, "");
+  g_string_append_printf (out, "  %s\n", diagnostic->info->hint);
+}
+
+static void
+append_text (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
+{
+  g_autoptr (GArray) files = sv_collector_list_files (collector);
+  g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (sv_collector_get_diagnostics (collector));
+  SvSources *sources = sv_collector_get_sources (collector);
+
+  for (guint i = 0; i < files->len; i++) {
+    const SvFileProgress *file = &g_array_index (files, SvFileProgress, i);
+
+    append_heading (out, "File");
+    sv_text_append_display (out, sv_text (file->name), G_MAXSIZE);
+    g_string_append_printf (out, " (%s): ", file->n_records > 0 ? file->format : "unreadable");
+    sv_append_counted (out, file->n_records, "record");
+    g_string_append_c (out, '\n');
+  }
+  append_heading (out, "Events");
+  sv_append_count (out, sv_snapshot_get_n_events (snapshot));
+  append_heading (g_string_append_c (out, '\n'), "Actors");
+  sv_append_count (out, sv_snapshot_get_n_actors (snapshot));
+  append_time_range (g_string_append_c (out, '\n'), sv_snapshot_get_time_range (snapshot));
+  for (guint32 i = 0; i < sv_sources_get_count (sources); i++) {
+    const SvSource *source = sv_sources_get (sources, i);
+
+    append_heading (out, "Source");
+    sv_source_append_description (source, out);
+    sv_append_counted (g_string_append (out, ": "), source->n_events, "event");
+    if (source->n_lost > 0) {
+      sv_append_count (g_string_append (out, ", "), source->n_lost);
+      g_string_append (out, " lost");
+    }
+    g_string_append_c (out, '\n');
+  }
+  for (guint i = 0; i < diagnostics->len; i++)
+    append_diagnostic (out, diagnostics->pdata[i]);
+}
+
+static JsonObject *
+add_object (JsonArray *array)
+{
+  JsonObject *object = json_object_new ();
+
+  json_array_add_object_element (array, object);
+  return object;
+}
+
+static JsonArray *
+add_array (JsonObject *object, const char *name)
+{
+  JsonArray *array = json_array_new ();
+
+  json_object_set_array_member (object, name, array);
+  return array;
+}
+
+static void
+describe_inputs (JsonObject *root, SvCollector *collector)
+{
+  g_autoptr (GArray) files = sv_collector_list_files (collector);
+  SvSources *sources = sv_collector_get_sources (collector);
+  JsonArray *list = add_array (root, "files");
+
+  for (guint i = 0; i < files->len; i++) {
+    const SvFileProgress *file = &g_array_index (files, SvFileProgress, i);
+    JsonObject *object = add_object (list);
+
+    json_object_set_string_member (object, "name", file->name);
+    json_object_set_string_member (object, "format", file->n_records > 0 ? file->format : NULL);
+    json_object_set_int_member (object, "records", (gint64) file->n_records);
+  }
+  list = add_array (root, "sources");
+  for (guint32 i = 0; i < sv_sources_get_count (sources); i++) {
+    const SvSource *source = sv_sources_get (sources, i);
+    JsonObject *object = add_object (list);
+
+    json_object_set_string_member (object, "name", source->name);
+    if (source->pid != 0)
+      json_object_set_int_member (object, "pid", source->pid);
+    if (source->instance != NULL)
+      json_object_set_string_member (object, "instance", source->instance);
+    json_object_set_int_member (object, "events", (gint64) source->n_events);
+    json_object_set_int_member (object, "lost", (gint64) source->n_lost);
+  }
+}
+
+static void
+describe_diagnostics (JsonObject *root, SvDiagnostics *all)
+{
+  g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (all);
+  JsonArray *list = add_array (root, "diagnostics");
+
+  for (guint i = 0; i < diagnostics->len; i++) {
+    const SvDiagnostic *diagnostic = diagnostics->pdata[i];
+    const SvDiagnosticPlace *first = diagnostic->places->pdata[0];
+    JsonObject *object = add_object (list);
+
+    json_object_set_string_member (object, "name", diagnostic->info->name);
+    json_object_set_int_member (object, "count", (gint64) diagnostic->count);
+    json_object_set_string_member (object, "input", first->input);
+    if (first->line != 0)
+      json_object_set_int_member (object, "line", (gint64) first->line);
+    json_object_set_string_member (object, "message", first->message);
+    json_object_set_string_member (object, "hint", diagnostic->info->hint);
+  }
+}
+
+static void
+append_json (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
+{
+  SvDiagnostics *diagnostics = sv_collector_get_diagnostics (collector);
+  SvTimeRange range = sv_snapshot_get_time_range (snapshot);
+  g_autoptr (JsonObject) root = json_object_new ();
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), root);
+  g_autofree char *json = NULL;
+
+  json_object_set_int_member (root, "events", (gint64) sv_snapshot_get_n_events (snapshot));
+  json_object_set_int_member (root, "actors", sv_snapshot_get_n_actors (snapshot));
+  json_object_set_int_member (root, "lost",
+                              (gint64) sv_diagnostics_get_count (diagnostics, SV_DIAGNOSTIC_EVENTS_LOST));
+  json_object_set_int_member (root, "skipped", (gint64) sv_diagnostics_count_skipped_lines (diagnostics));
+  if (range.is_known) {
+    json_object_set_int_member (root, "first_ts", range.first);
+    json_object_set_int_member (root, "last_ts", range.last);
+  }
+  describe_inputs (root, collector);
+  describe_diagnostics (root, diagnostics);
+  json = json_to_string (node, FALSE);
+  sv_json_append_printable (out, sv_text (json));
+  g_string_append_c (out, '\n');
+}
+
+int
+sv_command_info (GOptionContext *options, char **arguments, GError **error)
+{
+  g_autofree char *format_name = NULL;
+  const GOptionEntry entries[] = {
+    { "format", 0, 0, G_OPTION_ARG_STRING, &format_name, "How to print it (default text)", "text|jsonl" },
+    { NULL },
+  };
+  g_auto (SvInputs) inputs = { 0 };
+  g_auto (GStrv) paths = NULL;
+  g_autoptr (SvOutput) output = NULL;
+  int format;
+
+  sv_inputs_add_options (&inputs, options);
+  if ((paths = sv_command_parse (options, entries, arguments, error)) == NULL ||
+      (format = sv_command_choose ("--format", format_name, (const char *[]){ "text", "jsonl", NULL },
+                                   error)) < 0 ||
+      !sv_inputs_load (&inputs, paths, SV_READ_WHOLE, error) ||
+      (output = sv_output_new ("-", 0, error)) == NULL)
+    return EXIT_FAILURE;
+
+  if (sv_snapshot_get_n_events (inputs.snapshot) > 0)
+    (format == 0 ? append_text : append_json) (sv_output_get_buffer (output),
+                                               sv_document_get_collector (inputs.document), inputs.snapshot);
+  sv_output_commit (output, error);
+  return sv_inputs_conclude (&inputs);
+}

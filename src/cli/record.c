@@ -1,0 +1,176 @@
+#include "sv-command.h"
+#include "sv-recorder.h"
+
+#include <glib-unix.h>
+#include <glib/gstdio.h>
+#include <sys/wait.h>
+
+/* As a shell reports them. */
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_BY_SIGNAL 128
+
+typedef struct {
+  GPid child;
+  gboolean is_done;
+  int status;
+} Run;
+
+static void
+on_child_exit (GPid pid, int wait_status, gpointer data)
+{
+  Run *run = data;
+
+  *run =
+      (Run){ 0, TRUE,
+             WIFEXITED (wait_status) ? WEXITSTATUS (wait_status) : EXIT_BY_SIGNAL + WTERMSIG (wait_status) };
+}
+
+static gboolean
+stop (Run *run, int signal_number)
+{
+  /* Recording goes on until the command has ended, so that its last events are kept. */
+  if (run->child == 0)
+    run->is_done = TRUE;
+  else if (signal_number != 0)
+    kill (run->child, signal_number);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+is_in_foreground (void)
+{
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (tcgetpgrp (fd) == getpgrp ())
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+on_interrupt (gpointer run)
+{
+  /* Ctrl+C at a terminal has reached the command already. */
+  return stop (run, is_in_foreground () ? 0 : SIGINT);
+}
+
+static gboolean
+on_terminate (gpointer run)
+{
+  return stop (run, SIGTERM);
+}
+
+static gboolean
+on_write_failure (gpointer run)
+{
+  ((Run *) run)->is_done = TRUE;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+start_command (Run *run, char **command, const char *address, const char *token)
+{
+  g_auto (GStrv) environment = g_environ_setenv (g_get_environ (), "SEQVIEW_ADDRESS", address, TRUE);
+  g_autoptr (GError) error = NULL;
+
+  if (token != NULL)
+    environment = g_environ_setenv (environment, "SEQVIEW_TOKEN", token, TRUE);
+  if (g_spawn_async (NULL, command, environment,
+                     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
+                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                     NULL, NULL, &run->child, &error)) {
+    g_child_watch_add (run->child, on_child_exit, run);
+    return;
+  }
+  sv_command_warn ("%s", error->message);
+  *run =
+      (Run){ 0, TRUE,
+             g_error_matches (error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT) ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN };
+}
+
+typedef struct {
+  char *path;
+  gboolean should_force, is_strict;
+  SvTimeUnit unit;
+  char **command;
+} Settings;
+
+static int
+record (const Settings *settings, GPtrArray *ports, GError **error)
+{
+  g_autofree char *token = g_strdup (((SvPort *) ports->pdata[0])->token);
+  g_autoptr (GString) count = g_string_new (NULL);
+  Run run = { 0 };
+  SvRecorder *recorder =
+      sv_recorder_new (settings->path, settings->should_force, on_write_failure, &run, error);
+  SvCollector *collector;
+  guint64 n_written;
+  int status;
+
+  if (recorder == NULL)
+    return EXIT_FAILURE;
+  g_unix_signal_add (SIGINT, on_interrupt, &run);
+  g_unix_signal_add (SIGTERM, on_terminate, &run);
+  collector = sv_collector_new (sv_recorder_get_destination (recorder), settings->unit);
+  sv_diagnostics_echo (sv_collector_get_diagnostics (collector), SV_PROGRAM);
+  sv_collector_listen (collector, ports);
+  if (settings->command[0] != NULL)
+    start_command (&run, settings->command, sv_collector_get_addresses (collector)[0], token);
+  while (!run.is_done)
+    g_main_context_iteration (NULL, TRUE);
+
+  sv_collector_stop (collector);
+  status = sv_command_conclude (collector, settings->is_strict);
+  sv_collector_free (collector);
+  sv_recorder_finish (recorder, &n_written, error);
+  sv_append_counted (count, n_written, "event");
+  sv_command_warn ("wrote %s to %s", count->str, settings->path);
+  return run.status != 0 ? run.status : status;
+}
+
+int
+sv_command_record (GOptionContext *options, char **arguments, GError **error)
+{
+  g_autofree char *path = NULL, *token_file = NULL, *unit = NULL, *private_folder = NULL;
+  g_auto (GStrv) addresses = NULL;
+  g_auto (GStrv) command = NULL;
+  Settings settings = { 0 };
+  const GOptionEntry entries[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The JSON Lines file to write; - for standard output",
+      "OUT" },
+    { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &addresses, "unix:PATH or tcp:HOST:PORT; may be repeated",
+      "ADDRESS" },
+    { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &token_file, "Holds the token that TCP clients must give",
+      "FILE" },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &settings.should_force, "Overwrite OUT if it exists" },
+    { "ts-unit", 0, 0, G_OPTION_ARG_STRING, &unit, "The unit of ts where none is declared", "s|ms|us|ns" },
+    { "strict", 0, 0, G_OPTION_ARG_NONE, &settings.is_strict, "Exit with 1 if any input is skipped" },
+    { NULL },
+  };
+  g_autoptr (GPtrArray) ports = NULL;
+  int status = EXIT_FAILURE;
+
+  g_option_context_set_strict_posix (options, TRUE);
+  if ((command = sv_command_parse (options, entries, arguments, error)) == NULL ||
+      !sv_time_unit_parse_option (unit, &settings.unit, error))
+    return EXIT_FAILURE;
+  if (path == NULL)
+    return sv_fail (error, SV_ERROR_USAGE, "name the file to write with -o");
+  if (g_str_has_suffix (path, ".seqv") || g_str_has_suffix (path, ".gz"))
+    return sv_fail (error, SV_ERROR_USAGE, "%s: a recording is plain JSON Lines; name it NAME.jsonl", path);
+
+  /* A command gets a socket of its own, so that it can be recorded while a viewer is open. */
+  if (addresses == NULL && command[0] != NULL) {
+    if ((private_folder = g_dir_make_tmp ("seqview-XXXXXX", error)) == NULL)
+      return EXIT_FAILURE;
+    addresses = g_new0 (char *, 2);
+    addresses[0] = g_strconcat ("unix:", private_folder, "/socket", NULL);
+  }
+  settings.path = path;
+  settings.command = command;
+  if ((ports = sv_port_open_all ((const char *const *) addresses, token_file, error)) != NULL)
+    status = record (&settings, ports, error);
+  g_clear_pointer (&ports, g_ptr_array_unref);
+  if (private_folder != NULL)
+    g_rmdir (private_folder);
+  return status;
+}

@@ -1,0 +1,119 @@
+#include "sv-command.h"
+#include "sv-json-scan.h"
+#include "sv-json.h"
+#include "sv-record-writer.h"
+
+#include <unistd.h>
+
+/* Only a greeted client is told whether its record was taken. */
+static void
+append_greeting (GString *out)
+{
+  const char *name = g_getenv ("SEQVIEW_SOURCE"), *token = g_getenv ("SEQVIEW_TOKEN");
+  g_autofree char *valid_name = g_utf8_make_valid (name != NULL && name[0] != '\0' ? name : SV_PROGRAM, -1);
+
+  g_string_append_printf (out,
+                          "{\"sv_hello\":{\"protocol\":1,\"first_seq\":1,\"pid\":%d,\"name\":", getpid ());
+  sv_json_append_string (out, sv_text (valid_name));
+  if (token != NULL && g_utf8_validate (token, -1, NULL))
+    sv_json_append_string (g_string_append (out, ",\"token\":"), sv_text (token));
+  g_string_append (out, "}}\n");
+}
+
+static gboolean
+append_record (GString *out, char **operands, GError **error)
+{
+  guint n_operands = g_strv_length (operands);
+  g_autoptr (GString) contents = g_string_new (NULL);
+  SvEvent event = { sv_time_now (), .seq = 1 };
+  guint64 detail;
+
+  if (n_operands < 4 || n_operands > 5)
+    return sv_fail (error, SV_ERROR_USAGE, "expected DETAIL FROM TO LABEL [CONTENTS], but got %u arguments",
+                    n_operands);
+  if (!g_ascii_string_to_unsigned (operands[0], 10, 0, SV_MAX_DETAIL, &detail, NULL))
+    return sv_fail (error, SV_ERROR_USAGE, "DETAIL is a number from 0 to 100, not \"%s\"", operands[0]);
+  for (guint i = 1; i < n_operands; i++)
+    if (!g_utf8_validate (operands[i], -1, NULL))
+      return sv_fail (error, SV_ERROR_USAGE, "\"%s\" is not UTF-8", operands[i]);
+  event.detail = (guint) detail;
+  event.from = sv_text (operands[1]);
+  event.to = sv_text (operands[2]);
+  event.label = sv_text (operands[3]);
+  if (event.from.len == 0 || MAX (event.from.len, event.to.len) > SV_MAX_ACTOR_NAME)
+    return sv_fail (error, SV_ERROR_USAGE, "an actor's name takes 1 to %d bytes", SV_MAX_ACTOR_NAME);
+
+  if (n_operands == 5 && sv_json_is_valid (sv_text (operands[4]))) {
+    g_string_set_size (contents, strlen (operands[4]));
+    g_string_truncate (contents, sv_json_compact (sv_text (operands[4]), contents->str));
+  } else if (n_operands == 5) {
+    sv_json_append_string (contents, sv_text (operands[4]));
+  }
+  event.contents = sv_text (contents->str);
+  sv_record_writer_append (&(SvRecordWriter){ 0 }, out, &event, SV_NO_EVENT, SV_NO_EVENT);
+  return TRUE;
+}
+
+static gboolean
+deliver (const SvAddress *address, const GString *lines, GError **error)
+{
+  g_autoptr (GSocket) socket = sv_address_connect (address, error);
+  g_autoptr (GSocketConnection) connection = NULL;
+  g_autoptr (GDataInputStream) answers = NULL;
+  g_autoptr (GError) read_error = NULL;
+  char *line;
+
+  if (socket == NULL)
+    return FALSE;
+  connection = g_socket_connection_factory_create_connection (socket);
+  if (!g_output_stream_write_all (g_io_stream_get_output_stream (G_IO_STREAM (connection)), lines->str,
+                                  lines->len, NULL, NULL, error))
+    return FALSE;
+  g_socket_shutdown (socket, FALSE, TRUE, NULL);
+
+  answers = g_data_input_stream_new (g_io_stream_get_input_stream (G_IO_STREAM (connection)));
+  while ((line = g_data_input_stream_read_line (answers, NULL, NULL, &read_error)) != NULL) {
+    g_autofree char *owned = line, *compact = g_strdup (owned), *reason = NULL;
+    SvText answer = sv_text (line);
+
+    if (!sv_json_is_valid (answer))
+      continue;
+    answer = (SvText){ compact, sv_json_compact (answer, compact) };
+    if (sv_text_is (sv_json_get (answer, "sv_ack"), "1"))
+      return TRUE;
+    if ((reason = sv_json_dup_member (sv_json_get (answer, "sv_refused"), "reason")) != NULL)
+      return sv_fail (error, SV_ERROR_FAILED, "refused: %s", reason);
+  }
+  return sv_fail (error, SV_ERROR_FAILED, "the event was not acknowledged%s%s",
+                  read_error != NULL ? ": " : "", read_error != NULL ? read_error->message : "");
+}
+
+int
+sv_command_report (GOptionContext *options, char **arguments, GError **error)
+{
+  g_autofree char *address_text = NULL, *address_name = NULL;
+  const GOptionEntry entries[] = {
+    { "address", 0, 0, G_OPTION_ARG_FILENAME, &address_text, "unix:PATH or tcp:HOST:PORT", "ADDRESS" },
+    { NULL },
+  };
+  g_autoptr (GString) lines = g_string_new (NULL);
+  g_autoptr (SvAddress) address = NULL;
+  g_auto (GStrv) operands = NULL;
+
+  g_option_context_set_description (options,
+                                    "CONTENTS is sent as JSON if it is JSON, and otherwise as text.");
+  /* A label or contents may start with a dash. */
+  g_option_context_set_strict_posix (options, TRUE);
+  append_greeting (lines);
+  if ((operands = sv_command_parse (options, entries, arguments, error)) == NULL ||
+      !append_record (lines, operands, error) || (address = sv_address_parse (address_text, error)) == NULL)
+    return EXIT_FAILURE;
+  if (address_text == NULL && g_strcmp0 (g_getenv ("SEQVIEW_ADDRESS"), "off") == 0)
+    return EXIT_SUCCESS;
+
+  g_string_append (lines, "{\"sv_goodbye\":{\"last_seq\":1}}\n");
+  address_name = sv_address_to_string (address);
+  if (!deliver (address, lines, error))
+    g_prefix_error (error, "cannot report to %s: ", address_name);
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,114 @@
+#include "sv-command.h"
+
+#include <stdio.h>
+
+GStrv
+sv_command_parse (GOptionContext *options, const GOptionEntry *entries, char **arguments, GError **error)
+{
+  g_auto (GStrv) rest = g_strdupv (arguments);
+  g_autoptr (GStrvBuilder) operands = g_strv_builder_new ();
+  gboolean has_dropped_separator = FALSE;
+
+  g_option_context_add_main_entries (options, entries, NULL);
+  if (!g_option_context_parse_strv (options, &rest, error))
+    return NULL;
+  /* GLib leaves "--" in place if anything after it starts with a dash. */
+  for (char **operand = rest + 1; *operand != NULL; operand++) {
+    if (!has_dropped_separator && g_str_equal (*operand, "--"))
+      has_dropped_separator = TRUE;
+    else
+      g_strv_builder_add (operands, *operand);
+  }
+  return g_strv_builder_end (operands);
+}
+
+int
+sv_command_choose (const char *option, const char *value, const char *const *choices, GError **error)
+{
+  g_autofree char *all = g_strjoinv (", ", (char **) choices);
+
+  for (int i = 0; choices[i] != NULL; i++)
+    if (value == NULL || g_str_equal (value, choices[i]))
+      return i;
+  sv_fail (error, SV_ERROR_USAGE, "%s cannot be \"%s\"; it is one of: %s", option, value, all);
+  return -1;
+}
+
+void
+sv_command_warn (const char *format, ...)
+{
+  g_autofree char *message = NULL, *valid = NULL, *shown = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  valid = g_utf8_make_valid (message, -1);
+  shown = sv_text_to_display (sv_text (valid), G_MAXSIZE);
+  fprintf (stderr, SV_PROGRAM ": %s\n", shown);
+}
+
+int
+sv_command_conclude (SvCollector *collector, gboolean is_strict)
+{
+  SvDiagnostics *diagnostics = sv_collector_get_diagnostics (collector);
+
+  sv_diagnostics_echo_totals (diagnostics);
+  return sv_diagnostics_count_severity (diagnostics, SV_SEVERITY_ERROR) > 0 ||
+         (is_strict && sv_diagnostics_count_severity (diagnostics, SV_SEVERITY_SKIPPED) > 0);
+}
+
+void
+sv_inputs_add_options (SvInputs *self, GOptionContext *options)
+{
+  const GOptionEntry entries[] = {
+    { "ts-unit", 0, 0, G_OPTION_ARG_STRING, &self->unit, "The unit of ts where none is declared",
+      "s|ms|us|ns" },
+    { "strict", 0, 0, G_OPTION_ARG_NONE, &self->is_strict, "Exit with 1 if any input is skipped" },
+    { NULL },
+  };
+
+  g_option_context_add_main_entries (options, entries, NULL);
+}
+
+gboolean
+sv_inputs_load (SvInputs *self, char **paths, SvReadMode mode, GError **error)
+{
+  SvCollector *collector;
+  SvTimeUnit unit;
+
+  if (paths[0] == NULL)
+    return sv_fail (error, SV_ERROR_USAGE, "name a file to read, or - for standard input");
+  if (!sv_time_unit_parse_option (self->unit, &unit, error))
+    return FALSE;
+  self->document = sv_document_new (unit);
+  collector = sv_document_get_collector (self->document);
+  sv_diagnostics_echo (sv_collector_get_diagnostics (collector), SV_PROGRAM);
+  sv_collector_read (collector, (const char *const *) paths, mode);
+  self->snapshot = sv_document_wait (self->document);
+  return TRUE;
+}
+
+SvRows *
+sv_inputs_filter (SvInputs *self, const SvViewSpec *spec)
+{
+  g_autoptr (GPtrArray) warnings = sv_view_spec_check_names (spec, self->snapshot);
+
+  for (guint i = 0; i < warnings->len && sv_snapshot_get_n_events (self->snapshot) > 0; i++)
+    sv_command_warn ("%s", (char *) warnings->pdata[i]);
+  return sv_rows_new (self->snapshot, spec, NULL, NULL);
+}
+
+int
+sv_inputs_conclude (SvInputs *self)
+{
+  return sv_command_conclude (sv_document_get_collector (self->document), self->is_strict);
+}
+
+void
+sv_inputs_clear (SvInputs *self)
+{
+  g_clear_pointer (&self->snapshot, sv_snapshot_unref);
+  g_clear_object (&self->document);
+  g_clear_pointer (&self->unit, g_free);
+}

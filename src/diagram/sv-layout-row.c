@@ -1,0 +1,260 @@
+/* The shapes of one row. A row holds one event, so its label may run past its arrow. */
+#include "sv-caption.h"
+#include "sv-layout.h"
+#include "sv-time.h"
+
+#include <math.h>
+
+/* From the top of the row. */
+#define ARROW_Y 23.0
+#define ARROW_BASELINE 17.0
+#define MIDDLE_Y 16.0
+#define MIDDLE_BASELINE 20.5
+
+#define LINE_WIDTH 1.5
+#define DOT_RADIUS 4.0
+#define EDGE_MARGIN 8.0
+#define STUB_LENGTH 36.0
+
+typedef struct {
+  SvScene *scene;
+  const SvDiagram *diagram;
+  const SvViewport *viewport;
+  const SvRow *row;
+  double top;
+  double left, right; /* of the part of the viewport that scrolls */
+  SvColor color, text_color;
+  gboolean is_hit;
+} RowLayout;
+
+static double
+lane_x (const RowLayout *self, guint32 lane)
+{
+  return sv_diagram_get_lane_x (self->diagram, self->viewport, lane);
+}
+
+static gboolean
+is_in_view (const RowLayout *self, double x)
+{
+  return x > self->left && x < self->right;
+}
+
+static SvFitted
+fit_caption (const RowLayout *self, double max_width)
+{
+  GString *caption = g_string_truncate (self->scene->scratch, 0);
+
+  sv_row_append_caption (self->row, sv_rows_get_lanes (self->diagram->rows),
+                         self->diagram->keeps_full_texts ? G_MAXSIZE : 8 * SV_MAX_LABEL_CHARS, caption);
+  return sv_diagram_fit_text (self->diagram, self->scene, (SvText){ caption->str, caption->len },
+                              SV_FONT_LABEL, max_width, FALSE);
+}
+
+static SvFitted
+fit_elapsed (const RowLayout *self)
+{
+  GString *text = g_string_truncate (self->scene->scratch, 0);
+
+  if (self->row->elapsed >= 0)
+    sv_time_append_duration (text, self->row->elapsed);
+  return sv_diagram_fit_text (self->diagram, self->scene, sv_text (text->str), SV_FONT_SMALL, G_MAXDOUBLE,
+                              FALSE);
+}
+
+static gboolean
+crosses_lifeline (const RowLayout *self, double x, double width)
+{
+  guint32 lane = sv_diagram_find_lane (self->diagram, self->viewport, x + self->diagram->lane_width / 2 - 2);
+
+  return lane != SV_NO_LANE && lane_x (self, lane) < x + width + 2;
+}
+
+static void
+add_text (const RowLayout *self, SvFitted text, double x, double baseline, SvFont font, SvColor color)
+{
+  gboolean is_marked = self->is_hit && font == SV_FONT_LABEL;
+
+  if (text.width == 0)
+    return;
+  if (is_marked || crosses_lifeline (self, x, text.width))
+    sv_scene_add_box (self->scene, x - 3, self->top + baseline - 13, text.width + 6, 17, is_marked ? 4 : 0,
+                      is_marked ? self->diagram->theme->hit
+                                : sv_layout_get_row_color (self->diagram, self->row->id));
+  sv_scene_add_text (self->scene, x, self->top + baseline, font,
+                     is_marked ? self->diagram->theme->text : color, text.text, text.full_text);
+}
+
+static void
+add_elapsed (const RowLayout *self, SvFitted elapsed, double x, double baseline)
+{
+  if (x >= self->left && x + elapsed.width < self->right)
+    add_text (self, elapsed, x, baseline, SV_FONT_SMALL, self->diagram->theme->dim_text);
+}
+
+/* With many lanes most events lie off to one side. An empty row would look like a fault. */
+static void
+layout_out_of_view (RowLayout *self, int direction)
+{
+  const SvTheme *theme = self->diagram->theme;
+  guint64 n_shortened = self->scene->n_shortened;
+  SvFitted caption = fit_caption (self, (self->right - self->left) / 3);
+  double x = direction < 0 ? self->left + EDGE_MARGIN : self->right - 2 * EDGE_MARGIN;
+
+  self->scene->n_shortened = n_shortened;
+  sv_scene_add_arrow_head (self->scene, x, self->top + MIDDLE_Y, direction,
+                           sv_color_blend (theme->background, self->color, 0.5), TRUE);
+  add_text (self, caption, direction < 0 ? x + SV_LABEL_INSET : x - SV_LABEL_INSET - caption.width,
+            MIDDLE_BASELINE, SV_FONT_LABEL, sv_color_blend (theme->background, theme->dim_text, 0.7));
+}
+
+static void
+add_shaft (const RowLayout *self, double from, double to, double y)
+{
+  SvKind kind = self->row->event.kind;
+  int direction = to > from ? 1 : -1;
+  gboolean is_open = kind != SV_KIND_MESSAGE && kind != SV_KIND_CALL;
+  double dash = sv_kind_ends_call (kind) || kind == SV_KIND_SPAWN ? 5 : kind == SV_KIND_RECEIVE ? 1.5 : 0;
+  double tip = to - 2 * direction, end = tip - (is_open ? 1 : 7) * direction;
+
+  sv_scene_add_line (self->scene, CLAMP (from + direction, self->left, self->right), y,
+                     CLAMP (end, self->left, self->right), y, self->color, LINE_WIDTH, dash);
+  if (is_in_view (self, to))
+    sv_scene_add_arrow_head (self->scene, tip, y, direction, self->color, is_open);
+}
+
+static void
+layout_arrow (RowLayout *self, double from, double to)
+{
+  /* The label keeps to the part of the arrow that can be seen. */
+  double start = MAX (MIN (from, to), self->left) + SV_LABEL_INSET;
+  double end = MIN (MAX (from, to), self->right) - SV_LABEL_INSET;
+  double limit = self->right - EDGE_MARGIN, x;
+  SvFitted caption = fit_caption (self, limit - self->left - EDGE_MARGIN), elapsed = fit_elapsed (self);
+  gboolean fits = caption.width + elapsed.width + (elapsed.width > 0 ? EDGE_MARGIN : 0) <= end - start;
+
+  x = MIN (to > from || !fits ? start : end - caption.width, limit - caption.width);
+  add_text (self, caption, x, ARROW_BASELINE, SV_FONT_LABEL, self->text_color);
+  add_elapsed (self, elapsed,
+               !fits       ? x + caption.width + EDGE_MARGIN
+               : to > from ? end - elapsed.width
+                           : start,
+               ARROW_BASELINE);
+  add_shaft (self, from, to, self->top + ARROW_Y);
+}
+
+/* To the right of @right_of; or to the left of @left_of, if only that side has room. */
+static void
+add_caption_beside (const RowLayout *self, double left_of, double right_of, SvColor color)
+{
+  double room_right = self->right - EDGE_MARGIN - right_of, room_left = left_of - self->left - EDGE_MARGIN;
+  SvFitted caption = fit_caption (self, MAX (room_left, room_right)), elapsed = fit_elapsed (self);
+  gboolean is_right = caption.width <= room_right;
+  double x = is_right ? right_of : left_of - caption.width;
+
+  add_text (self, caption, x, MIDDLE_BASELINE, SV_FONT_LABEL, color);
+  add_elapsed (self, elapsed, is_right ? x + caption.width + EDGE_MARGIN : x - EDGE_MARGIN - elapsed.width,
+               MIDDLE_BASELINE);
+}
+
+static void
+layout_action (RowLayout *self, double x)
+{
+  SvKind kind = self->row->event.kind;
+  double y = self->top + MIDDLE_Y;
+
+  if (kind == SV_KIND_EXIT) {
+    for (int slope = -1; slope <= 1; slope += 2)
+      sv_scene_add_line (self->scene, x - 5, y - 5 * slope, x + 5, y + 5 * slope, self->color, 2, 0);
+  } else if (sv_kind_ends_call (kind) || kind == SV_KIND_RECEIVE) {
+    sv_scene_add_dot (self->scene, x, y, DOT_RADIUS, self->diagram->theme->background, self->color);
+  } else {
+    sv_scene_add_dot (self->scene, x, y, DOT_RADIUS, self->color, SV_NO_COLOR);
+  }
+  add_caption_beside (self, x - SV_LABEL_INSET, x + SV_LABEL_INSET,
+                      kind == SV_KIND_MESSAGE ? self->diagram->theme->dim_text : self->text_color);
+}
+
+static void
+layout_stub (RowLayout *self, double x)
+{
+  const SvTheme *theme = self->diagram->theme;
+  double y = self->top + MIDDLE_Y, far = x + STUB_LENGTH;
+
+  self->color = theme->dim_text;
+  if (self->row->to_lane == SV_NO_LANE)
+    add_shaft (self, x, far - 2, y);
+  else
+    add_shaft (self, far, x, y);
+  sv_scene_add_dot (self->scene, far, y, DOT_RADIUS - 1, theme->background, theme->dim_text);
+  add_caption_beside (self, x - SV_LABEL_INSET, far + SV_LABEL_INSET - DOT_RADIUS, theme->dim_text);
+}
+
+static void
+layout_loss (RowLayout *self)
+{
+  const SvTheme *theme = self->diagram->theme;
+  double width = self->right - self->left - 2 * EDGE_MARGIN;
+  SvFitted text = fit_caption (self, width - 2 * EDGE_MARGIN);
+
+  sv_scene_add_box (self->scene, self->left, self->top + 4, width, SV_ROW_HEIGHT - 8, 6, theme->loss_band);
+  sv_scene_add_text (self->scene, self->left + (width - text.width) / 2, self->top + MIDDLE_BASELINE,
+                     SV_FONT_LABEL, theme->loss_text, text.text, text.full_text);
+}
+
+static void
+layout_gutter (const RowLayout *self, SvEventId previous)
+{
+  const SvDiagram *diagram = self->diagram;
+  GString *time = g_string_truncate (self->scene->scratch, 0);
+  gboolean is_mark = self->row->id == diagram->axis.mark;
+  double width;
+
+  sv_time_axis_append (diagram->axis, time, sv_rows_get_snapshot (diagram->rows), self->row->id, previous);
+  /* Every row has its own time, and the font is monospaced, so counting is enough. */
+  width = (double) g_utf8_strlen (time->str, -1) * sv_diagram_measure (diagram, SV_FONT_TIME, "0");
+  sv_scene_add_text (self->scene, diagram->gutter_width - SV_LABEL_INSET - width, self->top + MIDDLE_BASELINE,
+                     SV_FONT_TIME, is_mark ? diagram->theme->accent : diagram->theme->dim_text,
+                     g_string_chunk_insert (self->scene->texts, time->str), NULL);
+  if (is_mark)
+    sv_scene_add_arrow_head (self->scene, 11, self->top + MIDDLE_Y, 1, diagram->theme->accent, FALSE);
+  else if (self->is_hit)
+    sv_scene_add_box (self->scene, 3, self->top + 6, 4, SV_ROW_HEIGHT - 12, 2, diagram->theme->hit);
+}
+
+void
+sv_layout_row (SvScene *scene, const SvDiagram *diagram, const SvViewport *viewport, const SvRow *row,
+               SvEventId previous, double top)
+{
+  const SvTheme *theme = diagram->theme;
+  gboolean is_exception = row->event.kind == SV_KIND_EXCEPTION;
+  SvRowForm form = sv_row_get_form (row);
+  RowLayout self = {
+    scene,
+    diagram,
+    viewport,
+    row,
+    top,
+    diagram->gutter_width,
+    viewport->width,
+    .color = is_exception ? theme->error : sv_theme_get_actor_color (theme, row->from_actor),
+    .text_color = is_exception ? theme->error : theme->text,
+    .is_hit = diagram->matcher != NULL && sv_matcher_matches_event (diagram->matcher, &row->event),
+  };
+  double from, to;
+
+  layout_gutter (&self, previous);
+  if (form == SV_FORM_LOSS) {
+    layout_loss (&self);
+    return;
+  }
+  from = lane_x (&self, sv_row_get_only_lane (row));
+  to = form == SV_FORM_ARROW ? lane_x (&self, row->to_lane) : from;
+  if (MAX (from, to) <= self.left || MIN (from, to) >= self.right)
+    layout_out_of_view (&self, from <= self.left ? -1 : 1);
+  else if (form == SV_FORM_ARROW)
+    layout_arrow (&self, from, to);
+  else if (form == SV_FORM_ACTION)
+    layout_action (&self, from);
+  else
+    layout_stub (&self, from);
+}

@@ -1,0 +1,147 @@
+#include "sv-painter.h"
+
+#include <pango/pangocairo.h>
+
+/* Several screens' worth. Emptying the cache when it is full is simpler than ageing it, and as good. */
+#define MAX_CACHED_LAYOUTS 1024
+
+struct _SvPainter {
+  PangoContext *context;
+  PangoFontDescription *fonts[SV_N_FONTS];
+  GHashTable *layouts[SV_N_FONTS];
+};
+
+SvPainter *
+sv_painter_new (const char *family)
+{
+  SvPainter *self = g_new (SvPainter, 1);
+  cairo_font_options_t *options = cairo_font_options_create ();
+
+  /* With unhinted metrics a text has one width at every zoom and in every output. */
+  self->context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
+  cairo_font_options_set_hint_metrics (options, CAIRO_HINT_METRICS_OFF);
+  cairo_font_options_set_hint_style (options, CAIRO_HINT_STYLE_SLIGHT);
+  cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
+  pango_cairo_context_set_font_options (self->context, options);
+  pango_context_set_round_glyph_positions (self->context, FALSE);
+  cairo_font_options_destroy (options);
+
+  for (SvFont font = 0; font < SV_N_FONTS; font++) {
+    const SvFontStyle *style = sv_font_get_style (font);
+    PangoFontDescription *description = self->fonts[font] = pango_font_description_new ();
+
+    pango_font_description_set_family (description, style->is_monospace ? "monospace"
+                                                    : family != NULL    ? family
+                                                                        : "sans-serif");
+    pango_font_description_set_weight (description, style->is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+    pango_font_description_set_absolute_size (description, style->size * PANGO_SCALE);
+    self->layouts[font] = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_object_unref);
+  }
+  return self;
+}
+
+void
+sv_painter_free (SvPainter *self)
+{
+  for (SvFont font = 0; font < SV_N_FONTS; font++) {
+    g_hash_table_unref (self->layouts[font]);
+    pango_font_description_free (self->fonts[font]);
+  }
+  g_object_unref (self->context);
+  g_free (self);
+}
+
+static PangoLayout *
+get_layout (SvPainter *self, SvFont font, const char *text)
+{
+  PangoLayout *layout = g_hash_table_lookup (self->layouts[font], text);
+
+  if (layout != NULL)
+    return layout;
+  if (g_hash_table_size (self->layouts[font]) >= MAX_CACHED_LAYOUTS)
+    g_hash_table_remove_all (self->layouts[font]);
+  layout = pango_layout_new (self->context);
+  pango_layout_set_font_description (layout, self->fonts[font]);
+  pango_layout_set_auto_dir (layout, FALSE);
+  pango_layout_set_text (layout, text, -1);
+  g_hash_table_insert (self->layouts[font], (gpointer) pango_layout_get_text (layout), layout);
+  return layout;
+}
+
+double
+sv_painter_measure (gpointer painter, SvFont font, const char *text)
+{
+  int width;
+
+  pango_layout_get_size (get_layout (painter, font, text), &width, NULL);
+  return (double) width / PANGO_SCALE;
+}
+
+static void
+set_color (cairo_t *cr, SvColor color)
+{
+  cairo_set_source_rgb (cr, sv_color_get_channel (color, 0), sv_color_get_channel (color, 1),
+                        sv_color_get_channel (color, 2));
+}
+
+static void
+trace_box (cairo_t *cr, const SvShape *box)
+{
+  double radius = MIN (box->radius, MIN (box->width, box->height) / 2);
+  double left = box->x + radius, right = box->x + box->width - radius;
+  double top = box->y + radius, bottom = box->y + box->height - radius;
+
+  if (radius <= 0) {
+    cairo_rectangle (cr, box->x, box->y, box->width, box->height);
+    return;
+  }
+  cairo_arc (cr, right, top, radius, -G_PI_2, 0);
+  cairo_arc (cr, right, bottom, radius, 0, G_PI_2);
+  cairo_arc (cr, left, bottom, radius, G_PI_2, G_PI);
+  cairo_arc (cr, left, top, radius, G_PI, 3 * G_PI_2);
+  cairo_close_path (cr);
+}
+
+static void
+paint_outline (cairo_t *cr, const SvShape *shape)
+{
+  if (shape->type == SV_SHAPE_BOX) {
+    trace_box (cr, shape);
+  } else if (shape->type == SV_SHAPE_LINE) {
+    cairo_move_to (cr, shape->x, shape->y);
+    cairo_rel_line_to (cr, shape->width, shape->height);
+  } else {
+    cairo_move_to (cr, shape->x + shape->width, shape->y - shape->height / 2);
+    cairo_line_to (cr, shape->x, shape->y);
+    cairo_line_to (cr, shape->x + shape->width, shape->y + shape->height / 2);
+  }
+  if (shape->fill != SV_NO_COLOR) {
+    set_color (cr, shape->fill);
+    cairo_fill_preserve (cr);
+  }
+  if (shape->stroke != SV_NO_COLOR) {
+    set_color (cr, shape->stroke);
+    cairo_set_line_width (cr, shape->line_width);
+    cairo_set_dash (cr, (double[]){ shape->dash, SV_DASH_GAP }, shape->dash > 0 ? 2 : 0, 0);
+    cairo_stroke (cr);
+  }
+}
+
+void
+sv_painter_paint (SvPainter *self, const SvScene *scene, cairo_t *cr)
+{
+  for (guint i = 0; i < scene->shapes->len; i++) {
+    const SvShape *shape = &g_array_index (scene->shapes, SvShape, i);
+
+    cairo_new_path (cr);
+    if (shape->type != SV_SHAPE_TEXT) {
+      paint_outline (cr, shape);
+      continue;
+    }
+    set_color (cr, shape->fill);
+    cairo_move_to (cr, shape->x, shape->y);
+    pango_cairo_show_layout_line (
+        cr, pango_layout_get_line_readonly (get_layout (self, shape->font, shape->text), 0));
+  }
+  cairo_new_path (cr);
+}

@@ -1,0 +1,87 @@
+#include "sv-scene.h"
+
+#define HEAD_LENGTH 9.0
+#define HEAD_HEIGHT 9.0
+#define OUTLINE_WIDTH 1.4
+
+const SvFontStyle *
+sv_font_get_style (SvFont font)
+{
+  static const SvFontStyle styles[SV_N_FONTS] = {
+    [SV_FONT_LABEL] = { 13 },
+    [SV_FONT_SMALL] = { 11 },
+    [SV_FONT_HEADER] = { 13, .is_bold = TRUE },
+    [SV_FONT_TIME] = { 11.5, .is_monospace = TRUE },
+  };
+
+  return &styles[font];
+}
+
+SvScene *
+sv_scene_new (void)
+{
+  SvScene *self = g_new (SvScene, 1);
+
+  *self = (SvScene){ g_array_new (FALSE, FALSE, sizeof (SvShape)), g_string_chunk_new (4096),
+                     g_string_new (NULL) };
+  return self;
+}
+
+void
+sv_scene_free (SvScene *self)
+{
+  g_array_unref (self->shapes);
+  g_string_chunk_free (self->texts);
+  g_string_free (self->scratch, TRUE);
+  g_free (self);
+}
+
+void
+sv_scene_clear (SvScene *self)
+{
+  g_array_set_size (self->shapes, 0);
+  g_string_chunk_clear (self->texts);
+}
+
+static void
+add (SvScene *self, SvShape shape)
+{
+  g_array_append_val (self->shapes, shape);
+}
+
+void
+sv_scene_add_line (SvScene *self, double x1, double y1, double x2, double y2, SvColor color,
+                   double line_width, double dash)
+{
+  add (self,
+       (SvShape){ SV_SHAPE_LINE, x1, y1, x2 - x1, y2 - y1, SV_NO_COLOR, color, line_width, .dash = dash });
+}
+
+void
+sv_scene_add_box (SvScene *self, double x, double y, double width, double height, double radius, SvColor fill)
+{
+  add (self, (SvShape){ SV_SHAPE_BOX, x, y, width, height, fill, SV_NO_COLOR, .radius = radius });
+}
+
+void
+sv_scene_add_arrow_head (SvScene *self, double x, double y, int direction, SvColor color, gboolean is_open)
+{
+  add (self,
+       (SvShape){ SV_SHAPE_ARROW_HEAD, x, y, -direction * (HEAD_LENGTH - is_open), HEAD_HEIGHT - is_open,
+                  is_open ? SV_NO_COLOR : color, is_open ? color : SV_NO_COLOR, OUTLINE_WIDTH });
+}
+
+void
+sv_scene_add_dot (SvScene *self, double x, double y, double radius, SvColor fill, SvColor stroke)
+{
+  add (self, (SvShape){ SV_SHAPE_BOX, x - radius, y - radius, 2 * radius, 2 * radius, fill, stroke,
+                        OUTLINE_WIDTH, radius });
+}
+
+void
+sv_scene_add_text (SvScene *self, double x, double baseline, SvFont font, SvColor color, const char *text,
+                   const char *full_text)
+{
+  add (self, (SvShape){ SV_SHAPE_TEXT, x, baseline, .fill = color, .stroke = SV_NO_COLOR, .font = font,
+                        .text = text, .full_text = full_text });
+}

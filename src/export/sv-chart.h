@@ -1,0 +1,19 @@
+/* The walk that Mermaid, PlantUML and mscgen share. Lanes are called p0, p1 and so on, so that an actor's
+ * name only ever stands where the language expects text. */
+#pragma once
+
+#include "sv-caption.h"
+#include "sv-export.h"
+
+typedef struct {
+  /* Makes the user's text plain text in this language. */
+  void (*escape) (GString *out, SvText text);
+  /* The others get their texts escaped. @title may be NULL. */
+  void (*begin) (GString *out, const char *title, guint32 n_lanes);
+  void (*lane) (GString *out, guint32 lane, const char *name, gboolean is_last);
+  void (*arrow) (GString *out, guint32 from, guint32 to, SvKind kind, const char *label);
+  void (*note) (GString *out, guint32 first_lane, guint32 last_lane, const char *text);
+  const char *end;
+} SvChartSyntax;
+
+gboolean sv_chart_write (const SvChartSyntax *syntax, SvExport *export, SvOutput *output, GError **error);

@@ -1,0 +1,205 @@
+/* The diagram as plain text, one line for each row. A label that does not fit its arrow follows it. */
+#include "sv-caption.h"
+#include "sv-export.h"
+
+#define MIN_GAP 12
+#define MAX_GAP_FOR_LABELS 32
+/* "|-- " and " ->|" */
+#define ARROW_DECORATION 8
+
+typedef struct {
+  GString *out;
+  const SvLanes *lanes;
+  gsize *columns; /* of each lifeline */
+  gsize column;   /* where the line has got to */
+  guint32 next_lane;
+  GString *raw, *caption;
+} Ladder;
+
+/* In terminal cells. */
+static gsize
+measure (const char *text)
+{
+  gsize width = 0;
+
+  while (*text != '\0') {
+    gunichar c = sv_text_next_char (&text);
+
+    width += c < 0x80 ? 1 : g_unichar_iszerowidth (c) ? 0 : g_unichar_iswide (c) ? 2 : 1;
+  }
+  return width;
+}
+
+static const char *
+make_showable (Ladder *self, const char *text)
+{
+  sv_text_append_display (g_string_truncate (self->caption, 0), sv_text (text), G_MAXSIZE);
+  return self->caption->str;
+}
+
+static const char *
+get_caption (Ladder *self, const SvRow *row)
+{
+  sv_row_append_caption (row, self->lanes, G_MAXSIZE, g_string_truncate (self->raw, 0));
+  return make_showable (self, self->raw->str);
+}
+
+static void
+put (Ladder *self, const char *text)
+{
+  g_string_append (self->out, text);
+  self->column += measure (text);
+}
+
+static void
+fill_to (Ladder *self, gsize column, char filler)
+{
+  for (; self->column < column; self->column++)
+    g_string_append_c (self->out, filler);
+}
+
+/* Draws the lifelines before @end_lane that no text has run over. */
+static void
+put_lifelines (Ladder *self, guint32 end_lane)
+{
+  for (; self->next_lane < end_lane; self->next_lane++) {
+    if (self->columns[self->next_lane] >= self->column) {
+      fill_to (self, self->columns[self->next_lane], ' ');
+      put (self, "|");
+    }
+  }
+}
+
+static void
+put_after (Ladder *self, const char *caption)
+{
+  if (caption[0] == '\0')
+    return;
+  put (self, " ");
+  put (self, caption);
+  put (self, " ");
+}
+
+static void
+put_arrow (Ladder *self, const SvRow *row, const char *caption)
+{
+  guint32 left = MIN (row->from_lane, row->to_lane), right = MAX (row->from_lane, row->to_lane);
+  SvKind kind = row->event.kind;
+  char shaft = kind == SV_KIND_EXCEPTION                           ? '~'
+               : kind == SV_KIND_RETURN || kind == SV_KIND_RECEIVE ? '.'
+                                                                   : '-';
+  gboolean fits = measure (caption) + ARROW_DECORATION <= self->columns[right] - self->columns[left] + 1;
+
+  put_lifelines (self, left + 1);
+  if (row->to_lane == left)
+    put (self, "<");
+  fill_to (self, self->columns[left] + 3, shaft);
+  if (fits)
+    put_after (self, caption);
+  fill_to (self, self->columns[right] - (row->to_lane == right), shaft);
+  put (self, row->to_lane == right ? ">|" : "|");
+  if (!fits)
+    put_after (self, caption);
+}
+
+static void
+put_row (Ladder *self, const SvRow *row)
+{
+  const char *caption = get_caption (self, row);
+  SvRowForm form = sv_row_get_form (row);
+  guint32 lane = sv_row_get_only_lane (row);
+
+  if (form == SV_FORM_LOSS) {
+    put (self, "  !!!");
+    put_after (self, caption);
+    put (self, "!!!");
+  } else if (form == SV_FORM_ARROW) {
+    put_arrow (self, row, caption);
+  } else {
+    put_lifelines (self, lane);
+    fill_to (self, self->columns[lane], ' ');
+    if (form == SV_FORM_STUB)
+      put (self, row->to_lane == SV_NO_LANE ? "|->o" : "|<-o");
+    else
+      put (self, row->event.kind == SV_KIND_EXIT ? "X" : "*");
+    put_after (self, caption);
+  }
+  put_lifelines (self, sv_lanes_get_count (self->lanes));
+}
+
+static void
+end_line (Ladder *self)
+{
+  while (self->out->len > 0 && self->out->str[self->out->len - 1] == ' ')
+    self->out->len--;
+  g_string_append_c (self->out, '\n');
+  self->column = self->next_lane = 0;
+}
+
+static gboolean
+find_gap (Ladder *self, SvExport *export, gsize *gap, GError **error)
+{
+  SvRow row;
+
+  *gap = MIN_GAP;
+  for (SvRowIter iter = { export->rows }; *gap < MAX_GAP_FOR_LABELS && sv_row_iter_next (&iter, &row);) {
+    gsize span = MAX (row.from_lane, row.to_lane) - MIN (row.from_lane, row.to_lane), needed;
+
+    if (g_cancellable_set_error_if_cancelled (export->cancellable, error))
+      return FALSE;
+    if (sv_row_get_form (&row) != SV_FORM_ARROW)
+      continue;
+    needed = (measure (get_caption (self, &row)) + ARROW_DECORATION + span - 2) / span;
+    *gap = CLAMP (needed, *gap, MAX_GAP_FOR_LABELS);
+  }
+  return TRUE;
+}
+
+/* Also settles where the lifelines stand: under the middle of their names. */
+static void
+put_headers (Ladder *self, gsize gutter, gsize gap)
+{
+  fill_to (self, gutter, ' ');
+  for (guint32 lane = 0; lane < sv_lanes_get_count (self->lanes); lane++) {
+    const char *name = make_showable (self, sv_lanes_get (self->lanes, lane)->name);
+    gsize half = measure (name) / 2;
+
+    self->columns[lane] = MAX (self->column + 2 + half, lane > 0 ? self->columns[lane - 1] + gap : 0);
+    fill_to (self, self->columns[lane] - half, ' ');
+    put (self, name);
+  }
+  end_line (self);
+}
+
+gboolean
+sv_write_ladder (SvExport *export, SvOutput *output, GError **error)
+{
+  const SvSnapshot *snapshot = sv_rows_get_snapshot (export->rows);
+  const SvLanes *lanes = sv_rows_get_lanes (export->rows);
+  const char *heading = sv_time_axis_get_title (export->axis, snapshot);
+  gsize gutter = MAX (sv_time_axis_get_max_chars (export->axis, snapshot), strlen (heading)), gap;
+  g_autofree gsize *columns = g_new (gsize, sv_lanes_get_count (lanes) + 1);
+  g_autoptr (GString) raw = g_string_new (NULL);
+  g_autoptr (GString) caption = g_string_new (NULL);
+  Ladder self = { sv_output_get_buffer (output), lanes, columns, .raw = raw, .caption = caption };
+  SvEventId previous = SV_NO_EVENT;
+  SvRow row;
+
+  if (!find_gap (&self, export, &gap, error))
+    return FALSE;
+  if (export->title != NULL)
+    g_string_append_printf (self.out, "%s\n\n", make_showable (&self, export->title));
+  put (&self, heading);
+  put_headers (&self, gutter, gap);
+
+  for (SvRowIter iter = { export->rows }; sv_row_iter_next (&iter, &row); previous = row.id) {
+    sv_time_axis_append (export->axis, g_string_truncate (raw, 0), snapshot, row.id, previous);
+    fill_to (&self, gutter - MIN (measure (raw->str), gutter), ' ');
+    put (&self, raw->str);
+    put_row (&self, &row);
+    end_line (&self);
+    if (!sv_export_advance (export, output, iter.next_row, error))
+      return FALSE;
+  }
+  return TRUE;
+}

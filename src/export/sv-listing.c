@@ -1,0 +1,135 @@
+#include "sv-listing.h"
+
+#include "sv-json.h"
+
+void
+sv_listing_append_header (const SvListing *self, GString *out)
+{
+  if (self->format == SV_LISTING_CSV)
+    g_string_append (out,
+                     "index,ts,kind,detail,from,to,label,contents,id,parent,thread,cat,tag,pair,source\n");
+}
+
+/* A spreadsheet would run such a cell as a formula. */
+static gboolean
+looks_like_formula (SvText text)
+{
+  gsize at = 0;
+
+  while (at < text.len && g_ascii_isspace (text.data[at]))
+    at++;
+  return at < text.len && strchr ("=+-@", text.data[at]) != NULL;
+}
+
+static void
+append_cell (GString *out, SvText text, gboolean is_number)
+{
+  gboolean needs_quotes = FALSE;
+
+  g_string_append_c (out, ',');
+  if (text.len == 0)
+    return;
+  /* Semicolons and tabs separate cells in some locales. */
+  for (gsize i = 0; i < text.len && !needs_quotes; i++)
+    needs_quotes = strchr (",;\t\"\n", text.data[i]) != NULL;
+  g_string_append (out, needs_quotes ? "\"" : "");
+  if (!is_number && looks_like_formula (text))
+    g_string_append_c (out, '\'');
+  for (const char *at = text.data, *end = at + text.len; at < end;) {
+    const char *start = at;
+    gunichar c = sv_text_next_char (&at);
+
+    if (c == '"')
+      g_string_append (out, "\"\"");
+    else if (c == '\n' || c == '\t' || (c >= ' ' && c < 0x7F))
+      g_string_append_c (out, *start);
+    else
+      sv_text_append_display (out, sv_text_between (start, at), 1);
+  }
+  g_string_append (out, needs_quotes ? "\"" : "");
+}
+
+static void
+append_csv (GString *out, const SvRow *row, const SvEvent *event)
+{
+  const SvText names[] = { event->id, event->parent, event->thread, event->cat, event->tag };
+  g_autoptr (GString) contents = g_string_new (NULL);
+
+  sv_append_int (out, (gint64) row->id);
+  g_string_append_c (out, ',');
+  if (event->clock != SV_CLOCK_NONE)
+    sv_append_int (out, event->ts);
+  g_string_append_printf (out, ",%s,%u", sv_kind_get_name (event->kind), event->detail);
+  append_cell (out, event->from, FALSE);
+  append_cell (out, event->to, FALSE);
+  append_cell (out, event->label, FALSE);
+  /* JSON that starts with a minus sign can only be a number. */
+  sv_json_append_printable (contents, event->contents);
+  append_cell (out, sv_text (contents->str), TRUE);
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    append_cell (out, names[i], FALSE);
+  g_string_append_c (out, ',');
+  if (row->partner != SV_NO_EVENT)
+    sv_append_int (out, (gint64) row->partner);
+  append_cell (out, sv_text (event->source->name), FALSE);
+  g_string_append_c (out, '\n');
+}
+
+static void
+append_field (GString *out, const char *before, SvText text)
+{
+  if (text.len > 0)
+    sv_text_append_display (g_string_append (out, before), text, G_MAXSIZE);
+}
+
+static void
+append_text (SvListing *self, GString *out, const SvSnapshot *snapshot, const SvRow *row,
+             const SvEvent *event)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  g_string_append_printf (out, "%6" G_GUINT64_FORMAT, row->id);
+  if (sv_snapshot_get_time_range (snapshot).is_known) {
+    sv_time_axis_append (self->axis, text, snapshot, row->id, self->previous);
+    g_string_append_printf (
+        out, "  %*s%s",
+        MAX ((int) sv_time_axis_get_max_chars (self->axis, snapshot) - (int) g_utf8_strlen (text->str, -1),
+             0),
+        "", text->str);
+  }
+  g_string_append_printf (out, "  %-9s %3u", sv_kind_get_name (event->kind), event->detail);
+  if (event->kind == SV_KIND_LOSS) {
+    sv_event_append_loss_text (event, g_string_truncate (text, 0));
+    append_field (out, "  ", sv_text (text->str));
+  } else {
+    append_field (out, "  ", event->from);
+    if (row->from_actor != row->to_actor)
+      append_field (out, " -> ", event->to);
+    append_field (out, "  ", event->label);
+    if (event->contents.data != NULL)
+      sv_json_append_printable (g_string_append (out, "  "), event->contents);
+  }
+  g_string_append_c (out, '\n');
+}
+
+void
+sv_listing_append_row (SvListing *self, GString *out, const SvRows *rows, const SvRow *row)
+{
+  const SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
+  SvEvent event = row->event;
+
+  if (row->from_lane != SV_NO_LANE)
+    event.from = sv_text (sv_lanes_get (sv_rows_get_lanes (rows), row->from_lane)->name);
+  if (row->to_lane != SV_NO_LANE)
+    event.to = sv_text (sv_lanes_get (sv_rows_get_lanes (rows), row->to_lane)->name);
+
+  if (self->format == SV_LISTING_JSONL) {
+    self->writer.omit_numbers |= sv_rows_get_count (rows) < sv_snapshot_get_n_events (snapshot);
+    sv_record_writer_append (&self->writer, out, &event, row->id, row->partner);
+  } else if (self->format == SV_LISTING_CSV) {
+    append_csv (out, row, &event);
+  } else {
+    append_text (self, out, snapshot, row, &event);
+  }
+  self->previous = row->id;
+}

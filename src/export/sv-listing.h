@@ -1,0 +1,23 @@
+/* Events as lines: for people, for spreadsheets and for scripts. Names are those on the lanes. */
+#pragma once
+
+#include "sv-record-writer.h"
+#include "sv-time-axis.h"
+
+typedef enum {
+  SV_LISTING_TEXT,
+  SV_LISTING_JSONL,
+  SV_LISTING_CSV,
+} SvListingFormat;
+
+/* Set the first two members and leave the rest zero. */
+typedef struct {
+  SvListingFormat format;
+  SvTimeAxis axis;
+
+  SvRecordWriter writer;
+  SvEventId previous;
+} SvListing;
+
+void sv_listing_append_header (const SvListing *self, GString *out);
+void sv_listing_append_row (SvListing *self, GString *out, const SvRows *rows, const SvRow *row);

@@ -1,0 +1,69 @@
+#include "sv-chart.h"
+
+/* Mermaid's default maxTextSize is 50,000 characters, which is about this many rows. */
+#define ROWS_THAT_MERMAID_TAKES 1500
+
+static void
+escape (GString *out, SvText text)
+{
+  for (const char *at = text.data, *end = at + text.len; at < end;) {
+    const char *start = at;
+    gunichar c = sv_text_next_char (&at);
+    gboolean is_trimmed = g_unichar_isspace (c) && (start == text.data || at == end);
+
+    if (c == '\n')
+      g_string_append (out, "<br>");
+    else if (sv_char_is_control (c))
+      sv_text_append_display (out, sv_text_between (start, at), 1);
+    /* Mermaid uses these three in its stand-ins for entity codes. */
+    else if (is_trimmed || c == 0xFB02 || c == 0xB6 || c == 0xB0 ||
+             (c < 0x80 && strchr ("#;:<>&\"%$`\\{}", (int) c) != NULL))
+      g_string_append_printf (out, "#%u;", c);
+    else
+      sv_text_append (out, sv_text_between (start, at));
+  }
+}
+
+static void
+begin (GString *out, const char *title, guint32 n_lanes)
+{
+  g_string_append (out, "sequenceDiagram\n");
+  if (title != NULL)
+    g_string_append_printf (out, "    title %s\n", title);
+}
+
+static void
+lane (GString *out, guint32 number, const char *name, gboolean is_last)
+{
+  g_string_append_printf (out, "    participant p%u as %s\n", number, name);
+}
+
+static void
+arrow (GString *out, guint32 from, guint32 to, SvKind kind, const char *label)
+{
+  static const char *const arrows[SV_N_KINDS] = {
+    [SV_KIND_MESSAGE] = "->>",   [SV_KIND_CALL] = "->>", [SV_KIND_RETURN] = "-->>",
+    [SV_KIND_EXCEPTION] = "--x", [SV_KIND_SEND] = "-)",  [SV_KIND_RECEIVE] = "--)",
+    [SV_KIND_SPAWN] = "-->>",    [SV_KIND_EXIT] = "-x",
+  };
+
+  g_string_append_printf (out, "    p%u%sp%u: %s\n", from, arrows[kind], to, label);
+}
+
+static void
+note (GString *out, guint32 first_lane, guint32 last_lane, const char *text)
+{
+  g_string_append_printf (out, "    Note over p%u", first_lane);
+  if (last_lane != first_lane)
+    g_string_append_printf (out, ",p%u", last_lane);
+  g_string_append_printf (out, ": %s\n", text);
+}
+
+gboolean
+sv_write_mermaid (SvExport *export, SvOutput *output, GError **error)
+{
+  if (sv_rows_get_count (export->rows) > ROWS_THAT_MERMAID_TAKES)
+    sv_export_add_note (export,
+                        "Mermaid refuses texts of over 50,000 characters unless its maxTextSize is raised");
+  return sv_chart_write (&(SvChartSyntax){ escape, begin, lane, arrow, note, "" }, export, output, error);
+}

@@ -1,0 +1,155 @@
+/* The formats that cairo draws, a page at a time: PDF and PNG. */
+#include "sv-error.h"
+#include "sv-sheet.h"
+
+#include <cairo-pdf.h>
+#include <math.h>
+
+#define A4_SHORT_SIDE 595.0
+#define A4_LONG_SIDE 842.0
+#define PAPER_MARGIN 28.0
+#define WIDEST_PORTRAIT 960.0
+
+/* cairo's images end at 32,767 pixels a side. */
+#define MAX_IMAGE_SIDE 32000.0
+#define MAX_IMAGE_WIDTH 16000.0
+#define MAX_IMAGE_PIXELS 96e6
+#define MAX_IMAGES 200
+
+static cairo_status_t
+append_bytes (void *output, const unsigned char *bytes, unsigned int len)
+{
+  g_string_append_len (sv_output_get_buffer (output), (const char *) bytes, len);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static gboolean
+check_status (const SvExport *export, cairo_status_t status, GError **error)
+{
+  return status == CAIRO_STATUS_SUCCESS || sv_fail (error, SV_ERROR_FAILED, "cannot draw %s: %s",
+                                                    export->path, cairo_status_to_string (status));
+}
+
+static gboolean
+finish_page (SvExport *export, const SvSheet *sheet, guint64 page, SvOutput *output, GError **error)
+{
+  export->progress = (double) (page + 1) / (double) sv_sheet_get_n_pages (sheet);
+  return !g_cancellable_set_error_if_cancelled (export->cancellable, error) &&
+         sv_output_drain (output, error);
+}
+
+static SvSheet *
+make_sheet (SvExport *export, GError **error)
+{
+  SvSheetSize size;
+
+  return sv_sheet_measure (export, &size, error) ? sv_sheet_new (export, size) : NULL;
+}
+
+gboolean
+sv_write_pdf (SvExport *export, SvOutput *output, GError **error)
+{
+  g_autoptr (SvSheet) sheet = make_sheet (export, error);
+  double width, height, scale;
+  cairo_surface_t *surface;
+  gboolean is_fine = TRUE;
+  cairo_t *cr;
+
+  if (sheet == NULL)
+    return FALSE;
+  width = sheet->width <= WIDEST_PORTRAIT ? A4_SHORT_SIDE : A4_LONG_SIDE;
+  height = A4_SHORT_SIDE + A4_LONG_SIDE - width;
+  scale = sv_sheet_fit_paper (sheet, width - 2 * PAPER_MARGIN, height - 2 * PAPER_MARGIN, export->scale);
+
+  surface = cairo_pdf_surface_create_for_stream (append_bytes, output, width, height);
+  cr = cairo_create (surface);
+  cairo_translate (cr, PAPER_MARGIN, PAPER_MARGIN);
+  cairo_scale (cr, scale, scale);
+  for (guint64 page = 0; is_fine && page < sv_sheet_get_n_pages (sheet); page++) {
+    sv_sheet_paint_page (sheet, page, cr);
+    cairo_show_page (cr);
+    is_fine =
+        check_status (export, cairo_status (cr), error) && finish_page (export, sheet, page, output, error);
+  }
+  cairo_destroy (cr);
+  cairo_surface_finish (surface);
+  is_fine = is_fine && check_status (export, cairo_surface_status (surface), error);
+  cairo_surface_destroy (surface);
+
+  if (sheet->n_pages_across > 1)
+    sv_export_add_note (export, "the lanes are spread over %u pages across", sheet->n_pages_across);
+  sv_export_note_shortened (export, sheet->scene->n_shortened);
+  return is_fine;
+}
+
+static gboolean
+write_image (SvExport *export, SvSheet *sheet, guint64 page, SvOutput *output, GError **error)
+{
+  cairo_surface_t *surface =
+      cairo_image_surface_create (CAIRO_FORMAT_RGB24, (int) floor (sheet->page_width * export->scale),
+                                  (int) floor (sv_sheet_get_page_height (sheet, page) * export->scale));
+  cairo_t *cr = cairo_create (surface);
+  cairo_status_t status;
+
+  cairo_scale (cr, export->scale, export->scale);
+  sv_sheet_paint_page (sheet, page, cr);
+  if ((status = cairo_status (cr)) == CAIRO_STATUS_SUCCESS)
+    status = cairo_surface_write_to_png_stream (surface, append_bytes, output);
+  cairo_destroy (cr);
+  cairo_surface_destroy (surface);
+  return check_status (export, status, error) && finish_page (export, sheet, page, output, error);
+}
+
+/* "out.png" is followed by "out-2.png". */
+static char *
+name_page (const char *path, guint64 page)
+{
+  gsize len = strlen (path),
+        stem = len > 4 && g_ascii_strcasecmp (path + len - 4, ".png") == 0 ? len - 4 : len;
+
+  return g_strdup_printf ("%.*s-%" G_GUINT64_FORMAT "%s", (int) stem, path, page + 1, path + stem);
+}
+
+gboolean
+sv_write_png (SvExport *export, SvOutput *output, GError **error)
+{
+  g_autoptr (SvSheet) sheet = make_sheet (export, error);
+  g_autoptr (GPtrArray) later_pages = g_ptr_array_new_with_free_func ((GDestroyNotify) sv_output_free);
+  g_autofree char *last_name = NULL;
+  double width;
+  guint64 n_pages;
+
+  if (sheet == NULL)
+    return FALSE;
+  width = MIN (sheet->width * export->scale, MAX_IMAGE_WIDTH);
+  sv_sheet_paginate (sheet, ceil (width / export->scale),
+                     MIN (MAX_IMAGE_SIDE, MAX_IMAGE_PIXELS / width) / export->scale);
+  n_pages = sv_sheet_get_n_pages (sheet);
+  if (n_pages > (g_str_equal (export->path, "-") ? 1 : MAX_IMAGES))
+    return sv_fail (error, SV_ERROR_FAILED,
+                    "the diagram is too large for PNG: it would take %" G_GUINT64_FORMAT
+                    " images. Filter it, or export PDF or SVG",
+                    n_pages);
+
+  if (!write_image (export, sheet, 0, output, error))
+    return FALSE;
+  for (guint64 page = 1; page < n_pages; page++) {
+    g_free (last_name);
+    last_name = name_page (export->path, page);
+    if ((output = sv_output_new (last_name, 0666, error)) == NULL)
+      return FALSE;
+    g_ptr_array_add (later_pages, output);
+    if (!write_image (export, sheet, page, output, error))
+      return FALSE;
+  }
+  for (guint i = 0; i < later_pages->len; i++)
+    if (!sv_output_commit (later_pages->pdata[i], error))
+      return FALSE;
+
+  if (n_pages > 1)
+    sv_export_add_note (
+        export, "the diagram is too large for one image, and takes %" G_GUINT64_FORMAT ": the last is %s",
+        n_pages, last_name);
+  sv_export_note_shortened (export, sheet->scene->n_shortened);
+  return TRUE;
+}

@@ -1,0 +1,80 @@
+#include "sv-chart.h"
+
+/* PlantUML reads Creole markup, HTML-like tags and preprocessor calls inside any text. */
+static gboolean
+is_markup (const char *at, SvText text)
+{
+  gboolean is_first = at == text.data, is_last = at + 1 == text.data + text.len;
+
+  if (strchr ("<&\"\\%$~[|{}^", *at) != NULL)
+    return TRUE;
+  if (is_first && strchr (" #=*-_.!@'", *at) != NULL)
+    return TRUE;
+  if (is_last)
+    return *at == ' ';
+  return (strchr ("*/_-=.", *at) != NULL && at[1] == *at) || (at[0] == '/' && at[1] == '\'') ||
+         (at[0] == '\'' && at[1] == '/');
+}
+
+static void
+escape (GString *out, SvText text)
+{
+  const char *line = text.data;
+
+  for (const char *at = text.data, *end = at + text.len; at < end;) {
+    const char *start = at;
+    gunichar c = sv_text_next_char (&at);
+
+    if (c == '\n') {
+      g_string_append (out, "\\n");
+      line = at;
+    } else if (!sv_char_is_control (c) && c < 0x80 && is_markup (start, sv_text_between (line, end))) {
+      g_string_append_printf (out, "<U+%04X>", c);
+    } else {
+      sv_text_append_display (out, sv_text_between (start, at), 1);
+    }
+  }
+}
+
+static void
+begin (GString *out, const char *title, guint32 n_lanes)
+{
+  g_string_append (out, "@startuml\nhide footbox\n");
+  if (title != NULL)
+    g_string_append_printf (out, "title %s\n", title);
+}
+
+static void
+lane (GString *out, guint32 number, const char *name, gboolean is_last)
+{
+  g_string_append_printf (out, "participant \"%s\" as p%u\n", name, number);
+}
+
+static void
+arrow (GString *out, guint32 from, guint32 to, SvKind kind, const char *label)
+{
+  static const char *const arrows[SV_N_KINDS] = {
+    [SV_KIND_MESSAGE] = "->",          [SV_KIND_CALL] = "->",  [SV_KIND_RETURN] = "-->",
+    [SV_KIND_EXCEPTION] = "-[#red]->", [SV_KIND_SEND] = "->>", [SV_KIND_RECEIVE] = "-->>",
+    [SV_KIND_SPAWN] = "-->",           [SV_KIND_EXIT] = "->x",
+  };
+
+  g_string_append_printf (out, "p%u %s p%u%s%s\n", from, arrows[kind], to, label[0] != '\0' ? " : " : "",
+                          label);
+}
+
+static void
+note (GString *out, guint32 first_lane, guint32 last_lane, const char *text)
+{
+  g_string_append_printf (out, "note over p%u", first_lane);
+  if (last_lane != first_lane)
+    g_string_append_printf (out, ", p%u", last_lane);
+  g_string_append_printf (out, " : %s\n", text);
+}
+
+gboolean
+sv_write_plantuml (SvExport *export, SvOutput *output, GError **error)
+{
+  return sv_chart_write (&(SvChartSyntax){ escape, begin, lane, arrow, note, "@enduml\n" }, export, output,
+                         error);
+}

@@ -1,0 +1,44 @@
+/* A whole diagram laid out for export: lanes wide enough for its texts, and cut into pages if need be. */
+#pragma once
+
+#include "sv-export.h"
+#include "sv-layout.h"
+#include "sv-painter.h"
+
+#define SV_TITLE_HEIGHT 36.0
+
+/* What measuring a diagram finds. Unlike a sheet it holds no fonts, so it may pass between threads. */
+typedef struct {
+  double lane_width, width;
+} SvSheetSize;
+
+typedef struct {
+  SvDiagram diagram;
+  SvPainter *painter;
+  SvScene *scene;
+  char *title; /* safe to show, or NULL */
+  double width;
+
+  /* Set by sv_sheet_paginate(). */
+  double page_width;
+  guint64 rows_per_page, n_pages_down;
+  guint32 lanes_per_page, n_pages_across;
+} SvSheet;
+
+/* Looks at every row. Fails only if cancelled. */
+gboolean sv_sheet_measure (SvExport *export, SvSheetSize *size, GError **error);
+SvSheet *sv_sheet_new (const SvExport *export, SvSheetSize size);
+void sv_sheet_free (SvSheet *self);
+
+/* Sizes are in diagram units. Pages run across, then down. */
+void sv_sheet_paginate (SvSheet *self, double max_width, double max_height);
+/* Paginates for paper, shrinking a wide diagram as far as it stays legible. Returns the scale to draw at. */
+double sv_sheet_fit_paper (SvSheet *self, double width_in_points, double height_in_points, double zoom);
+guint64 sv_sheet_get_n_pages (const SvSheet *self);
+double sv_sheet_get_page_height (const SvSheet *self, guint64 page);
+/* Every page has the actors' headers, and the title and page number where there are any. */
+void sv_sheet_paint_page (SvSheet *self, guint64 page, cairo_t *cr);
+/* Adds the title's shapes, above the origin. */
+void sv_sheet_layout_title (SvSheet *self, double width);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvSheet, sv_sheet_free)
