@@ -1,1 +1,22 @@
 subdir('examples')
+
+datadir = get_option('datadir')
+programs = get_option('gui') ? ['seqview', 'seqview-cli'] : ['seqview-cli']
+
+subdir('man')
+
+# Each shell loads completions on demand, from a file that is named after the command.
+foreach program : programs
+  install_data('completion/seqview.bash', rename: program, install_dir: datadir / 'bash-completion/completions')
+  install_data('completion/_' + program, install_dir: datadir / 'zsh/site-functions')
+endforeach
+install_data('completion/_seqview_options', install_dir: datadir / 'zsh/site-functions')
+
+if get_option('gui')
+  install_data('org.seqview.Seqview.desktop', install_dir: datadir / 'applications')
+  install_data('org.seqview.Seqview.metainfo.xml', install_dir: datadir / 'metainfo')
+  install_data('icons/org.seqview.Seqview.svg', install_dir: datadir / 'icons/hicolor/scalable/apps')
+  if find_program('gtk4-update-icon-cache', 'gtk-update-icon-cache', required: false).found()
+    import('gnome').post_install(gtk_update_icon_cache: true)
+  endif
+endif

@@ -1,0 +1,12 @@
+man_values = {
+  'VERSION': meson.project_version(),
+  'VIEW_OPTIONS': import('fs').read('view-options.roff').strip(),
+}
+
+man_pages = ['seqview-protocol.7']
+foreach program : programs
+  man_pages += program + '.1'
+endforeach
+foreach page : man_pages
+  install_man(configure_file(input: page + '.in', output: page, configuration: man_values))
+endforeach
