@@ -86,6 +86,7 @@ flush (SvIngest *ingest, gboolean is_live)
   SvCollector *self = (SvCollector *) ingest;
   SvCollectorStatus status = advance_files (self);
 
+  sv_intake_expect_more_files (ingest->intake, status.n_loading > 1);
   if (status.n_loading == 0 && self->status.n_loading > 0)
     sv_intake_settle (ingest->intake);
   else if (self->settle_timer == NULL)
@@ -237,7 +238,7 @@ sv_collector_get_context (SvCollector *self)
 SvCollectorStatus
 sv_collector_get_status (SvCollector *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->status;
 }

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #define TOKEN_TIMEOUT_MS 5000
@@ -184,7 +185,7 @@ on_deadline (gpointer data)
   if (self->wind_down_end == 0)
     refuse (self, "no greeting with the token came in time", FALSE);
   else if (g_socket_condition_check (self->socket, G_IO_IN) == 0)
-    finish (self, NULL);
+    finish (self, self->is_greeted ? "it did not answer when the receiver stopped" : NULL);
   return G_SOURCE_CONTINUE;
 }
 
@@ -193,6 +194,13 @@ set_deadline (SvConnection *self, guint milliseconds)
 {
   sv_ingest_clear_source (&self->deadline);
   self->deadline = sv_ingest_attach (self->ingest, g_timeout_source_new (milliseconds), on_deadline, self);
+}
+
+/* Then what is left to read is bounded, and was sent in good faith. */
+static gboolean
+has_hung_up (int fd)
+{
+  return poll (&(struct pollfd){ fd, POLLRDHUP }, 1, 0) > 0;
 }
 
 static gboolean
@@ -211,7 +219,7 @@ on_readable (int fd, GIOCondition condition, gpointer data)
     refuse_for_error (self, error);
   } else {
     flush_and_acknowledge (self, seq_before);
-    if (self->wind_down_end != 0 && g_get_monotonic_time () >= self->wind_down_end)
+    if (self->wind_down_end != 0 && g_get_monotonic_time () >= self->wind_down_end && !has_hung_up (fd))
       finish (self, "it was still sending when the receiver stopped");
     else if (self->wind_down_end != 0)
       set_deadline (self, self->is_greeted ? WIND_DOWN_MS : QUIET_MS);

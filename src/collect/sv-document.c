@@ -66,7 +66,7 @@ publish (gpointer data)
   gint64 start = g_get_monotonic_time ();
   SvSnapshot *snapshot = sv_store_take_snapshot (self->store);
   SvCollectorStatus status = sv_collector_get_status (self->collector);
-  g_autoptr (SvSnapshot) previous = NULL;
+  SvSnapshot *previous;
 
   self->next_publish = start + MAX (MIN_PUBLISH_INTERVAL, PUBLISH_SHARE * (g_get_monotonic_time () - start));
   g_mutex_lock (&self->lock);
@@ -74,6 +74,7 @@ publish (gpointer data)
   self->snapshot = snapshot;
   self->status = status;
   g_mutex_unlock (&self->lock);
+  sv_snapshot_unref (previous);
   g_source_set_ready_time (self->notifier, 0);
 }
 
@@ -161,7 +162,7 @@ sv_document_get_collector (SvDocument *self)
 SvSnapshot *
 sv_document_get_snapshot (SvDocument *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return sv_snapshot_ref (self->snapshot);
 }
@@ -169,7 +170,7 @@ sv_document_get_snapshot (SvDocument *self)
 SvCollectorStatus
 sv_document_get_status (SvDocument *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->status;
 }
@@ -205,7 +206,7 @@ sv_document_clear (SvDocument *self)
 gboolean
 sv_document_has_unsaved_events (SvDocument *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->last_live > self->last_saved;
 }
@@ -213,7 +214,7 @@ sv_document_has_unsaved_events (SvDocument *self)
 void
 sv_document_mark_saved (SvDocument *self, SvSnapshot *saved)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   if (sv_snapshot_get_table (saved) == sv_snapshot_get_table (self->snapshot))
     self->last_saved = MAX (self->last_saved, sv_snapshot_get_n_events (saved));

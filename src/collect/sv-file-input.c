@@ -10,6 +10,7 @@
 
 /* Polling also works where inotify does not, as on network file systems. */
 #define FOLLOW_INTERVAL_MS 100
+#define TAIL_SIZE 512
 
 struct _SvFileInput {
   SvSink sink;
@@ -23,6 +24,9 @@ struct _SvFileInput {
   SvReaderContext context;
   SvImporter *importer;
   GSource *source;
+  /* The last bytes that were read from a followed file. */
+  char tail[TAIL_SIZE];
+  gsize tail_len;
 };
 
 static gboolean read_block (gpointer data);
@@ -164,30 +168,58 @@ sv_file_input_start (SvFileInput *self)
   set_source (self, g_unix_fd_source_new (self->fd, G_IO_IN), G_SOURCE_FUNC (on_readable));
 }
 
+/* After a rotation the writer may go on with the old file, until it begins the new one. */
 static gboolean
-was_replaced (const SvFileInput *self)
+has_successor (const SvFileInput *self)
 {
   struct stat opened, named;
 
-  if (is_stdin (self) || fstat (self->fd, &opened) != 0 || stat (self->path, &named) != 0)
+  if (is_stdin (self) || stat (self->path, &named) != 0 || fstat (self->fd, &opened) != 0)
     return FALSE;
-  return named.st_ino != opened.st_ino || named.st_dev != opened.st_dev ||
-         (guint64) named.st_size < self->progress.n_bytes_read;
+  return (named.st_ino != opened.st_ino || named.st_dev != opened.st_dev) && named.st_size > 0 &&
+         opened.st_size <= lseek (self->fd, 0, SEEK_CUR);
+}
+
+/* The size cannot tell: between two looks, a file may be emptied and grow past where it was. */
+static gboolean
+was_rewritten (const SvFileInput *self)
+{
+  off_t start = lseek (self->fd, 0, SEEK_CUR) - (off_t) self->tail_len;
+  char found[TAIL_SIZE];
+
+  return pread (self->fd, found, self->tail_len, start) != (gssize) self->tail_len ||
+         memcmp (found, self->tail, self->tail_len) != 0;
 }
 
 static void
-follow (SvFileInput *self)
+remember_tail (SvFileInput *self, const char *bytes, gsize len)
 {
-  if (was_replaced (self)) {
-    sv_importer_finish (self->importer, NULL);
-    report (self, SV_DIAGNOSTIC_FILE_RESTARTED,
-            "it was replaced or emptied, and is read again from its start");
-    stop_reading (self);
-    self->progress.n_bytes_read = 0;
-    sv_file_input_start (self);
-  } else {
+  gsize n_new = MIN (len, TAIL_SIZE), n_old = MIN (self->tail_len, TAIL_SIZE - n_new);
+
+  memmove (self->tail, self->tail + self->tail_len - n_old, n_old);
+  memcpy (self->tail + n_old, bytes + len - n_new, n_new);
+  self->tail_len = n_old + n_new;
+}
+
+static void
+restart (SvFileInput *self)
+{
+  sv_importer_finish (self->importer, NULL);
+  report (self, SV_DIAGNOSTIC_FILE_RESTARTED, "it was replaced or emptied, and is read again from its start");
+  /* Standard input cannot be opened anew, and shares its position with this descriptor. */
+  lseek (self->fd, 0, SEEK_SET);
+  stop_reading (self);
+  self->progress.n_bytes_read = self->tail_len = 0;
+  sv_file_input_start (self);
+}
+
+static void
+follow (SvFileInput *self, gboolean is_rewritten)
+{
+  if (is_rewritten || has_successor (self))
+    restart (self);
+  else
     set_source (self, g_timeout_source_new (FOLLOW_INTERVAL_MS), read_block);
-  }
   if (self->progress.state == SV_FILE_LOADING)
     self->progress.state = SV_FILE_STREAMING;
 }
@@ -196,9 +228,11 @@ static gboolean
 read_block (gpointer data)
 {
   SvFileInput *self = data;
-  gssize len = read (self->fd, self->ingest->block, SV_READ_SIZE);
   gboolean is_followed = self->mode == SV_READ_FOLLOW && self->is_regular;
+  gboolean is_rewritten = is_followed && self->tail_len > 0 && was_rewritten (self);
+  gssize len = is_rewritten ? 0 : read (self->fd, self->ingest->block, SV_READ_SIZE);
   SvFileState state_before = self->progress.state;
+  guint64 n_bytes_before = self->progress.n_bytes_read;
   g_autoptr (GError) error = NULL;
 
   if (len < 0 && (errno == EAGAIN || errno == EINTR))
@@ -206,13 +240,14 @@ read_block (gpointer data)
   if (len < 0) {
     end (self, g_strerror (errno));
   } else if (len == 0 && is_followed) {
-    follow (self);
-    if (self->progress.state == state_before)
+    follow (self, is_rewritten);
+    if (self->progress.state == state_before && self->progress.n_bytes_read == n_bytes_before)
       return G_SOURCE_CONTINUE;
   } else if (len == 0) {
     end (self, sv_importer_finish (self->importer, &error) ? NULL : error->message);
   } else {
     self->progress.n_bytes_read += (guint64) len;
+    remember_tail (self, self->ingest->block, (gsize) len);
     if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, &error))
       end (self, error->message);
     else if (is_followed)

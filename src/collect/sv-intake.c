@@ -6,7 +6,9 @@
 typedef struct {
   SvSource *source;
   SvRangeSet *seen;
-  SvRangeSet *explained;  /* seen, handed over, or already marked as lost */
+  SvRangeSet *counted;    /* seen, or already marked as lost */
+  SvRangeSet *explained;  /* counted, or handed over */
+  GArray *recorded_gaps;  /* SvRange: losses in one file that another may make good */
   SvSeqRange handed_over; /* rides on the next record, so that a saved file knows it too */
   gboolean has_events;
   SvMoment latest;
@@ -16,6 +18,7 @@ struct _SvIntake {
   SvSink *destination;
   SvDiagnostics *diagnostics;
   GPtrArray *accounts; /* by source number; may hold NULL */
+  gboolean expects_more_files;
 };
 
 static void
@@ -26,7 +29,9 @@ account_free (gpointer data)
   if (account == NULL)
     return;
   sv_range_set_free (account->seen);
+  sv_range_set_free (account->counted);
   sv_range_set_free (account->explained);
+  g_array_unref (account->recorded_gaps);
   g_free (account);
 }
 
@@ -67,7 +72,9 @@ get_account (SvIntake *self, SvSource *source)
     g_ptr_array_set_size (self->accounts, (int) source->number + 1);
   slot = &self->accounts->pdata[source->number];
   if (*slot == NULL)
-    *slot = g_memdup2 (&(Account){ source, sv_range_set_new (), sv_range_set_new () }, sizeof (Account));
+    *slot = g_memdup2 (&(Account){ source, sv_range_set_new (), sv_range_set_new (), sv_range_set_new (),
+                                   g_array_new (FALSE, FALSE, sizeof (SvRange)) },
+                       sizeof (Account));
   return *slot;
 }
 
@@ -119,6 +126,7 @@ deliver_loss (SvIntake *self, Account *account, SvMoment moment, SvSeqRange miss
 static void
 mark_gap (SvIntake *self, Account *account, SvRange gap)
 {
+  sv_range_set_add (account->counted, gap);
   sv_range_set_add (account->explained, gap);
   deliver_loss (self, account, gap.end, (SvSeqRange){ gap.first, gap.last },
                 "their record numbers are missing");
@@ -139,31 +147,62 @@ get_latest_moment (const Account *account)
   return account->has_events ? account->latest : (SvMoment){ sv_time_now (), SV_CLOCK_ARRIVAL };
 }
 
+/* A loss that an earlier receiver marked. Only the numbers that no other input holds stay lost. */
+static const char *
+add_recorded_gap (SvIntake *self, Account *account, const SvEvent *loss)
+{
+  SvRange gap = { loss->absent.first, loss->absent.last, { loss->ts, loss->clock } }, missing = gap;
+  gboolean is_overtaken =
+      !sv_range_set_find_missing (account->counted, &(SvRange){ gap.last + 1, gap.last + 1 });
+
+  sv_range_set_add (account->explained, gap);
+  if (!sv_range_set_find_missing (account->counted, &missing))
+    return NULL;
+  if (self->expects_more_files || is_overtaken || missing.first != gap.first || missing.last != gap.last) {
+    /* It has the time of the record after it, and will now arrive later than that. */
+    gap.end.ts -= gap.end.clock != SV_CLOCK_NONE && gap.end.ts > G_MININT64;
+    g_array_append_val (account->recorded_gaps, gap);
+    return NULL;
+  }
+  sv_range_set_add (account->counted, gap);
+  return deliver (self, account, loss);
+}
+
+static void
+settle_recorded_gaps (SvIntake *self, Account *account)
+{
+  for (guint i = 0; i < account->recorded_gaps->len; i++) {
+    const SvRange *gap = &g_array_index (account->recorded_gaps, SvRange, i);
+
+    for (SvRange missing = *gap; sv_range_set_find_missing (account->counted, &missing); missing = *gap)
+      mark_gap (self, account, missing);
+  }
+  g_array_set_size (account->recorded_gaps, 0);
+}
+
 const char *
 sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
 {
   Account *account = get_account (self, event->source);
   SvMoment moment = { event->ts, event->clock };
   SvRange number = { event->seq, event->seq, moment };
-  gboolean is_news = TRUE;
   SvEvent annotated;
 
+  if (event->absent.last != 0 && event->seq == 0 && event->kind == SV_KIND_LOSS)
+    return add_recorded_gap (self, account, event);
   if (event->absent.last != 0)
-    is_news =
-        sv_range_set_add (account->explained, (SvRange){ event->absent.first, event->absent.last, moment });
-  if (event->seq != 0)
-    is_news = sv_range_set_add (account->seen, number);
-  if (!is_news) {
-    sv_diagnostics_report (self->diagnostics, SV_DIAGNOSTIC_REPEATED_RECORD, 1, event->source->name, 0,
-                           "record %" G_GUINT64_FORMAT " came twice, and is kept once",
-                           event->seq != 0 ? event->seq : event->absent.first);
-    return NULL;
-  }
+    sv_range_set_add (account->explained, (SvRange){ event->absent.first, event->absent.last, moment });
   if (event->seq == 0)
     return deliver (self, account, event);
+  if (!sv_range_set_add (account->seen, number)) {
+    sv_diagnostics_report (self->diagnostics, SV_DIAGNOSTIC_REPEATED_RECORD, 1, event->source->name, 0,
+                           "record %" G_GUINT64_FORMAT " came twice, and is kept once", event->seq);
+    return NULL;
+  }
 
   if (is_in_order)
     mark_gap_up_to (self, account, event->seq - 1, moment);
+  sv_range_set_add (account->counted, number);
   sv_range_set_add (account->explained, number);
   if (account->handed_over.last == 0)
     return deliver (self, account, event);
@@ -182,7 +221,9 @@ sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting)
 
   if (greeting->first_seq == 0 || before.first > before.last)
     return;
-  if (greeting->handed_over)
+  if (greeting->handed_over && account->handed_over.last != 0)
+    account->handed_over.last = before.last; /* No record has carried the previous stretch yet. */
+  else if (greeting->handed_over)
     account->handed_over = (SvSeqRange){ MAX (before.first, 1), before.last };
   else if (top == NULL)
     before.first = before.last; /* What came before was not meant for us, but the next number is. */
@@ -208,13 +249,22 @@ sv_intake_add_possible_loss (SvIntake *self, SvSource *source, const char *reaso
 }
 
 void
+sv_intake_expect_more_files (SvIntake *self, gboolean are_waiting)
+{
+  self->expects_more_files = are_waiting;
+}
+
+void
 sv_intake_settle (SvIntake *self)
 {
   for (guint i = 0; i < self->accounts->len; i++) {
     Account *account = g_ptr_array_index (self->accounts, i);
     SvRange gap;
 
-    while (account != NULL && sv_range_set_find_gap (account->explained, &gap))
+    if (account == NULL)
+      continue;
+    settle_recorded_gaps (self, account);
+    while (sv_range_set_find_gap (account->explained, &gap))
       mark_gap (self, account, gap);
   }
 }

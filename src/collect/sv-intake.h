@@ -17,5 +17,7 @@ const char *sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean 
 void sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting);
 void sv_intake_add_goodbye (SvIntake *self, SvSource *source, guint64 last_seq);
 void sv_intake_add_possible_loss (SvIntake *self, SvSource *source, const char *reason);
+/* While files wait for their turn, a recorded gap waits too, because they may hold its records. */
+void sv_intake_expect_more_files (SvIntake *self, gboolean are_waiting);
 /* Turns the gaps that remain into losses. For when no waiting input can fill them. */
 void sv_intake_settle (SvIntake *self);

@@ -72,6 +72,21 @@ sv_range_set_get_top (const SvRangeSet *self)
 }
 
 gboolean
+sv_range_set_find_missing (const SvRangeSet *self, SvRange *range)
+{
+  const SvRange *before = find_last_starting_by (self, range->first);
+  GTreeNode *after = g_tree_upper_bound (self->ranges, range);
+
+  if (before != NULL && before->last >= range->last)
+    return FALSE;
+  if (before != NULL && before->last + 1 >= range->first)
+    *range = (SvRange){ before->last + 1, range->last, before->end };
+  if (after != NULL)
+    range->last = MIN (range->last, ((SvRange *) g_tree_node_key (after))->first - 1);
+  return TRUE;
+}
+
+gboolean
 sv_range_set_find_gap (const SvRangeSet *self, SvRange *gap)
 {
   GTreeNode *node = g_tree_node_first (self->ranges);

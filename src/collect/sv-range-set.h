@@ -21,5 +21,8 @@ void sv_range_set_free (SvRangeSet *self);
 gboolean sv_range_set_add (SvRangeSet *self, SvRange range);
 /* The range with the highest numbers, or NULL. */
 const SvRange *sv_range_set_get_top (const SvRangeSet *self);
+/* Narrows @range to its lowest stretch that is not in the set, with the moment of the record just before
+ * that, if the set has it. Returns FALSE if there is no such stretch. */
+gboolean sv_range_set_find_missing (const SvRangeSet *self, SvRange *range);
 /* The lowest stretch between two ranges, with the moment at which the one before it ends. */
 gboolean sv_range_set_find_gap (const SvRangeSet *self, SvRange *gap);

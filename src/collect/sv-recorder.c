@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct _SvRecorder {
@@ -45,12 +46,23 @@ flush (SvDestination *destination, gboolean is_live)
   return self->error == NULL;
 }
 
+static int
+open_output (const char *path, gboolean overwrite)
+{
+  struct stat status;
+
+  if (g_str_equal (path, "-"))
+    return fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  /* A terminal or a pipe holds nothing that could be overwritten. */
+  if (stat (path, &status) == 0 && !S_ISREG (status.st_mode) && !S_ISBLK (status.st_mode))
+    return open (path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+  return open (path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0600);
+}
+
 SvRecorder *
 sv_recorder_new (const char *path, gboolean overwrite, GSourceFunc on_failure, gpointer data, GError **error)
 {
-  int fd = g_str_equal (path, "-")
-               ? fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-               : open (path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0600);
+  int fd = open_output (path, overwrite);
   SvRecorder *self;
 
   if (fd < 0) {
@@ -61,8 +73,14 @@ sv_recorder_new (const char *path, gboolean overwrite, GSourceFunc on_failure, g
     return NULL;
   }
   self = g_new (SvRecorder, 1);
-  *self = (SvRecorder){ { { take_event }, flush },     g_strdup (path),          fd,
-                        .buffer = g_string_new (NULL), .on_failure = on_failure, .failure_data = data };
+  *self = (SvRecorder){
+    .destination = { { take_event }, flush },
+    .path = g_strdup (g_str_equal (path, "-") ? "standard output" : path),
+    .fd = fd,
+    .buffer = g_string_new (NULL),
+    .on_failure = on_failure,
+    .failure_data = data,
+  };
   return self;
 }
 
