@@ -14,6 +14,9 @@ typedef struct {
   void (*arrow) (GString *out, guint32 from, guint32 to, SvKind kind, const char *label);
   void (*note) (GString *out, guint32 first_lane, guint32 last_lane, const char *text);
   const char *end;
+  /* For the user, if the text has over @max_size bytes. This and @begin may be NULL. */
+  const char *size_warning;
+  gsize max_size;
 } SvChartSyntax;
 
 gboolean sv_chart_write (const SvChartSyntax *syntax, SvExport *export, SvOutput *output, GError **error);

@@ -1,6 +1,7 @@
 /* The diagram as plain text, one line for each row. A label that does not fit its arrow follows it. */
 #include "sv-caption.h"
 #include "sv-export.h"
+#include "sv-layout.h"
 
 #define MIN_GAP 12
 #define MAX_GAP_FOR_LABELS 32
@@ -112,7 +113,7 @@ put_row (Ladder *self, const SvRow *row)
   if (form == SV_FORM_LOSS) {
     put (self, "  !!!");
     put_after (self, caption);
-    put (self, "!!!");
+    put (self, "!!! ");
   } else if (form == SV_FORM_ARROW) {
     put_arrow (self, row, caption);
   } else {
@@ -147,7 +148,7 @@ find_gap (Ladder *self, SvExport *export, gsize *gap, GError **error)
 
     if (g_cancellable_set_error_if_cancelled (export->cancellable, error))
       return FALSE;
-    if (sv_row_get_form (&row) != SV_FORM_ARROW)
+    if (span == 0 || sv_row_get_form (&row) != SV_FORM_ARROW)
       continue;
     needed = (measure (get_caption (self, &row)) + ARROW_DECORATION + span - 2) / span;
     *gap = CLAMP (needed, *gap, MAX_GAP_FOR_LABELS);
@@ -161,9 +162,12 @@ put_headers (Ladder *self, gsize gutter, gsize gap)
 {
   fill_to (self, gutter, ' ');
   for (guint32 lane = 0; lane < sv_lanes_get_count (self->lanes); lane++) {
-    const char *name = make_showable (self, sv_lanes_get (self->lanes, lane)->name);
-    gsize half = measure (name) / 2;
+    const char *name;
+    gsize half;
 
+    sv_layout_append_lane_title (sv_lanes_get (self->lanes, lane), g_string_truncate (self->raw, 0));
+    name = make_showable (self, self->raw->str);
+    half = measure (name) / 2;
     self->columns[lane] = MAX (self->column + 2 + half, lane > 0 ? self->columns[lane - 1] + gap : 0);
     fill_to (self, self->columns[lane] - half, ' ');
     put (self, name);
@@ -178,7 +182,7 @@ sv_write_ladder (SvExport *export, SvOutput *output, GError **error)
   const SvLanes *lanes = sv_rows_get_lanes (export->rows);
   const char *heading = sv_time_axis_get_title (export->axis, snapshot);
   gsize gutter = MAX (sv_time_axis_get_max_chars (export->axis, snapshot), strlen (heading)), gap;
-  g_autofree gsize *columns = g_new (gsize, sv_lanes_get_count (lanes) + 1);
+  g_autofree gsize *columns = g_new0 (gsize, sv_lanes_get_count (lanes) + 1);
   g_autoptr (GString) raw = g_string_new (NULL);
   g_autoptr (GString) caption = g_string_new (NULL);
   Ladder self = { sv_output_get_buffer (output), lanes, columns, .raw = raw, .caption = caption };

@@ -1,7 +1,6 @@
 #include "sv-chart.h"
 
-/* Mermaid's default maxTextSize is 50,000 characters, which is about this many rows. */
-#define ROWS_THAT_MERMAID_TAKES 1500
+#define MAX_TEXT_SIZE 50000
 
 static void
 escape (GString *out, SvText text)
@@ -62,8 +61,16 @@ note (GString *out, guint32 first_lane, guint32 last_lane, const char *text)
 gboolean
 sv_write_mermaid (SvExport *export, SvOutput *output, GError **error)
 {
-  if (sv_rows_get_count (export->rows) > ROWS_THAT_MERMAID_TAKES)
-    sv_export_add_note (export,
-                        "Mermaid refuses texts of over 50,000 characters unless its maxTextSize is raised");
-  return sv_chart_write (&(SvChartSyntax){ escape, begin, lane, arrow, note, "" }, export, output, error);
+  static const SvChartSyntax syntax = {
+    escape,
+    begin,
+    lane,
+    arrow,
+    note,
+    "",
+    .size_warning = "Mermaid refuses texts of over 50,000 characters unless its maxTextSize is raised",
+    .max_size = MAX_TEXT_SIZE,
+  };
+
+  return sv_chart_write (&syntax, export, output, error);
 }

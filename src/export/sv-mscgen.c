@@ -1,6 +1,8 @@
 #include "sv-chart.h"
 
-#define LANE_WIDTH 180
+#define MIN_LANE_WIDTH 180
+#define MAX_LANE_WIDTH 640
+#define CHAR_WIDTH 8
 #define MIN_WIDTH 600
 #define WORD_JOINER "\xE2\x81\xA0"
 
@@ -21,13 +23,32 @@ escape (GString *out, SvText text)
   }
 }
 
-/* The language has no title, so that becomes a comment. */
-static void
-begin (GString *out, const char *title, guint32 n_lanes)
+/* mscgen draws a name on one line, over its neighbours if need be. */
+static guint64
+choose_lane_width (SvExport *export)
 {
-  if (title != NULL)
-    g_string_append_printf (out, "# %s\n", title);
-  g_string_append_printf (out, "msc {\n  width=\"%u\";\n", MAX (n_lanes * LANE_WIDTH, MIN_WIDTH));
+  const SvLanes *lanes = sv_rows_get_lanes (export->rows);
+  guint64 width = MIN_LANE_WIDTH;
+
+  for (guint32 i = 0; i < sv_lanes_get_count (lanes); i++)
+    width = MAX (width, (guint64) g_utf8_strlen (sv_lanes_get (lanes, i)->name, -1) * CHAR_WIDTH);
+  if (width > MAX_LANE_WIDTH)
+    sv_export_add_note (export, "mscgen will draw the longest names over their neighbours");
+  return MIN (width, MAX_LANE_WIDTH);
+}
+
+/* The language has no title, so that becomes a comment. Unwrapped, a long label would run off the image. */
+static void
+append_options (SvExport *export, GString *out)
+{
+  guint64 width = sv_lanes_get_count (sv_rows_get_lanes (export->rows)) * choose_lane_width (export);
+
+  if (export->title != NULL) {
+    sv_text_append_display (g_string_append (out, "# "), sv_text (export->title), G_MAXSIZE);
+    g_string_append_c (out, '\n');
+  }
+  g_string_append_printf (out, "msc {\n  width=\"%" G_GUINT64_FORMAT "\", wordwraparcs=\"true\";\n",
+                          MAX (width, MIN_WIDTH));
 }
 
 static void
@@ -57,5 +78,6 @@ note (GString *out, guint32 first_lane, guint32 last_lane, const char *text)
 gboolean
 sv_write_mscgen (SvExport *export, SvOutput *output, GError **error)
 {
-  return sv_chart_write (&(SvChartSyntax){ escape, begin, lane, arrow, note, "}\n" }, export, output, error);
+  append_options (export, sv_output_get_buffer (output));
+  return sv_chart_write (&(SvChartSyntax){ escape, NULL, lane, arrow, note, "}\n" }, export, output, error);
 }

@@ -4,6 +4,7 @@
 
 #include <cairo-pdf.h>
 #include <math.h>
+#include <sys/stat.h>
 
 #define A4_SHORT_SIDE 595.0
 #define A4_LONG_SIDE 842.0
@@ -16,16 +17,27 @@
 #define MAX_IMAGE_PIXELS 96e6
 #define MAX_IMAGES 200
 
+typedef struct {
+  SvExport *export;
+  SvOutput *output;
+} Stream;
+
+/* Compressing a large image takes seconds, so it can be cancelled half-way. */
 static cairo_status_t
-append_bytes (void *output, const unsigned char *bytes, unsigned int len)
+append_bytes (void *data, const unsigned char *bytes, unsigned int len)
 {
-  g_string_append_len (sv_output_get_buffer (output), (const char *) bytes, len);
-  return CAIRO_STATUS_SUCCESS;
+  Stream *stream = data;
+
+  g_string_append_len (sv_output_get_buffer (stream->output), (const char *) bytes, len);
+  return g_cancellable_is_cancelled (stream->export->cancellable) ? CAIRO_STATUS_WRITE_ERROR
+                                                                  : CAIRO_STATUS_SUCCESS;
 }
 
 static gboolean
 check_status (const SvExport *export, cairo_status_t status, GError **error)
 {
+  if (g_cancellable_set_error_if_cancelled (export->cancellable, error))
+    return FALSE;
   return status == CAIRO_STATUS_SUCCESS || sv_fail (error, SV_ERROR_FAILED, "cannot draw %s: %s",
                                                     export->path, cairo_status_to_string (status));
 }
@@ -34,8 +46,7 @@ static gboolean
 finish_page (SvExport *export, const SvSheet *sheet, guint64 page, SvOutput *output, GError **error)
 {
   export->progress = (double) (page + 1) / (double) sv_sheet_get_n_pages (sheet);
-  return !g_cancellable_set_error_if_cancelled (export->cancellable, error) &&
-         sv_output_drain (output, error);
+  return sv_output_drain (output, error);
 }
 
 static SvSheet *
@@ -50,6 +61,7 @@ gboolean
 sv_write_pdf (SvExport *export, SvOutput *output, GError **error)
 {
   g_autoptr (SvSheet) sheet = make_sheet (export, error);
+  Stream stream = { export, output };
   double width, height, scale;
   cairo_surface_t *surface;
   gboolean is_fine = TRUE;
@@ -61,7 +73,7 @@ sv_write_pdf (SvExport *export, SvOutput *output, GError **error)
   height = A4_SHORT_SIDE + A4_LONG_SIDE - width;
   scale = sv_sheet_fit_paper (sheet, width - 2 * PAPER_MARGIN, height - 2 * PAPER_MARGIN, export->scale);
 
-  surface = cairo_pdf_surface_create_for_stream (append_bytes, output, width, height);
+  surface = cairo_pdf_surface_create_for_stream (append_bytes, &stream, width, height);
   cr = cairo_create (surface);
   cairo_translate (cr, PAPER_MARGIN, PAPER_MARGIN);
   cairo_scale (cr, scale, scale);
@@ -77,7 +89,9 @@ sv_write_pdf (SvExport *export, SvOutput *output, GError **error)
   cairo_surface_destroy (surface);
 
   if (sheet->n_pages_across > 1)
-    sv_export_add_note (export, "the lanes are spread over %u pages across", sheet->n_pages_across);
+    sv_export_add_note (export,
+                        "the lanes are spread over %u pages across; list fewer actors to fit them on one",
+                        sheet->n_pages_across);
   sv_export_note_shortened (export, sheet->scene->n_shortened);
   return is_fine;
 }
@@ -94,7 +108,7 @@ write_image (SvExport *export, SvSheet *sheet, guint64 page, SvOutput *output, G
   cairo_scale (cr, export->scale, export->scale);
   sv_sheet_paint_page (sheet, page, cr);
   if ((status = cairo_status (cr)) == CAIRO_STATUS_SUCCESS)
-    status = cairo_surface_write_to_png_stream (surface, append_bytes, output);
+    status = cairo_surface_write_to_png_stream (surface, append_bytes, &(Stream){ export, output });
   cairo_destroy (cr);
   cairo_surface_destroy (surface);
   return check_status (export, status, error) && finish_page (export, sheet, page, output, error);
@@ -108,6 +122,15 @@ name_page (const char *path, guint64 page)
         stem = len > 4 && g_ascii_strcasecmp (path + len - 4, ".png") == 0 ? len - 4 : len;
 
   return g_strdup_printf ("%.*s-%" G_GUINT64_FORMAT "%s", (int) stem, path, page + 1, path + stem);
+}
+
+/* Further images can only be named after a file. */
+static gboolean
+is_stream (const char *path)
+{
+  struct stat status;
+
+  return g_str_equal (path, "-") || (stat (path, &status) == 0 && !S_ISREG (status.st_mode));
 }
 
 gboolean
@@ -125,7 +148,7 @@ sv_write_png (SvExport *export, SvOutput *output, GError **error)
   sv_sheet_paginate (sheet, ceil (width / export->scale),
                      MIN (MAX_IMAGE_SIDE, MAX_IMAGE_PIXELS / width) / export->scale);
   n_pages = sv_sheet_get_n_pages (sheet);
-  if (n_pages > (g_str_equal (export->path, "-") ? 1 : MAX_IMAGES))
+  if (n_pages > (is_stream (export->path) ? 1 : MAX_IMAGES))
     return sv_fail (error, SV_ERROR_FAILED,
                     "the diagram is too large for PNG: it would take %" G_GUINT64_FORMAT
                     " images. Filter it, or export PDF or SVG",

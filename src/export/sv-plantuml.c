@@ -1,5 +1,9 @@
 #include "sv-chart.h"
 
+/* With short labels, about as much as fits into 4,096 pixels. */
+#define ROWS_IN_A_PNG 130
+#define LANES_IN_A_PNG 30
+
 /* PlantUML reads Creole markup, HTML-like tags and preprocessor calls inside any text. */
 static gboolean
 is_markup (const char *at, SvText text)
@@ -75,6 +79,10 @@ note (GString *out, guint32 first_lane, guint32 last_lane, const char *text)
 gboolean
 sv_write_plantuml (SvExport *export, SvOutput *output, GError **error)
 {
+  if (sv_rows_get_count (export->rows) > ROWS_IN_A_PNG ||
+      sv_lanes_get_count (sv_rows_get_lanes (export->rows)) > LANES_IN_A_PNG)
+    sv_export_add_note (export, "PlantUML crops a PNG at 4,096 pixels; have it draw SVG, or raise "
+                                "PLANTUML_LIMIT_SIZE");
   return sv_chart_write (&(SvChartSyntax){ escape, begin, lane, arrow, note, "@enduml\n" }, export, output,
                          error);
 }

@@ -11,6 +11,7 @@
 #define STUB_WIDTH 36.0
 #define POINTS_PER_UNIT 0.75
 #define MIN_PAPER_SCALE 0.45
+#define MIN_SQUEEZED_LANE_WIDTH 200.0
 
 SvSheet *
 sv_sheet_new (const SvExport *export, SvSheetSize size)
@@ -23,6 +24,7 @@ sv_sheet_new (const SvExport *export, SvSheetSize size)
                                self->painter, export->axis,         size.lane_width };
   self->diagram.gutter_width = sv_diagram_measure_gutter (&self->diagram);
   self->width = size.width;
+  self->measured_lane_width = size.lane_width;
   if (export->title != NULL)
     self->title = sv_text_to_display (sv_text (export->title), SV_MAX_LABEL_CHARS);
   return self;
@@ -101,20 +103,35 @@ has_title_line (const SvSheet *self)
   return self->title != NULL || sv_sheet_get_n_pages (self) > 1;
 }
 
+/* Wide lanes give way if that saves a second page across. Otherwise a whole number of them fills a page, so
+ * that its edge cuts through no name. */
+static double
+fit_lane_width (double wanted, guint32 n_lanes, double room)
+{
+  if (n_lanes * wanted <= room)
+    return wanted;
+  if (room / n_lanes >= MIN_SQUEEZED_LANE_WIDTH)
+    return floor (room / n_lanes);
+  return floor (room / MAX (floor (room / wanted), 1));
+}
+
 void
 sv_sheet_paginate (SvSheet *self, double max_width, double max_height)
 {
-  const SvDiagram *diagram = &self->diagram;
+  SvDiagram *diagram = &self->diagram;
   guint32 n_lanes = MAX (sv_lanes_get_count (sv_rows_get_lanes (diagram->rows)), 1);
   guint64 n_rows = MAX (sv_rows_get_count (diagram->rows), 1);
-  double n_across = floor ((max_width - diagram->gutter_width) / diagram->lane_width);
+  double room = MAX (floor (max_width - diagram->gutter_width), SV_MIN_LANE_WIDTH);
   double n_down = floor ((max_height - SV_TITLE_HEIGHT - SV_HEADER_HEIGHT) / SV_ROW_HEIGHT);
 
+  diagram->lane_width = fit_lane_width (self->measured_lane_width, n_lanes, room);
   self->page_width = MIN (self->width, max_width);
-  self->lanes_per_page = (guint32) CLAMP (n_across, 1, n_lanes);
+  self->lanes_per_page = (guint32) CLAMP (floor (room / diagram->lane_width), 1, n_lanes);
   self->rows_per_page = (guint64) MAX (n_down, 1);
   self->n_pages_across = (n_lanes + self->lanes_per_page - 1) / self->lanes_per_page;
   self->n_pages_down = (n_rows + self->rows_per_page - 1) / self->rows_per_page;
+  if (self->n_pages_across > 1)
+    self->page_width = diagram->gutter_width + self->lanes_per_page * diagram->lane_width;
 }
 
 double

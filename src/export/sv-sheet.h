@@ -18,6 +18,7 @@ typedef struct {
   SvScene *scene;
   char *title; /* safe to show, or NULL */
   double width;
+  double measured_lane_width; /* paging may change the diagram's */
 
   /* Set by sv_sheet_paginate(). */
   double page_width;
