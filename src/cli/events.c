@@ -1,8 +1,7 @@
 #include "sv-command.h"
 #include "sv-listing.h"
 #include "sv-output.h"
-
-#include <glib-unix.h>
+#include "sv-signals.h"
 
 static gboolean
 print_rows (SvListing *listing, const SvRows *rows, guint64 first_row, SvOutput *output, GError **error)
@@ -17,21 +16,20 @@ print_rows (SvListing *listing, const SvRows *rows, guint64 first_row, SvOutput 
   return sv_output_commit (output, error);
 }
 
-static gboolean
-on_signal (gpointer is_stopped)
+static void
+on_signal (int number, gboolean is_from_terminal, gpointer is_stopped)
 {
   *(gboolean *) is_stopped = TRUE;
-  return G_SOURCE_CONTINUE;
 }
 
 /* In arrival order new rows only ever come at the end, so what is printed stays true. */
 static gboolean
 follow (SvDocument *document, SvListing *listing, SvRows **rows, SvOutput *output, GError **error)
 {
-  gboolean is_stopped = FALSE, is_fine = TRUE, is_growing = TRUE;
-  guint signals[] = { g_unix_signal_add (SIGINT, on_signal, &is_stopped),
-                      g_unix_signal_add (SIGTERM, on_signal, &is_stopped) };
+  gboolean is_stopped = FALSE, is_growing = TRUE, is_fine;
 
+  sv_signals_watch (on_signal, &is_stopped);
+  is_fine = print_rows (listing, *rows, 0, output, error);
   while (is_fine && is_growing && !is_stopped) {
     g_autoptr (SvRows) printed = *rows;
     g_autoptr (SvSnapshot) snapshot = NULL;
@@ -43,8 +41,6 @@ follow (SvDocument *document, SvListing *listing, SvRows **rows, SvOutput *outpu
     *rows = sv_rows_new (snapshot, sv_rows_get_spec (printed), printed, NULL);
     is_fine = print_rows (listing, *rows, sv_rows_get_count (printed), output, error);
   }
-  for (guint i = 0; i < G_N_ELEMENTS (signals); i++)
-    g_source_remove (signals[i]);
   return is_fine;
 }
 
@@ -86,7 +82,9 @@ sv_command_events (GOptionContext *options, char **arguments, GError **error)
   listing.format = (SvListingFormat) format;
   if (should_follow || sv_snapshot_get_n_events (inputs.snapshot) > 0)
     sv_listing_append_header (&listing, sv_output_get_buffer (output));
-  if (print_rows (&listing, rows, 0, output, error) && should_follow)
+  if (should_follow)
     follow (inputs.document, &listing, &rows, output, error);
+  else
+    print_rows (&listing, rows, 0, output, error);
   return sv_inputs_conclude (&inputs);
 }

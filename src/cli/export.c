@@ -1,6 +1,7 @@
 #include "sv-command.h"
 #include "sv-diagram.h"
 #include "sv-export.h"
+#include "sv-signals.h"
 
 #include <sys/stat.h>
 
@@ -13,6 +14,60 @@ check_is_no_input (const char *path, char **inputs, GError **error)
     if (stat (*inputs, &input) == 0 && input.st_ino == output.st_ino && input.st_dev == output.st_dev)
       return sv_fail (error, SV_ERROR_FAILED, "%s is also an input; --force overwrites it", path);
   return TRUE;
+}
+
+typedef struct {
+  SvExport *export;
+  const SvExportFormat *format;
+  GError **error;
+  gboolean is_written;
+  _Atomic gboolean is_over;
+  int signal_number;
+} Job;
+
+static gpointer
+run_job (gpointer data)
+{
+  Job *job = data;
+
+  job->is_written = sv_export_run (job->export, job->format, job->error);
+  job->is_over = TRUE;
+  g_main_context_wakeup (NULL);
+  return NULL;
+}
+
+static void
+on_signal (int number, gboolean is_from_terminal, gpointer data)
+{
+  Job *job = data;
+
+  job->signal_number = number;
+  g_cancellable_cancel (job->export->cancellable);
+}
+
+/* A signal cancels the export, which removes its temporary files, and only then ends the process. */
+static gboolean
+write_interruptibly (SvExport *export, const SvExportFormat *format, GError **error)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Job job = { export, format, error };
+  struct stat status;
+  GThread *thread;
+
+  /* A pipe has no temporary file, and a write to it may never return. */
+  if (g_str_equal (export->path, "-") || (stat (export->path, &status) == 0 && !S_ISREG (status.st_mode)))
+    return sv_export_run (export, format, error);
+
+  export->cancellable = cancellable;
+  sv_signals_watch (on_signal, &job);
+  thread = g_thread_new ("export", run_job, &job);
+  while (!job.is_over)
+    g_main_context_iteration (NULL, TRUE);
+  g_thread_join (thread);
+  export->cancellable = NULL;
+  if (job.signal_number != 0)
+    sv_signals_die (job.signal_number);
+  return job.is_written;
 }
 
 static void
@@ -67,10 +122,11 @@ sv_command_export (GOptionContext *options, char **arguments, GError **error)
     return EXIT_FAILURE;
 
   if (sv_snapshot_get_n_events (inputs.snapshot) > 0) {
-    export.rows = rows = sv_inputs_filter (&inputs, spec);
+    rows = sv_inputs_filter (&inputs, spec);
+    export.rows = rows;
     export.path = path;
-    export.title = title;
-    if (sv_export_run (&export, format, error))
+    export.title = title != NULL && title[0] != '\0' ? title : NULL;
+    if (write_interruptibly (&export, format, error))
       print_notes (&export);
   }
   return sv_inputs_conclude (&inputs);

@@ -1,8 +1,11 @@
 /* seqview-cli: everything that needs no window. */
 #include "sv-command.h"
+#include "sv-signals.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const struct {
   const char *name, *operands, *summary;
@@ -46,11 +49,22 @@ run_command (guint index, char **arguments)
   return SV_EXIT_USAGE;
 }
 
+/* Otherwise the next file or socket to be opened would be taken for a standard stream that is closed. */
+static void
+reserve_standard_descriptors (void)
+{
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl (fd, F_GETFD) < 0 && open ("/dev/null", O_RDONLY) < 0)
+      return;
+}
+
 int
 main (int argc, char **argv)
 {
   const char *name = argc > 1 ? argv[1] : "";
 
+  reserve_standard_descriptors ();
+  sv_signals_survive_size_limit ();
   /* All output is UTF-8, whatever the user's locale; GLib's help should match. */
   setlocale (LC_CTYPE, "C.UTF-8");
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)

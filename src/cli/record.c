@@ -1,9 +1,11 @@
 #include "sv-command.h"
 #include "sv-recorder.h"
+#include "sv-signals.h"
 
-#include <glib-unix.h>
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* As a shell reports them. */
 #define EXIT_CANNOT_RUN 126
@@ -11,7 +13,14 @@
 #define EXIT_BY_SIGNAL 128
 
 typedef struct {
-  GPid child;
+  char *path;
+  gboolean should_force, is_strict;
+  SvTimeUnit unit;
+  char **command;
+} Settings;
+
+typedef struct {
+  GPid child; /* 0 unless the command is running */
   gboolean is_done;
   int status;
 } Run;
@@ -26,37 +35,16 @@ on_child_exit (GPid pid, int wait_status, gpointer data)
              WIFEXITED (wait_status) ? WEXITSTATUS (wait_status) : EXIT_BY_SIGNAL + WTERMSIG (wait_status) };
 }
 
-static gboolean
-stop (Run *run, int signal_number)
+static void
+on_signal (int number, gboolean is_from_terminal, gpointer data)
 {
+  Run *run = data;
+
   /* Recording goes on until the command has ended, so that its last events are kept. */
   if (run->child == 0)
     run->is_done = TRUE;
-  else if (signal_number != 0)
-    kill (run->child, signal_number);
-  return G_SOURCE_CONTINUE;
-}
-
-static gboolean
-is_in_foreground (void)
-{
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-    if (tcgetpgrp (fd) == getpgrp ())
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-on_interrupt (gpointer run)
-{
-  /* Ctrl+C at a terminal has reached the command already. */
-  return stop (run, is_in_foreground () ? 0 : SIGINT);
-}
-
-static gboolean
-on_terminate (gpointer run)
-{
-  return stop (run, SIGTERM);
+  else if (!is_from_terminal)
+    kill (run->child, number);
 }
 
 static gboolean
@@ -66,18 +54,48 @@ on_write_failure (gpointer run)
   return G_SOURCE_REMOVE;
 }
 
-static void
-start_command (Run *run, char **command, const char *address, const char *token)
+/* Before the output is opened, so that a mistyped command neither leaves a file nor empties one. */
+static int
+check_command (const char *program)
 {
-  g_auto (GStrv) environment = g_environ_setenv (g_get_environ (), "SEQVIEW_ADDRESS", address, TRUE);
+  g_autofree char *found = g_find_program_in_path (program);
+  gboolean exists = strchr (program, '/') != NULL && g_file_test (program, G_FILE_TEST_EXISTS);
+
+  if (found != NULL)
+    return EXIT_SUCCESS;
+  sv_command_warn ("cannot run %s: %s", program, exists ? g_strerror (EACCES) : "command not found");
+  return exists ? EXIT_CANNOT_RUN : EXIT_NOT_FOUND;
+}
+
+static GStrv
+make_environment (const SvPort *port)
+{
+  /* The absolute path, because the command may change its folder. */
+  g_autofree char *absolute = port->path != NULL ? g_strconcat ("unix:", port->path, NULL) : NULL;
+  g_autoptr (SvAddress) usable = absolute != NULL ? sv_address_parse (absolute, NULL) : NULL;
+  GStrv environment =
+      g_environ_setenv (g_get_environ (), "SEQVIEW_ADDRESS", usable != NULL ? absolute : port->address, TRUE);
+
+  return port->token != NULL ? g_environ_setenv (environment, "SEQVIEW_TOKEN", port->token, TRUE)
+                             : environment;
+}
+
+static void
+divert_output (gpointer unused)
+{
+  dup2 (STDERR_FILENO, STDOUT_FILENO);
+}
+
+static void
+start_command (Run *run, const Settings *settings, char **environment)
+{
   g_autoptr (GError) error = NULL;
 
-  if (token != NULL)
-    environment = g_environ_setenv (environment, "SEQVIEW_TOKEN", token, TRUE);
-  if (g_spawn_async (NULL, command, environment,
+  /* What the command prints must not land among the records. */
+  if (g_spawn_async (NULL, settings->command, environment,
                      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                     NULL, NULL, &run->child, &error)) {
+                     g_str_equal (settings->path, "-") ? divert_output : NULL, NULL, &run->child, &error)) {
     g_child_watch_add (run->child, on_child_exit, run);
     return;
   }
@@ -87,43 +105,49 @@ start_command (Run *run, char **command, const char *address, const char *token)
              g_error_matches (error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT) ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN };
 }
 
-typedef struct {
-  char *path;
-  gboolean should_force, is_strict;
-  SvTimeUnit unit;
-  char **command;
-} Settings;
+static gboolean
+finish_recording (SvRecorder *recorder, const char *path)
+{
+  g_autoptr (GString) count = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+  guint64 n_written;
+
+  if (!sv_recorder_finish (recorder, &n_written, &error))
+    sv_command_warn ("%s", error->message);
+  sv_append_counted (count, n_written, "event");
+  sv_command_warn ("wrote %s to %s", count->str, g_str_equal (path, "-") ? "standard output" : path);
+  return error == NULL;
+}
 
 static int
 record (const Settings *settings, GPtrArray *ports, GError **error)
 {
-  g_autofree char *token = g_strdup (((SvPort *) ports->pdata[0])->token);
-  g_autoptr (GString) count = g_string_new (NULL);
+  g_auto (GStrv) environment = make_environment (ports->pdata[0]);
   Run run = { 0 };
   SvRecorder *recorder =
       sv_recorder_new (settings->path, settings->should_force, on_write_failure, &run, error);
   SvCollector *collector;
-  guint64 n_written;
   int status;
 
   if (recorder == NULL)
     return EXIT_FAILURE;
-  g_unix_signal_add (SIGINT, on_interrupt, &run);
-  g_unix_signal_add (SIGTERM, on_terminate, &run);
+  sv_signals_watch (on_signal, &run);
   collector = sv_collector_new (sv_recorder_get_destination (recorder), settings->unit);
   sv_diagnostics_echo (sv_collector_get_diagnostics (collector), SV_PROGRAM);
   sv_collector_listen (collector, ports);
   if (settings->command[0] != NULL)
-    start_command (&run, settings->command, sv_collector_get_addresses (collector)[0], token);
+    start_command (&run, settings, environment);
   while (!run.is_done)
     g_main_context_iteration (NULL, TRUE);
 
   sv_collector_stop (collector);
   status = sv_command_conclude (collector, settings->is_strict);
   sv_collector_free (collector);
-  sv_recorder_finish (recorder, &n_written, error);
-  sv_append_counted (count, n_written, "event");
-  sv_command_warn ("wrote %s to %s", count->str, settings->path);
+  if (!finish_recording (recorder, settings->path))
+    status = EXIT_FAILURE;
+  /* A recording that has failed is no reason to end the command, or to abandon it. */
+  while (run.child != 0)
+    g_main_context_iteration (NULL, TRUE);
   return run.status != 0 ? run.status : status;
 }
 
@@ -147,7 +171,7 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
     { NULL },
   };
   g_autoptr (GPtrArray) ports = NULL;
-  int status = EXIT_FAILURE;
+  int status;
 
   g_option_context_set_strict_posix (options, TRUE);
   if ((command = sv_command_parse (options, entries, arguments, error)) == NULL ||
@@ -157,6 +181,8 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
     return sv_fail (error, SV_ERROR_USAGE, "name the file to write with -o");
   if (g_str_has_suffix (path, ".seqv") || g_str_has_suffix (path, ".gz"))
     return sv_fail (error, SV_ERROR_USAGE, "%s: a recording is plain JSON Lines; name it NAME.jsonl", path);
+  if (command[0] != NULL && (status = check_command (command[0])) != EXIT_SUCCESS)
+    return status;
 
   /* A command gets a socket of its own, so that it can be recorded while a viewer is open. */
   if (addresses == NULL && command[0] != NULL) {
@@ -167,8 +193,8 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
   }
   settings.path = path;
   settings.command = command;
-  if ((ports = sv_port_open_all ((const char *const *) addresses, token_file, error)) != NULL)
-    status = record (&settings, ports, error);
+  ports = sv_port_open_all ((const char *const *) addresses, token_file, error);
+  status = ports != NULL ? record (&settings, ports, error) : EXIT_FAILURE;
   g_clear_pointer (&ports, g_ptr_array_unref);
   if (private_folder != NULL)
     g_rmdir (private_folder);

@@ -7,17 +7,20 @@ sv_command_parse (GOptionContext *options, const GOptionEntry *entries, char **a
 {
   g_auto (GStrv) rest = g_strdupv (arguments);
   g_autoptr (GStrvBuilder) operands = g_strv_builder_new ();
-  gboolean has_dropped_separator = FALSE;
+  gboolean expects_separator = TRUE;
 
   g_option_context_add_main_entries (options, entries, NULL);
   if (!g_option_context_parse_strv (options, &rest, error))
     return NULL;
-  /* GLib leaves "--" in place if anything after it starts with a dash. */
+  /* GLib leaves "--" in place if anything after it starts with a dash. Where options end at the first
+   * operand, a later "--" is the user's own. */
   for (char **operand = rest + 1; *operand != NULL; operand++) {
-    if (!has_dropped_separator && g_str_equal (*operand, "--"))
-      has_dropped_separator = TRUE;
-    else
+    gboolean is_separator = expects_separator && g_str_equal (*operand, "--");
+
+    if (!is_separator)
       g_strv_builder_add (operands, *operand);
+    if (is_separator || g_option_context_get_strict_posix (options))
+      expects_separator = FALSE;
   }
   return g_strv_builder_end (operands);
 }
