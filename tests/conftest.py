@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from cli.harness import Cli
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -24,3 +26,11 @@ def run_dir(monkeypatch):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(folder))
     yield folder
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def cli(build, run_dir):
+    """Runs seqview-cli in run_dir, and ends what is still running after the test."""
+    runner = Cli(build / "src" / "cli" / "seqview-cli", run_dir)
+    yield runner
+    runner.close()
