@@ -14,6 +14,9 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('gui')
+  subdir('ui')
+endif
 subdir('src')
 subdir('data')
 if get_option('tests')

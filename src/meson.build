@@ -13,3 +13,6 @@ subdir('view')
 subdir('diagram')
 subdir('export')
 subdir('cli')
+if get_option('gui')
+  subdir('app')
+endif

@@ -1,0 +1,224 @@
+/* seqview: the desktop viewer. */
+#include "sv-diagram.h"
+#include "sv-error.h"
+#include "sv-widgets.h"
+#include "sv-window.h"
+
+#include <glib-unix.h>
+#include <locale.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#define EXIT_USAGE 2
+
+typedef struct {
+  SvViewSpec *spec;
+  char **addresses, **paths;
+  char *token_file, *title, *listen_error;
+  gboolean should_follow, wants_version;
+  SvWindowOptions window;
+  GPtrArray *ports;
+  SvDocument *document; /* weak */
+} Launch;
+
+static void
+launch_clear (Launch *launch)
+{
+  sv_view_spec_free (launch->spec);
+  g_strfreev (launch->addresses);
+  g_strfreev (launch->paths);
+  g_free (launch->token_file);
+  g_free (launch->title);
+  g_free (launch->listen_error);
+  g_clear_pointer (&launch->ports, g_ptr_array_unref);
+  g_clear_weak_pointer (&launch->document);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Launch, launch_clear)
+
+static gboolean
+parse_arguments (Launch *launch, char **argv, GError **error)
+{
+  g_autofree char *scale = NULL, *time_mode = NULL, *unit = NULL, *title = NULL;
+  const GOptionEntry entries[] = {
+    { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch->addresses,
+      "unix:PATH or tcp:HOST:PORT; may be repeated", "ADDRESS" },
+    { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &launch->token_file,
+      "Holds the token that TCP clients must give", "FILE" },
+    { "follow", 0, 0, G_OPTION_ARG_NONE, &launch->should_follow, "Go on reading the files as they grow" },
+    { "title", 0, 0, G_OPTION_ARG_FILENAME, &title, "The title of the window and of exports", "TEXT" },
+    { "scale", 0, 0, G_OPTION_ARG_STRING, &scale, "The diagram's zoom at the start (0.25 to 4)", "X" },
+    { "time", 0, 0, G_OPTION_ARG_STRING, &time_mode, "What times count from", "start|previous|clock" },
+    { "ts-unit", 0, 0, G_OPTION_ARG_STRING, &unit, "The unit of ts where none is declared", "s|ms|us|ns" },
+    { "version", 0, 0, G_OPTION_ARG_NONE, &launch->wants_version, "Print the version" },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch->paths, NULL, "[FILE | -]..." },
+    { NULL },
+  };
+  g_autoptr (GOptionContext) options = g_option_context_new (NULL);
+  g_auto (GStrv) arguments = g_strdupv (argv);
+
+  g_option_context_set_summary (
+      options, "Shows events as a sequence diagram. With no file, listens for running programs.");
+  g_option_context_set_main_group (options, sv_view_spec_get_options (launch->spec));
+  g_option_context_add_main_entries (options, entries, NULL);
+  if (!g_option_context_parse_strv (options, &arguments, error))
+    return FALSE;
+  if (launch->should_follow && launch->paths == NULL)
+    return sv_fail (error, SV_ERROR_USAGE, "--follow needs a file");
+  if (title != NULL && title[0] != '\0')
+    launch->title = g_utf8_make_valid (title, -1);
+  return sv_scale_parse_option (scale, &launch->window.zoom, error) &&
+         sv_time_axis_parse_option (time_mode, &launch->window.axis, error) &&
+         sv_time_unit_parse_option (unit, &launch->window.unit, error);
+}
+
+/* A mistyped name is better told in the terminal than in an empty window. */
+static gboolean
+check_files (const Launch *launch, GError **error)
+{
+  for (char **path = launch->paths; path != NULL && *path != NULL; path++)
+    if (!g_str_equal (*path, "-") && access (*path, R_OK) != 0)
+      return sv_fail_with_errno (error, "%s", *path);
+  return TRUE;
+}
+
+static gboolean
+open_ports (Launch *launch, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (launch->addresses == NULL && launch->paths != NULL)
+    return TRUE;
+  if ((launch->ports =
+           sv_port_open_all ((const char *const *) launch->addresses, launch->token_file, &failure)) != NULL)
+    return TRUE;
+  /* A second viewer, started from the desktop to open a file, must still show its window. */
+  if (launch->addresses == NULL && g_error_matches (failure, SV_ERROR, SV_ERROR_IN_USE)) {
+    fprintf (stderr, "seqview: %s\n", failure->message);
+    launch->listen_error = g_strdup (failure->message);
+    return TRUE;
+  }
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+static gboolean
+reads_stream (const Launch *launch)
+{
+  struct stat status;
+
+  for (char **path = launch->paths; *path != NULL; path++)
+    if ((g_str_equal (*path, "-") ? fstat (STDIN_FILENO, &status) : stat (*path, &status)) == 0 &&
+        !S_ISREG (status.st_mode))
+      return TRUE;
+  return launch->should_follow;
+}
+
+static void
+on_activate (GtkApplication *application, Launch *launch)
+{
+  g_autoptr (SvDocument) document = sv_document_new (launch->window.unit);
+  SvCollector *collector = sv_document_get_collector (document);
+  SvWindow *window;
+
+  g_set_weak_pointer (&launch->document, document);
+  sv_diagnostics_echo (sv_collector_get_diagnostics (collector), "seqview");
+  if (launch->ports != NULL)
+    sv_collector_listen (collector, launch->ports);
+  launch->window.spec = launch->spec;
+  launch->window.title = launch->title;
+  launch->window.listen_error = launch->listen_error;
+  launch->window.is_following = launch->paths == NULL || reads_stream (launch);
+  window = sv_window_new (application, document, &launch->window);
+  if (launch->paths != NULL)
+    sv_window_read (window, (const char *const *) launch->paths,
+                    launch->should_follow ? SV_READ_FOLLOW : SV_READ_LIVE);
+}
+
+static void
+quit (GSimpleAction *action, GVariant *unused, gpointer application)
+{
+  g_autoptr (GList) windows = g_list_copy (gtk_application_get_windows (application));
+
+  for (GList *window = windows; window != NULL; window = window->next)
+    gtk_window_close (window->data);
+}
+
+static void
+show_about (GSimpleAction *action, GVariant *unused, gpointer application)
+{
+  adw_show_about_window (gtk_application_get_active_window (application), "application-name", "seqview",
+                         "application-icon", SV_APP_ID, "version", SV_VERSION, "comments",
+                         "See what your program really did, as a sequence diagram.", NULL);
+}
+
+static void
+on_startup (GtkApplication *application)
+{
+  static const GActionEntry actions[] = { { "quit", quit }, { "about", show_about } };
+  g_autoptr (GPropertyAction) scheme =
+      g_property_action_new ("color-scheme", adw_style_manager_get_default (), "color-scheme");
+
+  g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
+  g_action_map_add_action (G_ACTION_MAP (application), G_ACTION (scheme));
+  sv_window_add_accelerators (application);
+  gtk_window_set_default_icon_name (SV_APP_ID);
+}
+
+static gboolean
+on_signal (gpointer application)
+{
+  g_application_quit (application);
+  return G_SOURCE_CONTINUE;
+}
+
+static int
+run (Launch *launch)
+{
+  g_autoptr (AdwApplication) application = adw_application_new (SV_APP_ID, G_APPLICATION_NON_UNIQUE);
+  int status;
+
+  g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
+  g_signal_connect (application, "activate", G_CALLBACK (on_activate), launch);
+  g_unix_signal_add (SIGINT, on_signal, application);
+  g_unix_signal_add (SIGTERM, on_signal, application);
+  status = g_application_run (G_APPLICATION (application), 0, NULL);
+
+  /* A signal leaves the windows open. Clients still get their goodbye, and the socket is removed. */
+  if (launch->document != NULL) {
+    sv_collector_stop (sv_document_get_collector (launch->document));
+    if (gtk_application_get_windows (GTK_APPLICATION (application)) != NULL &&
+        sv_document_has_unsaved_events (launch->document))
+      fprintf (stderr, "seqview: stopped by a signal; the events that were received live are not saved\n");
+  }
+  return status;
+}
+
+static gboolean
+open_display (GError **error)
+{
+  return gtk_init_check () || sv_fail (error, SV_ERROR_FAILED,
+                                       "cannot open a display; seqview-cli records and exports without one");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_auto (Launch) launch = { sv_view_spec_new () };
+  g_autoptr (GError) error = NULL;
+
+  setlocale (LC_ALL, "");
+  g_set_application_name ("seqview");
+  if (parse_arguments (&launch, argv, &error) && launch.wants_version) {
+    puts ("seqview " SV_VERSION);
+    return EXIT_SUCCESS;
+  }
+  if (error == NULL && check_files (&launch, &error) && open_ports (&launch, &error) && open_display (&error))
+    return run (&launch);
+
+  fprintf (stderr, "seqview: %s\n", error->message);
+  if (error->domain != G_OPTION_ERROR && !g_error_matches (error, SV_ERROR, SV_ERROR_USAGE))
+    return EXIT_FAILURE;
+  fprintf (stderr, "Try \"seqview --help\".\n");
+  return EXIT_USAGE;
+}

@@ -1,0 +1,14 @@
+seqview = executable('seqview',
+  'main.c', 'sv-actor-panel.c', 'sv-canvas.c', 'sv-canvas-input.c', 'sv-canvas-scroll.c',
+  'sv-contents-view.c', 'sv-find-bar.c', 'sv-inspector.c', 'sv-json-tree.c', 'sv-placeholder.c',
+  'sv-session.c', 'sv-source-panel.c', 'sv-status-bar.c', 'sv-view-actions.c', 'sv-widgets.c',
+  'sv-window.c', 'sv-window-files.c', 'sv-window-jobs.c', 'sv-window-print.c',
+  ui_resources,
+  # Later versions deprecate calls that these still need.
+  c_args: [version_define, '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2'],
+  dependencies: [
+    collect_dep, export_dep,
+    dependency('gtk4', version: '>= 4.8'), dependency('libadwaita-1', version: '>= 1.2'),
+  ],
+  install: true,
+)

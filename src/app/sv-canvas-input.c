@@ -1,0 +1,370 @@
+/* The canvas's pointer, keys, menus and tooltips. */
+#include "sv-canvas-private.h"
+#include "sv-view-actions.h"
+#include "sv-widgets.h"
+
+#include <math.h>
+
+#define DRAG_THRESHOLD 6.0
+#define WHEEL_ZOOM 1.1
+#define MAX_MENU_NAME 30
+#define MAX_TOOLTIP_CHARS 600
+/* Shorter labels are always drawn whole. */
+#define MIN_LABEL_FOR_TOOLTIP 40
+
+static gboolean
+is_in_header (SvCanvas *self, double y)
+{
+  return y / self->zoom < SV_HEADER_HEIGHT;
+}
+
+static const SvLane *
+find_header (SvCanvas *self, double x, double y, guint32 *lane)
+{
+  *lane = is_in_header (self, y) ? sv_diagram_find_lane (&self->diagram, &self->viewport, x / self->zoom)
+                                 : SV_NO_LANE;
+  return *lane != SV_NO_LANE ? sv_lanes_get (sv_rows_get_lanes (self->rows), *lane) : NULL;
+}
+
+static SvEventId
+find_event (SvCanvas *self, double y)
+{
+  return sv_diagram_find_event (&self->diagram, &self->viewport, y / self->zoom);
+}
+
+static void
+add_actor_submenu (SvCanvas *self, GMenu *menu, guint32 actor, SvText name)
+{
+  g_autoptr (GMenuModel) submenu = sv_actor_menu_new (self->session, actor);
+  g_autoptr (GString) label = g_string_new ("Actor ");
+
+  sv_text_append_display (label, name, MAX_MENU_NAME);
+  g_string_replace (label, "_", "__", 0);
+  g_menu_append_submenu (menu, label->str, submenu);
+}
+
+static void
+show_event_menu (SvCanvas *self, SvEventId event, double x, double y)
+{
+  g_autoptr (GMenuModel) common = sv_load_menu ("event_menu");
+  g_autoptr (GMenu) actors = g_menu_new ();
+  GMenu *menu = g_menu_new ();
+  SvRow row;
+
+  sv_rows_get_row (self->rows, event, &row);
+  if (row.from_actor != SV_NO_ACTOR)
+    add_actor_submenu (self, actors, row.from_actor, row.event.from);
+  if (row.to_actor != row.from_actor)
+    add_actor_submenu (self, actors, row.to_actor, row.event.to);
+  g_menu_append_section (menu, NULL, common);
+  g_menu_append_section (menu, NULL, G_MENU_MODEL (actors));
+  sv_popover_menu_show (self->menu, G_MENU_MODEL (menu), x, y);
+}
+
+static void
+show_header_menu (SvCanvas *self, double x)
+{
+  double below = (SV_HEADER_HEIGHT - 6) * self->zoom;
+  guint32 number;
+  const SvLane *lane = find_header (self, x, 0, &number);
+
+  if (lane != NULL && lane->actor != SV_NO_ACTOR)
+    sv_popover_menu_show (self->menu, sv_actor_menu_new (self->session, lane->actor), x, below);
+  else if (lane != NULL && lane->n_merged > 0)
+    sv_popover_menu_show (self->menu, sv_load_menu ("lane_limit_menu"), x, below);
+  else if (x / self->zoom < self->diagram.gutter_width)
+    sv_popover_menu_show (self->menu, sv_load_menu ("time_menu"), x, below);
+}
+
+static void
+on_pressed (GtkGesture *gesture, int n_presses, double x, double y, SvCanvas *self)
+{
+  gboolean wants_menu =
+      gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_SECONDARY;
+  SvEventId event = find_event (self, y);
+
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+  if (!is_in_header (self, y))
+    sv_session_select (self->session, event, FALSE);
+  if (!wants_menu)
+    return;
+  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+  if (is_in_header (self, y))
+    show_header_menu (self, x);
+  else if (event != SV_NO_EVENT)
+    show_event_menu (self, event, x, y);
+}
+
+guint32
+sv_canvas_find_drop_lane (SvCanvas *self)
+{
+  double lane = floor ((self->pointer_x / self->zoom - self->diagram.gutter_width + self->viewport.x) /
+                       self->diagram.lane_width);
+
+  return (guint32) CLAMP (lane, 0, sv_lanes_get_count (sv_rows_get_lanes (self->rows)) - 1.0);
+}
+
+static void
+on_drag_update (GtkGestureDrag *gesture, double dx, double dy, SvCanvas *self)
+{
+  const SvLane *lane;
+  guint32 number;
+  double x, y;
+
+  gtk_gesture_drag_get_start_point (gesture, &x, &y);
+  if (self->dragged_lane == SV_NO_LANE && fabs (dx) > DRAG_THRESHOLD &&
+      (lane = find_header (self, x, y, &number)) != NULL && lane->actor != SV_NO_ACTOR)
+    self->dragged_lane = number;
+  if (self->dragged_lane == SV_NO_LANE)
+    return;
+  self->pointer_x = x + dx;
+  /* Past either edge, the lanes come to the pointer. */
+  x = self->pointer_x / self->zoom;
+  sv_canvas_scroll_by (self, x - CLAMP (x, self->diagram.gutter_width, self->viewport.width), 0);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+on_drag_end (GtkGestureDrag *gesture, double dx, double dy, SvCanvas *self)
+{
+  const SvLanes *lanes = sv_rows_get_lanes (self->rows);
+  double x, y;
+
+  gtk_gesture_drag_get_start_point (gesture, &x, &y);
+  if (self->dragged_lane < sv_lanes_get_count (lanes))
+    sv_session_move_actor (self->session, sv_lanes_get (lanes, self->dragged_lane)->actor,
+                           sv_lanes_get (lanes, sv_canvas_find_drop_lane (self))->actor);
+  else if (is_in_header (self, y) && hypot (dx, dy) <= DRAG_THRESHOLD)
+    show_header_menu (self, x);
+  self->dragged_lane = SV_NO_LANE;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+on_motion (SvCanvas *self, double x, double y)
+{
+  if (!self->has_pointer || find_event (self, y) != self->diagram.hovered)
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (!self->has_pointer || is_in_header (self, y) != is_in_header (self, self->pointer_y))
+    gtk_widget_set_cursor_from_name (GTK_WIDGET (self), is_in_header (self, y) ? "pointer" : NULL);
+  self->has_pointer = TRUE;
+  self->pointer_x = x;
+  self->pointer_y = y;
+}
+
+static void
+on_leave (SvCanvas *self)
+{
+  self->has_pointer = FALSE;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static gboolean
+on_scroll (GtkEventController *controller, double dx, double dy, SvCanvas *self)
+{
+  /* A touchpad reports pixels, where a wheel reports clicks. */
+  double clicks =
+      gtk_event_controller_scroll_get_unit (GTK_EVENT_CONTROLLER_SCROLL (controller)) == GDK_SCROLL_UNIT_WHEEL
+          ? dy
+          : dy / 25;
+
+  if ((gtk_event_controller_get_current_event_state (controller) & GDK_CONTROL_MASK) == 0)
+    return GDK_EVENT_PROPAGATE;
+  sv_canvas_zoom_at (self, self->zoom * pow (WHEEL_ZOOM, -clicks), self->pointer_x, self->pointer_y);
+  return GDK_EVENT_STOP;
+}
+
+static void
+on_pinch_begin (SvCanvas *self)
+{
+  self->zoom_before_pinch = self->zoom;
+}
+
+static void
+on_pinch (GtkGesture *gesture, double scale, SvCanvas *self)
+{
+  double x, y;
+
+  if (gtk_gesture_get_bounding_box_center (gesture, &x, &y))
+    sv_canvas_zoom_at (self, self->zoom_before_pinch * scale, x, y);
+}
+
+static gpointer
+add_controller (SvCanvas *self, gpointer controller)
+{
+  gtk_widget_add_controller (GTK_WIDGET (self), controller);
+  return controller;
+}
+
+void
+sv_canvas_add_controllers (SvCanvas *self)
+{
+  GtkGestureSingle *click = add_controller (self, gtk_gesture_click_new ());
+  GtkGesture *drag = add_controller (self, gtk_gesture_drag_new ());
+  GtkGesture *pinch = add_controller (self, gtk_gesture_zoom_new ());
+  GtkEventController *motion = add_controller (self, gtk_event_controller_motion_new ());
+  GtkEventController *scroll =
+      add_controller (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL));
+
+  gtk_gesture_single_set_button (click, 0);
+  g_signal_connect (click, "pressed", G_CALLBACK (on_pressed), self);
+  g_signal_connect (drag, "drag-update", G_CALLBACK (on_drag_update), self);
+  g_signal_connect (drag, "drag-end", G_CALLBACK (on_drag_end), self);
+  sv_watch (pinch, "begin", on_pinch_begin, self);
+  g_signal_connect (pinch, "scale-changed", G_CALLBACK (on_pinch), self);
+  sv_watch (motion, "motion", on_motion, self);
+  sv_watch (motion, "leave", on_leave, self);
+  g_signal_connect (scroll, "scroll", G_CALLBACK (on_scroll), self);
+}
+
+gboolean
+sv_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  SvCanvas *self = SV_CANVAS (widget);
+  g_autoptr (GString) text = g_string_new (NULL);
+  SvEventId id = find_event (self, y);
+  guint32 number;
+  const SvLane *lane = find_header (self, x, y, &number);
+  SvEvent event;
+
+  if (by_keyboard || self->dragged_lane != SV_NO_LANE)
+    return FALSE;
+  if (lane != NULL) {
+    sv_text_append_display (text, sv_text (lane->name), MAX_TOOLTIP_CHARS);
+    g_string_append (text, lane->n_merged > 0 ? "\nThe actors past the lane limit"
+                                              : "\nDrag to move, click for more");
+  } else if (id != SV_NO_EVENT) {
+    sv_snapshot_get_event (sv_rows_get_snapshot (self->rows), id, &event);
+    if (event.label.len < MIN_LABEL_FOR_TOOLTIP &&
+        sv_diagram_get_width (&self->diagram) <= self->viewport.width + 1)
+      return FALSE;
+    sv_text_append_display (text, event.from, MAX_TOOLTIP_CHARS);
+    if (!sv_text_equal (event.from, event.to))
+      sv_text_append_display (g_string_append (text, " → "), event.to, MAX_TOOLTIP_CHARS);
+    if (event.label.len > 0)
+      sv_text_append_display (g_string_append_c (text, '\n'), event.label, MAX_TOOLTIP_CHARS);
+  }
+  gtk_tooltip_set_text (tooltip, text->str);
+  return text->len > 0;
+}
+
+static gboolean
+step_selection (SvCanvas *self, gint64 n_rows)
+{
+  const SvRowSet *set = sv_rows_get_set (self->rows);
+  SvEventId selected = sv_session_get_selected (self->session);
+  gint64 last = (gint64) sv_row_set_get_count (set) - 1, target;
+  guint64 row;
+
+  if (selected == SV_NO_EVENT) {
+    /* Start from what is in view. */
+    target = (gint64) (n_rows > 0 ? ceil (self->viewport.y / SV_ROW_HEIGHT)
+                                  : floor ((self->viewport.y + self->viewport.height - SV_HEADER_HEIGHT) /
+                                           SV_ROW_HEIGHT) -
+                                        1);
+  } else {
+    gboolean is_shown = sv_row_set_find (set, selected, &row);
+
+    target = (gint64) row + n_rows - (!is_shown && n_rows > 0);
+  }
+  if (last >= 0)
+    sv_session_select (self->session, sv_row_set_get_event (set, (guint64) CLAMP (target, 0, last)), TRUE);
+  return TRUE;
+}
+
+static gboolean
+on_step_key (GtkWidget *widget, GVariant *direction, gpointer unused)
+{
+  return step_selection (SV_CANVAS (widget), g_variant_get_int32 (direction));
+}
+
+static gboolean
+on_page_key (GtkWidget *widget, GVariant *direction, gpointer unused)
+{
+  SvCanvas *self = SV_CANVAS (widget);
+  double n_rows = floor ((self->viewport.height - SV_HEADER_HEIGHT) / SV_ROW_HEIGHT) - 1;
+
+  return step_selection (self, g_variant_get_int32 (direction) * (gint64) MAX (n_rows, 1));
+}
+
+static gboolean
+on_end_key (GtkWidget *widget, GVariant *direction, gpointer unused)
+{
+  SvCanvas *self = SV_CANVAS (widget);
+  gboolean is_end = g_variant_get_int32 (direction) > 0;
+
+  sv_session_select (
+      self->session,
+      sv_row_set_get_event (sv_rows_get_set (self->rows), is_end ? sv_rows_get_count (self->rows) - 1 : 0),
+      TRUE);
+  if (is_end && sv_session_is_live (self->session))
+    sv_session_set_following (self->session, TRUE);
+  return TRUE;
+}
+
+static gboolean
+on_sideways_key (GtkWidget *widget, GVariant *direction, gpointer unused)
+{
+  sv_canvas_scroll_by (SV_CANVAS (widget),
+                       g_variant_get_int32 (direction) * SV_CANVAS (widget)->diagram.lane_width, 0);
+  return TRUE;
+}
+
+static gboolean
+on_escape_key (GtkWidget *widget, GVariant *unused_arguments, gpointer unused)
+{
+  sv_session_select (SV_CANVAS (widget)->session, SV_NO_EVENT, FALSE);
+  return TRUE;
+}
+
+static gboolean
+on_menu_key (GtkWidget *widget, GVariant *unused_arguments, gpointer unused)
+{
+  SvCanvas *self = SV_CANVAS (widget);
+  SvEventId selected = sv_session_get_selected (self->session);
+  double top;
+
+  sv_canvas_reveal (self, selected);
+  if (sv_canvas_locate (self, selected, &top))
+    show_event_menu (self, selected, self->diagram.gutter_width * self->zoom,
+                     (top + SV_ROW_HEIGHT) * self->zoom);
+  return TRUE;
+}
+
+void
+sv_canvas_class_add_keys (GtkWidgetClass *klass)
+{
+  static const struct {
+    guint back, forward;
+    GtkShortcutFunc handler;
+  } pairs[] = {
+    { GDK_KEY_Up, GDK_KEY_Down, on_step_key },
+    { GDK_KEY_KP_Up, GDK_KEY_KP_Down, on_step_key },
+    { GDK_KEY_Page_Up, GDK_KEY_Page_Down, on_page_key },
+    { GDK_KEY_KP_Page_Up, GDK_KEY_KP_Page_Down, on_page_key },
+    { GDK_KEY_Home, GDK_KEY_End, on_end_key },
+    { GDK_KEY_KP_Home, GDK_KEY_KP_End, on_end_key },
+    { GDK_KEY_Left, GDK_KEY_Right, on_sideways_key },
+    { GDK_KEY_KP_Left, GDK_KEY_KP_Right, on_sideways_key },
+  };
+  static const struct {
+    guint key;
+    const char *action;
+  } letters[] = {
+    { GDK_KEY_space, "view.paused" },   { GDK_KEY_f, "view.following" },  { GDK_KEY_m, "view.mark" },
+    { GDK_KEY_p, "view.partner" },      { GDK_KEY_t, "view.cycle-time" }, { GDK_KEY_s, "view.stubs" },
+    { GDK_KEY_a, "view.hide-actions" }, { GDK_KEY_slash, "win.search" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
+    gtk_widget_class_add_binding (klass, pairs[i].back, 0, pairs[i].handler, "i", -1);
+    gtk_widget_class_add_binding (klass, pairs[i].forward, 0, pairs[i].handler, "i", 1);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (letters); i++)
+    gtk_widget_class_add_binding_action (klass, letters[i].key, 0, letters[i].action, NULL);
+  gtk_widget_class_add_binding_action (klass, GDK_KEY_bracketleft, 0, "view.step-detail", "i", -1);
+  gtk_widget_class_add_binding_action (klass, GDK_KEY_bracketright, 0, "view.step-detail", "i", 1);
+  gtk_widget_class_add_binding (klass, GDK_KEY_Escape, 0, on_escape_key, NULL);
+  gtk_widget_class_add_binding (klass, GDK_KEY_Menu, 0, on_menu_key, NULL);
+  gtk_widget_class_add_binding (klass, GDK_KEY_F10, GDK_SHIFT_MASK, on_menu_key, NULL);
+}

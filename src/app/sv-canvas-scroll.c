@@ -1,0 +1,337 @@
+/* Where the viewport is. The rule: nothing but the user, or following, moves what the user is reading. */
+#include "sv-canvas-private.h"
+#include "sv-layout.h"
+#include "sv-widgets.h"
+
+#include <math.h>
+
+#define MIN_FITTED_LANE 104.0
+#define MAX_FITTED_LANE 240.0
+#define MAX_LANE_FOR_NAMES 200.0
+#define LANES_TO_MEASURE 64
+
+static double
+get_max_x (SvCanvas *self)
+{
+  return MAX (sv_diagram_get_width (&self->diagram) - self->viewport.width, 0);
+}
+
+static double
+get_max_y (SvCanvas *self)
+{
+  return MAX (sv_diagram_get_height (&self->diagram) - self->viewport.height, 0);
+}
+
+/* The range stretches to hold a position past either end, which is how a row stays put when the rows around
+ * it are filtered away. */
+static void
+configure (SvCanvas *self, GtkOrientation orientation, double position, double max, double page)
+{
+  double zoom = self->zoom;
+
+  if (self->adjustments[orientation] != NULL)
+    gtk_adjustment_configure (self->adjustments[orientation], position * zoom, MIN (position, 0) * zoom,
+                              (MAX (position, max) + page) * zoom, SV_ROW_HEIGHT * zoom, 0.9 * page * zoom,
+                              page * zoom);
+}
+
+static void
+move_to (SvCanvas *self, double x, double y)
+{
+  SvViewport *viewport = &self->viewport;
+
+  /* Whole pixels keep the lines crisp. */
+  viewport->x = round (CLAMP (x, 0, get_max_x (self)) * self->zoom) / self->zoom;
+  viewport->y =
+      round ((sv_session_is_following (self->session) ? get_max_y (self) : y) * self->zoom) / self->zoom;
+  self->is_adjusting = TRUE;
+  configure (self, GTK_ORIENTATION_HORIZONTAL, viewport->x, get_max_x (self), viewport->width);
+  configure (self, GTK_ORIENTATION_VERTICAL, viewport->y, get_max_y (self), viewport->height);
+  self->is_adjusting = FALSE;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+move_within_range (SvCanvas *self, double x, double y)
+{
+  move_to (self, x, CLAMP (y, 0, get_max_y (self)));
+}
+
+static void
+on_user_scrolled (SvCanvas *self, GtkAdjustment *adjustment)
+{
+  double position = gtk_adjustment_get_value (adjustment) / self->zoom, before = self->viewport.y;
+
+  if (self->is_adjusting || self->session == NULL)
+    return;
+  if (adjustment == self->adjustments[GTK_ORIENTATION_HORIZONTAL]) {
+    move_to (self, position, before);
+    return;
+  }
+  self->anchor = SV_NO_EVENT;
+  if (position < before - 1)
+    sv_session_set_following (self->session, FALSE);
+  else if (position > before && position >= get_max_y (self) - 1 && sv_session_is_live (self->session))
+    sv_session_set_following (self->session, TRUE);
+  move_to (self, self->viewport.x, position);
+}
+
+void
+sv_canvas_set_adjustment (SvCanvas *self, GtkOrientation orientation, GtkAdjustment *adjustment)
+{
+  if (self->adjustments[orientation] != NULL)
+    g_signal_handlers_disconnect_by_data (self->adjustments[orientation], self);
+  g_clear_object (&self->adjustments[orientation]);
+  if (adjustment != NULL) {
+    self->adjustments[orientation] = g_object_ref_sink (adjustment);
+    sv_watch (adjustment, "value-changed", on_user_scrolled, self);
+  }
+}
+
+void
+sv_canvas_scroll_by (SvCanvas *self, double dx, double dy)
+{
+  const double distances[] = { dx, dy };
+
+  for (guint i = 0; i < G_N_ELEMENTS (distances); i++)
+    gtk_adjustment_set_value (self->adjustments[i],
+                              gtk_adjustment_get_value (self->adjustments[i]) + distances[i] * self->zoom);
+}
+
+static void
+set_lane_width (SvCanvas *self, double width)
+{
+  self->viewport.x *= width / self->diagram.lane_width;
+  self->diagram.lane_width = width;
+}
+
+static void
+fit_lanes (SvCanvas *self)
+{
+  const SvLanes *lanes = sv_rows_get_lanes (self->rows);
+  guint32 n_lanes = sv_lanes_get_count (lanes);
+  double fixed = sv_diagram_get_width (&self->diagram) - n_lanes * self->diagram.lane_width;
+  double fitting = floor ((self->viewport.width - fixed) / MAX (n_lanes, 1)), least = MIN_FITTED_LANE;
+
+  if (self->has_own_lane_width)
+    return;
+  for (guint32 lane = 0; lane < MIN (n_lanes, LANES_TO_MEASURE); lane++) {
+    SvText name = sv_text (sv_lanes_get (lanes, lane)->name);
+    double width =
+        sv_diagram_fit_text (&self->diagram, self->scene, name, SV_FONT_HEADER, G_MAXDOUBLE, TRUE).width;
+
+    least = CLAMP (ceil (width + 2.5 * SV_HEADER_PADDING), least, MAX_LANE_FOR_NAMES);
+  }
+  set_lane_width (self, CLAMP (fitting, least, MAX_FITTED_LANE));
+}
+
+static void
+measure_viewport (SvCanvas *self)
+{
+  self->viewport.width = gtk_widget_get_width (GTK_WIDGET (self)) / self->zoom;
+  self->viewport.height = gtk_widget_get_height (GTK_WIDGET (self)) / self->zoom;
+  self->diagram.gutter_width = sv_diagram_measure_gutter (&self->diagram);
+}
+
+void
+sv_canvas_resize (SvCanvas *self)
+{
+  SvViewport before = self->viewport;
+  double gutter_before = self->diagram.gutter_width;
+
+  measure_viewport (self);
+  if (self->viewport.width != before.width || self->diagram.gutter_width != gutter_before)
+    fit_lanes (self);
+  (self->viewport.height != before.height ? move_within_range : move_to) (self, self->viewport.x, before.y);
+}
+
+void
+sv_canvas_scale_lanes (SvCanvas *self, double factor)
+{
+  self->has_own_lane_width = factor != 0;
+  if (self->has_own_lane_width)
+    set_lane_width (self,
+                    round (CLAMP (self->diagram.lane_width * factor, SV_MIN_LANE_WIDTH, SV_MAX_LANE_WIDTH)));
+  fit_lanes (self);
+  move_to (self, self->viewport.x, self->viewport.y);
+}
+
+void
+sv_canvas_follow (SvCanvas *self)
+{
+  self->anchor = SV_NO_EVENT;
+  move_to (self, self->viewport.x, self->viewport.y);
+}
+
+gboolean
+sv_canvas_locate (SvCanvas *self, SvEventId event, double *top)
+{
+  guint64 row;
+
+  if (!sv_row_set_find (sv_rows_get_set (self->rows), event, &row))
+    return FALSE;
+  *top = sv_diagram_get_row_top (&self->viewport, row);
+  return *top + SV_ROW_HEIGHT > SV_HEADER_HEIGHT && *top < self->viewport.height;
+}
+
+static SvEventId
+find_reading_place (SvCanvas *self, double *top)
+{
+  SvEventId event = sv_session_get_selected (self->session);
+
+  if (sv_canvas_locate (self, event, top))
+    return event;
+  event = sv_row_set_get_event (sv_rows_get_set (self->rows),
+                                (guint64) MAX (ceil (self->viewport.y / SV_ROW_HEIGHT), 0));
+  return sv_canvas_locate (self, event, top) ? event : SV_NO_EVENT;
+}
+
+SvEventId
+sv_canvas_get_reading_place (SvCanvas *self)
+{
+  double top;
+
+  return find_reading_place (self, &top);
+}
+
+static void
+choose_anchor (SvCanvas *self, gboolean has_same_filters)
+{
+  SvEventId hovered = self->has_pointer ? sv_diagram_find_event (&self->diagram, &self->viewport,
+                                                                 self->pointer_y / self->zoom)
+                                        : SV_NO_EVENT;
+
+  if (self->anchor != SV_NO_EVENT && !(has_same_filters && hovered != SV_NO_EVENT))
+    return;
+  self->anchor = find_reading_place (self, &self->anchor_y);
+  /* The row under the pointer may be about to be clicked. */
+  if (self->anchor != sv_session_get_selected (self->session) &&
+      sv_canvas_locate (self, hovered, &self->anchor_y))
+    self->anchor = hovered;
+}
+
+/* Keeps the first lane in view where it is, if it still has a lane. */
+static void
+carry_over_x (SvCanvas *self, const SvRows *before)
+{
+  guint32 lane = (guint32) (self->viewport.x / self->diagram.lane_width), actor, lane_now;
+
+  if (self->viewport.x <= 0 || lane >= sv_lanes_get_count (sv_rows_get_lanes (before)) ||
+      sv_lanes_get_count (sv_rows_get_lanes (before)) == sv_lanes_get_count (sv_rows_get_lanes (self->rows)))
+    return;
+  actor = sv_lanes_get (sv_rows_get_lanes (before), lane)->actor;
+  if (actor != SV_NO_ACTOR &&
+      (lane_now = sv_lanes_find_actor (sv_rows_get_lanes (self->rows), actor)) != SV_NO_LANE)
+    self->viewport.x += ((double) lane_now - lane) * self->diagram.lane_width;
+}
+
+void
+sv_canvas_take_rows (SvCanvas *self)
+{
+  SvRows *rows = sv_session_get_rows (self->session);
+  g_autoptr (SvRows) before = self->rows;
+  gboolean has_same_filters = sv_rows_continues (rows, before), did_overflow = get_max_x (self) > 0;
+  gboolean is_fresh = sv_snapshot_get_table (sv_rows_get_snapshot (rows)) !=
+                          sv_snapshot_get_table (sv_rows_get_snapshot (before)) ||
+                      sv_snapshot_get_n_events (sv_rows_get_snapshot (before)) == 0;
+  /* A file that is still coming in shows its start, until the user goes somewhere. */
+  gboolean is_unread = is_fresh || (sv_session_is_loading (self->session) && self->viewport.y == 0 &&
+                                    sv_session_get_selected (self->session) == SV_NO_EVENT);
+  gboolean is_adrift = is_unread || sv_session_is_following (self->session);
+  double y = 0;
+
+  if (is_adrift)
+    self->anchor = SV_NO_EVENT;
+  else
+    choose_anchor (self, has_same_filters);
+  self->diagram.rows = self->rows = sv_rows_ref (rows);
+  self->diagram.axis = sv_session_get_axis (self->session);
+  measure_viewport (self);
+  if (!is_fresh)
+    carry_over_x (self, before);
+  if (is_adrift || (!has_same_filters && (did_overflow || get_max_x (self) > 0)))
+    fit_lanes (self);
+
+  if (self->anchor != SV_NO_EVENT)
+    y = SV_HEADER_HEIGHT +
+        (double) sv_row_set_find_nearest (sv_rows_get_set (rows), self->anchor) * SV_ROW_HEIGHT -
+        self->anchor_y;
+  /* Blank space at an end is worth it to hold a row that the user chose, or that nothing they did has moved.
+   */
+  if (self->anchor != SV_NO_EVENT &&
+      sv_row_set_find (sv_rows_get_set (rows), self->anchor, &(guint64){ 0 }) &&
+      (has_same_filters || self->anchor == sv_session_get_selected (self->session) || get_max_y (self) > 0))
+    move_to (self, self->viewport.x,
+             self->anchor == sv_session_get_selected (self->session) || has_same_filters ? y : MAX (y, 0));
+  else
+    move_within_range (self, self->viewport.x, y);
+}
+
+static double
+find_x_to_show (SvCanvas *self, SvEventId event)
+{
+  const SvDiagram *diagram = &self->diagram;
+  double room = self->viewport.width - diagram->gutter_width, left, right;
+  SvRow row;
+
+  sv_rows_get_row (self->rows, event, &row);
+  if (row.from_lane == SV_NO_LANE && row.to_lane == SV_NO_LANE)
+    return self->viewport.x;
+  left = MIN (row.from_lane, row.to_lane) * diagram->lane_width;
+  right = row.from_lane == SV_NO_LANE || row.to_lane == SV_NO_LANE
+              ? left
+              : MAX (row.from_lane, row.to_lane) * diagram->lane_width;
+  /* Of an arrow that cannot fit, show where it starts. */
+  if (right + diagram->lane_width - left > room)
+    left = right = row.from_lane * diagram->lane_width;
+  return MIN (MAX (self->viewport.x, right + diagram->lane_width - room), left);
+}
+
+void
+sv_canvas_reveal (SvCanvas *self, SvEventId event)
+{
+  double row_y = (double) sv_row_set_find_nearest (sv_rows_get_set (self->rows), event) * SV_ROW_HEIGHT;
+  double room = self->viewport.height - SV_HEADER_HEIGHT, y = self->viewport.y;
+  double nearest = MIN (MAX (y, row_y + 1.5 * SV_ROW_HEIGHT - room), row_y);
+
+  if (event == SV_NO_EVENT)
+    return;
+  /* A step scrolls as little as it can; a jump lands in the middle. */
+  if (nearest == y)
+    move_to (self, find_x_to_show (self, event), y);
+  else
+    move_within_range (self, find_x_to_show (self, event),
+                       fabs (nearest - y) <= room ? nearest : row_y - room / 2);
+}
+
+void
+sv_canvas_zoom_at (SvCanvas *self, double zoom, double x, double y)
+{
+  double shift;
+
+  zoom = CLAMP (zoom, SV_MIN_SCALE, SV_MAX_SCALE);
+  shift = 1 / self->zoom - 1 / zoom;
+  self->zoom = zoom;
+  self->anchor = SV_NO_EVENT;
+  measure_viewport (self);
+  move_within_range (self, self->viewport.x + x * shift, self->viewport.y + y * shift);
+}
+
+double
+sv_canvas_get_zoom (SvCanvas *self)
+{
+  return self->zoom;
+}
+
+void
+sv_canvas_set_zoom (SvCanvas *self, double zoom)
+{
+  double top;
+
+  if (sv_canvas_locate (self, sv_session_get_selected (self->session), &top)) {
+    sv_canvas_zoom_at (self, zoom, 0, (top + SV_ROW_HEIGHT / 2) * self->zoom);
+    sv_canvas_reveal (self, sv_session_get_selected (self->session));
+  } else {
+    sv_canvas_zoom_at (self, zoom, 0, 0);
+  }
+}

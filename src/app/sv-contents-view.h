@@ -1,0 +1,15 @@
+/* An event's contents as a tree, as text or as hex. */
+#pragma once
+
+#include "sv-snapshot.h"
+
+#include <gtk/gtk.h>
+
+#define SV_TYPE_CONTENTS_VIEW (sv_contents_view_get_type ())
+G_DECLARE_FINAL_TYPE (SvContentsView, sv_contents_view, SV, CONTENTS_VIEW, GtkBox)
+
+/* @contents may be absent. @owner keeps it alive. */
+void sv_contents_view_show (SvContentsView *self, SvSnapshot *owner, SvText contents);
+
+/* What is copied, saved and shown as hex: the text of a string, or any other value as JSON. */
+GBytes *sv_contents_to_bytes (SvText contents);

@@ -1,0 +1,336 @@
+#include "sv-json-tree.h"
+
+#include "sv-json.h"
+#include "sv-widgets.h"
+
+#define GROUP_SIZE 100
+#define ROWS_TO_OPEN 40
+#define MAX_KEY_CHARS 100
+#define MAX_VALUE_CHARS 400
+#define KEY_COLUMN_CHARS 12
+
+struct _SvJsonNode {
+  GObject parent_instance;
+  SvSnapshot *owner;
+  SvText key;    /* absent in an array, for a range and for the root */
+  guint64 index; /* in the array or object; of the first item, for a range */
+  SvText value;  /* for a range: its items, with no brackets */
+  gboolean is_root, is_range, has_keys;
+  guint64 n_items;
+  GListStore *children; /* NULL until needed */
+};
+
+G_DEFINE_FINAL_TYPE (SvJsonNode, sv_json_node, G_TYPE_OBJECT)
+
+static void
+sv_json_node_finalize (GObject *object)
+{
+  SvJsonNode *self = SV_JSON_NODE (object);
+
+  g_clear_object (&self->children);
+  sv_snapshot_unref (self->owner);
+  G_OBJECT_CLASS (sv_json_node_parent_class)->finalize (object);
+}
+
+static void
+sv_json_node_class_init (SvJsonNodeClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = sv_json_node_finalize;
+}
+
+static void
+sv_json_node_init (SvJsonNode *self)
+{
+}
+
+static SvJsonNode *
+node_new (SvSnapshot *owner, SvText value)
+{
+  SvJsonNode *self = g_object_new (SV_TYPE_JSON_NODE, NULL);
+
+  self->owner = sv_snapshot_ref (owner);
+  self->value = value;
+  self->has_keys = sv_json_is_object (value);
+  return self;
+}
+
+static gboolean
+has_children (const SvJsonNode *self)
+{
+  return self->is_range || (sv_json_is_container (self->value) && self->value.len > 2);
+}
+
+static SvJsonIter
+iterate (const SvJsonNode *self)
+{
+  return self->is_range ? sv_json_iterate_run (self->value, self->has_keys) : sv_json_iterate (self->value);
+}
+
+static guint64
+count_items (SvJsonNode *self)
+{
+  SvJsonIter iter = iterate (self);
+  SvText key, value;
+
+  if (self->n_items == 0)
+    while (sv_json_iter_next (&iter, &key, &value))
+      self->n_items++;
+  return self->n_items;
+}
+
+static GListModel *
+get_children (SvJsonNode *self)
+{
+  guint64 per_child = 1, first_index = self->is_range ? self->index : 0;
+  SvJsonIter iter = iterate (self);
+
+  if (self->children != NULL)
+    return G_LIST_MODEL (self->children);
+  while (count_items (self) > 2 * GROUP_SIZE * per_child)
+    per_child *= GROUP_SIZE;
+
+  self->children = g_list_store_new (SV_TYPE_JSON_NODE);
+  for (guint64 done = 0; done < self->n_items; done += per_child) {
+    guint64 n_items = MIN (per_child, self->n_items - done);
+    const char *start = iter.at;
+    g_autoptr (SvJsonNode) child = NULL;
+    SvText key = { 0 }, value = { 0 };
+
+    for (guint64 i = 0; i < n_items; i++)
+      sv_json_iter_next (&iter, &key, &value);
+    child = node_new (self->owner, per_child == 1 ? value : sv_text_between (start, value.data + value.len));
+    child->index = first_index + done;
+    if (per_child == 1) {
+      child->key = key;
+    } else {
+      child->is_range = TRUE;
+      child->has_keys = self->has_keys;
+      child->n_items = n_items;
+    }
+    g_list_store_append (self->children, child);
+  }
+  return G_LIST_MODEL (self->children);
+}
+
+/* Reads ahead along the largest values, which are the ones that would be slow to open. */
+static void
+read_ahead (SvJsonNode *self, guint depth)
+{
+  const gsize quick_size = (gsize) 256 * 1024;
+  GListModel *children = get_children (self);
+
+  for (guint i = 0; depth > 0 && i < g_list_model_get_n_items (children); i++) {
+    g_autoptr (SvJsonNode) child = g_list_model_get_item (children, i);
+
+    if (has_children (child) && child->value.len > quick_size)
+      read_ahead (child, depth - 1);
+  }
+}
+
+SvJsonNode *
+sv_json_node_new_root (SvSnapshot *owner, SvText value)
+{
+  SvJsonNode *self = node_new (owner, value);
+
+  self->is_root = TRUE;
+  if (has_children (self))
+    read_ahead (self, 8);
+  return self;
+}
+
+static void
+append_string (GString *out, SvText string, gsize max_chars)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  SvText escaped = sv_json_unquote (string);
+  gsize len = 0;
+
+  /* Only the start is shown, so only the start is unescaped; the cut must not split an escape or a character.
+   */
+  for (gsize n_chars = 0; len < escaped.len && n_chars < 2 * max_chars + 2; n_chars++)
+    len += escaped.data[len] != '\\'      ? (gsize) g_utf8_skip[(guchar) escaped.data[len]]
+           : escaped.data[len + 1] == 'u' ? 6
+                                          : 2;
+  g_string_set_size (text, len);
+  sv_text_append_display (
+      out, (SvText){ text->str, sv_json_unescape ((SvText){ escaped.data, len }, text->str) }, max_chars);
+}
+
+static void
+append_key (GString *out, const SvJsonNode *self)
+{
+  if (self->key.data != NULL) {
+    append_string (out, self->key, MAX_KEY_CHARS);
+  } else if (!self->is_root) {
+    sv_append_int (out, (gint64) self->index);
+    if (self->is_range)
+      sv_append_int (g_string_append (out, "–"), (gint64) (self->index + self->n_items - 1));
+  }
+}
+
+/* Returns the CSS class. */
+static const char *
+append_value (GString *out, SvJsonNode *self)
+{
+  if (has_children (self)) {
+    sv_append_counted (out, count_items (self), self->has_keys ? "key" : "item");
+    return "json-summary";
+  }
+  if (!sv_json_is_string (self->value)) {
+    sv_text_append_display (out, self->value, MAX_VALUE_CHARS);
+    return sv_json_is_container (self->value) ? "json-summary" : "json-literal";
+  }
+  append_string (g_string_append_c (out, '"'), self->value, MAX_VALUE_CHARS);
+  g_string_append_c (out, '"');
+  return "json-string";
+}
+
+static void
+on_setup (GtkListItemFactory *factory, GtkListItem *item)
+{
+  GtkWidget *expander = gtk_tree_expander_new (), *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
+  GtkLabel *key = sv_label_new ("", NULL);
+
+  g_object_set (key, "yalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 18, NULL);
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (key));
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (sv_wrapping_label_new ("", NULL)));
+  gtk_tree_expander_set_child (GTK_TREE_EXPANDER (expander), box);
+  gtk_list_item_set_child (item, expander);
+}
+
+static void
+on_bind (GtkListItemFactory *factory, GtkListItem *item)
+{
+  GtkTreeListRow *row = gtk_list_item_get_item (item);
+  g_autoptr (SvJsonNode) node = gtk_tree_list_row_get_item (row);
+  GtkTreeExpander *expander = GTK_TREE_EXPANDER (gtk_list_item_get_child (item));
+  GtkWidget *key = gtk_widget_get_first_child (gtk_tree_expander_get_child (expander));
+  GtkWidget *value = gtk_widget_get_next_sibling (key);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  gtk_tree_expander_set_list_row (expander, row);
+  gtk_tree_expander_set_indent_for_icon (expander, !node->is_root);
+  append_key (text, node);
+  gtk_label_set_text (GTK_LABEL (key), text->str);
+  gtk_label_set_width_chars (GTK_LABEL (key),
+                             MAX (KEY_COLUMN_CHARS - 2 * (int) gtk_tree_list_row_get_depth (row), 1));
+  gtk_widget_set_visible (key, !node->is_root);
+  sv_widget_set_css_class (key, "dim-label", node->key.data == NULL);
+  gtk_widget_set_css_classes (value,
+                              (const char *[]){ append_value (g_string_truncate (text, 0), node), NULL });
+  gtk_label_set_text (GTK_LABEL (value), text->str);
+}
+
+static void
+on_activate (GtkListView *view, guint position)
+{
+  g_autoptr (GtkTreeListRow) row =
+      g_list_model_get_item (G_LIST_MODEL (gtk_list_view_get_model (view)), position);
+
+  gtk_tree_list_row_set_expanded (row, !gtk_tree_list_row_get_expanded (row));
+}
+
+void
+sv_json_tree_prepare_view (GtkListView *view)
+{
+  g_autoptr (GtkListItemFactory) factory = gtk_signal_list_item_factory_new ();
+
+  g_signal_connect (factory, "setup", G_CALLBACK (on_setup), NULL);
+  g_signal_connect (factory, "bind", G_CALLBACK (on_bind), NULL);
+  g_signal_connect (view, "activate", G_CALLBACK (on_activate), NULL);
+  gtk_list_view_set_single_click_activate (view, TRUE);
+  gtk_list_view_set_factory (view, factory);
+}
+
+/* GTK asks for a row's children just to learn whether it has any. This list reads them when first looked at.
+ */
+#define SV_TYPE_LAZY_CHILDREN (sv_lazy_children_get_type ())
+G_DECLARE_FINAL_TYPE (SvLazyChildren, sv_lazy_children, SV, LAZY_CHILDREN, GObject)
+
+struct _SvLazyChildren {
+  GObject parent_instance;
+  SvJsonNode *node; /* kept alive by the row that this list belongs to */
+};
+
+static GType
+lazy_get_item_type (GListModel *model)
+{
+  return SV_TYPE_JSON_NODE;
+}
+
+static guint
+lazy_get_n_items (GListModel *model)
+{
+  return g_list_model_get_n_items (get_children (SV_LAZY_CHILDREN (model)->node));
+}
+
+static gpointer
+lazy_get_item (GListModel *model, guint position)
+{
+  return g_list_model_get_item (get_children (SV_LAZY_CHILDREN (model)->node), position);
+}
+
+static void
+lazy_model_init (GListModelInterface *iface)
+{
+  iface->get_item_type = lazy_get_item_type;
+  iface->get_n_items = lazy_get_n_items;
+  iface->get_item = lazy_get_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (SvLazyChildren, sv_lazy_children, G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, lazy_model_init))
+
+static void
+sv_lazy_children_class_init (SvLazyChildrenClass *klass)
+{
+}
+
+static void
+sv_lazy_children_init (SvLazyChildren *self)
+{
+}
+
+static GListModel *
+create_children (gpointer node, gpointer unused)
+{
+  SvLazyChildren *children;
+
+  if (!has_children (node))
+    return NULL;
+  children = g_object_new (SV_TYPE_LAZY_CHILDREN, NULL);
+  children->node = node;
+  return G_LIST_MODEL (children);
+}
+
+static void
+open_what_fits (GtkTreeListModel *tree)
+{
+  for (guint i = 0; i < MIN (g_list_model_get_n_items (G_LIST_MODEL (tree)), ROWS_TO_OPEN); i++) {
+    g_autoptr (GtkTreeListRow) row = gtk_tree_list_model_get_row (tree, i);
+    g_autoptr (SvJsonNode) node = gtk_tree_list_row_get_item (row);
+
+    if (has_children (node) && gtk_tree_list_row_get_depth (row) < 4 &&
+        g_list_model_get_n_items (G_LIST_MODEL (tree)) + count_items (node) <= ROWS_TO_OPEN)
+      gtk_tree_list_row_set_expanded (row, TRUE);
+  }
+}
+
+void
+sv_json_tree_show (GtkListView *view, SvJsonNode *root)
+{
+  g_autoptr (GtkNoSelection) model = NULL;
+
+  if (root != NULL) {
+    GListModel *top = has_children (root) ? g_object_ref (get_children (root))
+                                          : G_LIST_MODEL (g_list_store_new (SV_TYPE_JSON_NODE));
+    GtkTreeListModel *tree;
+
+    if (!has_children (root))
+      g_list_store_append (G_LIST_STORE (top), root);
+    tree = gtk_tree_list_model_new (top, FALSE, FALSE, create_children, NULL, NULL);
+    open_what_fits (tree);
+    model = gtk_no_selection_new (G_LIST_MODEL (tree));
+  }
+  gtk_list_view_set_model (view, model != NULL ? GTK_SELECTION_MODEL (model) : NULL);
+}

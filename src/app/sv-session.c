@@ -1,0 +1,380 @@
+#include "sv-session.h"
+
+#include "sv-store.h"
+
+/* At most one thread works on rows, and one on hits. What changes meanwhile is taken up when it returns. */
+typedef struct {
+  GCancellable *running;
+  gboolean is_stale;
+} Worker;
+
+struct _SvSession {
+  GObject parent_instance;
+  SvDocument *document;
+  SvViewSpec *spec;
+  SvRows *rows;
+  Worker rows_worker;
+  gboolean is_loading;
+
+  char *needle;
+  SvMatcher *matcher;
+  SvHits *hits;
+  Worker hits_worker;
+
+  SvTimeAxis axis;
+  SvEventId selected;
+  gboolean is_paused, is_following;
+};
+
+G_DEFINE_FINAL_TYPE (SvSession, sv_session, G_TYPE_OBJECT)
+
+enum {
+  PROP_PAUSED = 1,
+  PROP_FOLLOWING,
+  N_PROPS
+};
+enum {
+  ROWS_CHANGED,
+  HITS_CHANGED,
+  SPEC_CHANGED,
+  AXIS_CHANGED,
+  SELECTED,
+  N_SIGNALS
+};
+
+static GParamSpec *properties[N_PROPS];
+static guint signals[N_SIGNALS];
+
+/* All that a thread needs, so that it never touches the session. */
+typedef struct {
+  SvSnapshot *snapshot;
+  SvViewSpec *spec;
+  SvRows *rows;
+  SvHits *hits;
+  char *needle;
+  gboolean is_loading;
+} Work;
+
+static void
+work_free (gpointer data)
+{
+  Work *work = data;
+
+  g_clear_pointer (&work->snapshot, sv_snapshot_unref);
+  g_clear_pointer (&work->spec, sv_view_spec_free);
+  g_clear_pointer (&work->rows, sv_rows_unref);
+  g_clear_pointer (&work->hits, sv_hits_unref);
+  g_free (work->needle);
+  g_free (work);
+}
+
+static void
+start_work (SvSession *self, Worker *worker, Work work, GTaskThreadFunc run, GAsyncReadyCallback done)
+{
+  g_autoptr (GTask) task = NULL;
+
+  *worker = (Worker){ g_cancellable_new () };
+  task = g_task_new (self, worker->running, done, NULL);
+  g_task_set_task_data (task, g_memdup2 (&work, sizeof work), work_free);
+  g_task_run_in_thread (task, run);
+}
+
+static gboolean
+share_events (const SvSnapshot *a, const SvSnapshot *b)
+{
+  return sv_snapshot_get_table (a) == sv_snapshot_get_table (b);
+}
+
+static void update_hits (SvSession *self);
+static void update_rows (SvSession *self);
+
+static void
+find_hits (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Work *work = data;
+
+  g_task_return_pointer (task, sv_hits_new (work->rows, work->needle, work->hits, cancellable),
+                         (GDestroyNotify) sv_hits_unref);
+}
+
+static void
+on_hits (GObject *object, GAsyncResult *result, gpointer unused)
+{
+  SvSession *self = SV_SESSION (object);
+  SvHits *hits = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  g_clear_object (&self->hits_worker.running);
+  if (hits != NULL) {
+    g_clear_pointer (&self->hits, sv_hits_unref);
+    self->hits = hits;
+    g_signal_emit (self, signals[HITS_CHANGED], 0);
+  }
+  if (self->hits_worker.is_stale)
+    update_hits (self);
+}
+
+static void
+update_hits (SvSession *self)
+{
+  self->hits_worker.is_stale = self->hits_worker.running != NULL;
+  if (self->hits_worker.running == NULL && self->needle != NULL)
+    start_work (self, &self->hits_worker,
+                (Work){ .rows = sv_rows_ref (self->rows),
+                        .hits = self->hits != NULL ? sv_hits_ref (self->hits) : NULL,
+                        .needle = g_strdup (self->needle) },
+                find_hits, on_hits);
+}
+
+static void
+drop_hits (SvSession *self)
+{
+  g_cancellable_cancel (self->hits_worker.running);
+  g_clear_pointer (&self->hits, sv_hits_unref);
+  g_signal_emit (self, signals[HITS_CHANGED], 0);
+}
+
+static void
+find_rows (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Work *work = data;
+
+  g_task_return_pointer (task, sv_rows_new (work->snapshot, work->spec, work->rows, cancellable),
+                         (GDestroyNotify) sv_rows_unref);
+}
+
+static void
+take_rows (SvSession *self, SvRows *rows, gboolean is_loading)
+{
+  g_autoptr (SvRows) previous = self->rows;
+  gboolean was_loading = self->is_loading;
+
+  self->rows = rows;
+  if (!share_events (sv_rows_get_snapshot (rows), sv_rows_get_snapshot (previous))) {
+    self->selected = self->axis.mark = SV_NO_EVENT;
+    g_signal_emit (self, signals[SELECTED], 0, FALSE);
+  }
+  if (!sv_rows_continues (rows, previous))
+    drop_hits (self);
+  /* The rows that end a load still belong to it. */
+  self->is_loading = is_loading || was_loading;
+  g_signal_emit (self, signals[ROWS_CHANGED], 0);
+  self->is_loading = is_loading;
+  update_hits (self);
+}
+
+static void
+on_rows (GObject *object, GAsyncResult *result, gpointer unused)
+{
+  SvSession *self = SV_SESSION (object);
+  SvRows *rows = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  g_clear_object (&self->rows_worker.running);
+  if (rows != NULL)
+    take_rows (self, rows, ((Work *) g_task_get_task_data (G_TASK (result)))->is_loading);
+  if (self->rows_worker.is_stale)
+    update_rows (self);
+}
+
+static void
+update_rows (SvSession *self)
+{
+  SvSnapshot *shown = sv_rows_get_snapshot (self->rows);
+  gboolean is_loading = sv_document_get_status (self->document).n_loading > 0;
+  g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (self->document);
+
+  self->rows_worker.is_stale = self->rows_worker.running != NULL;
+  if (self->rows_worker.running == NULL)
+    start_work (self, &self->rows_worker,
+                (Work){ sv_snapshot_ref (self->is_paused && share_events (shown, latest) ? shown : latest),
+                        sv_view_spec_copy (self->spec), sv_rows_ref (self->rows), .is_loading = is_loading },
+                find_rows, on_rows);
+}
+
+static void
+sv_session_finalize (GObject *object)
+{
+  SvSession *self = SV_SESSION (object);
+
+  g_clear_pointer (&self->hits, sv_hits_unref);
+  g_clear_pointer (&self->matcher, sv_matcher_free);
+  g_free (self->needle);
+  sv_rows_unref (self->rows);
+  sv_view_spec_free (self->spec);
+  g_object_unref (self->document);
+  G_OBJECT_CLASS (sv_session_parent_class)->finalize (object);
+}
+
+static void
+sv_session_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  SvSession *self = SV_SESSION (object);
+
+  g_value_set_boolean (value, id == PROP_PAUSED ? self->is_paused : self->is_following);
+}
+
+static void
+sv_session_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  SvSession *self = SV_SESSION (object);
+
+  if (id == PROP_FOLLOWING) {
+    self->is_following = g_value_get_boolean (value);
+    return;
+  }
+  self->is_paused = g_value_get_boolean (value);
+  update_rows (self);
+}
+
+static void
+sv_session_class_init (SvSessionClass *klass)
+{
+  static const char *const plain_signals[] = { "rows-changed", "hits-changed", "spec-changed",
+                                               "axis-changed" };
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = sv_session_finalize;
+  object_class->get_property = sv_session_get_property;
+  object_class->set_property = sv_session_set_property;
+  properties[PROP_PAUSED] = g_param_spec_boolean ("paused", NULL, NULL, FALSE, G_PARAM_READWRITE);
+  properties[PROP_FOLLOWING] = g_param_spec_boolean ("following", NULL, NULL, FALSE, G_PARAM_READWRITE);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+  for (guint i = 0; i < G_N_ELEMENTS (plain_signals); i++)
+    signals[i] = g_signal_new (plain_signals[i], SV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 0);
+  signals[SELECTED] = g_signal_new ("selected", SV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                    G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+}
+
+static void
+sv_session_init (SvSession *self)
+{
+}
+
+SvSession *
+sv_session_new (SvDocument *document, const SvViewSpec *spec)
+{
+  SvSession *self = g_object_new (SV_TYPE_SESSION, NULL);
+  g_autoptr (SvStore) nothing =
+      sv_store_new (sv_collector_get_sources (sv_document_get_collector (document)));
+  g_autoptr (SvSnapshot) empty = sv_store_take_snapshot (nothing);
+
+  self->document = g_object_ref (document);
+  self->spec = sv_view_spec_copy (spec);
+  /* The document may be huge, so even the first real rows come from a thread. */
+  self->rows = sv_rows_new (empty, spec, NULL, NULL);
+  g_signal_connect_object (document, "changed", G_CALLBACK (update_rows), self, G_CONNECT_SWAPPED);
+  update_rows (self);
+  return self;
+}
+
+SvDocument *
+sv_session_get_document (SvSession *self)
+{
+  return self->document;
+}
+
+SvRows *
+sv_session_get_rows (SvSession *self)
+{
+  return self->rows;
+}
+
+gboolean
+sv_session_is_loading (SvSession *self)
+{
+  return self->is_loading;
+}
+
+gboolean
+sv_session_is_live (SvSession *self)
+{
+  return sv_collector_get_addresses (sv_document_get_collector (self->document))[0] != NULL ||
+         sv_document_get_status (self->document).n_streams > 0;
+}
+
+SvViewSpec *
+sv_session_get_spec (SvSession *self)
+{
+  return self->spec;
+}
+
+void
+sv_session_apply_spec (SvSession *self)
+{
+  g_cancellable_cancel (self->rows_worker.running);
+  update_rows (self);
+  g_signal_emit (self, signals[SPEC_CHANGED], 0);
+}
+
+gboolean
+sv_session_is_paused (SvSession *self)
+{
+  return self->is_paused;
+}
+
+gboolean
+sv_session_is_following (SvSession *self)
+{
+  return self->is_following;
+}
+
+void
+sv_session_set_following (SvSession *self, gboolean is_following)
+{
+  if (self->is_following != is_following)
+    g_object_set (self, "following", is_following, NULL);
+}
+
+SvTimeAxis
+sv_session_get_axis (SvSession *self)
+{
+  return self->axis;
+}
+
+void
+sv_session_set_axis (SvSession *self, SvTimeAxis axis)
+{
+  self->axis = axis;
+  g_signal_emit (self, signals[AXIS_CHANGED], 0);
+}
+
+SvEventId
+sv_session_get_selected (SvSession *self)
+{
+  return self->selected;
+}
+
+void
+sv_session_select (SvSession *self, SvEventId event, gboolean should_reveal)
+{
+  /* Whoever picks an event wants to read it, not to see it scroll away. */
+  if (event != SV_NO_EVENT)
+    sv_session_set_following (self, FALSE);
+  self->selected = event;
+  g_signal_emit (self, signals[SELECTED], 0, should_reveal);
+}
+
+void
+sv_session_search (SvSession *self, const char *text)
+{
+  g_clear_pointer (&self->matcher, sv_matcher_free);
+  g_clear_pointer (&self->needle, g_free);
+  if (text[0] != '\0') {
+    self->needle = g_strdup (text);
+    self->matcher = sv_matcher_new (text);
+  }
+  drop_hits (self);
+  update_hits (self);
+}
+
+SvMatcher *
+sv_session_get_matcher (SvSession *self)
+{
+  return self->matcher;
+}
+
+SvHits *
+sv_session_get_hits (SvSession *self)
+{
+  return self->hits;
+}

@@ -1,0 +1,44 @@
+/* One view of a document: its filters, rows, search and selection. Widgets share this, and never ask each
+ * other. Rows and hits are worked out in threads, so nothing here blocks.
+ *
+ * Signals: "rows-changed", "hits-changed", "spec-changed", "axis-changed", and "selected" (whose argument
+ * asks for the event to be scrolled into view). Properties: "paused", "following". */
+#pragma once
+
+#include "sv-document.h"
+#include "sv-search.h"
+#include "sv-time-axis.h"
+
+#define SV_TYPE_SESSION (sv_session_get_type ())
+G_DECLARE_FINAL_TYPE (SvSession, sv_session, SV, SESSION, GObject)
+
+SvSession *sv_session_new (SvDocument *document, const SvViewSpec *spec);
+SvDocument *sv_session_get_document (SvSession *self);
+/* Never NULL. They may lag behind the spec for a moment. */
+SvRows *sv_session_get_rows (SvSession *self);
+/* Whether the latest rows grew by reading a file, rather than by live events. */
+gboolean sv_session_is_loading (SvSession *self);
+/* Whether more events may come: it listens, follows a file or reads a pipe. */
+gboolean sv_session_is_live (SvSession *self);
+
+/* Change it in place, then call sv_session_apply_spec(). */
+SvViewSpec *sv_session_get_spec (SvSession *self);
+void sv_session_apply_spec (SvSession *self);
+
+gboolean sv_session_is_paused (SvSession *self);
+gboolean sv_session_is_following (SvSession *self);
+void sv_session_set_following (SvSession *self, gboolean is_following);
+
+SvTimeAxis sv_session_get_axis (SvSession *self);
+void sv_session_set_axis (SvSession *self, SvTimeAxis axis);
+
+/* The selection outlasts a filter that hides it. */
+SvEventId sv_session_get_selected (SvSession *self);
+void sv_session_select (SvSession *self, SvEventId event, gboolean should_reveal);
+
+/* An empty text ends the search. */
+void sv_session_search (SvSession *self, const char *text);
+/* NULL with no search. */
+SvMatcher *sv_session_get_matcher (SvSession *self);
+/* NULL until the search has results. */
+SvHits *sv_session_get_hits (SvSession *self);

@@ -1,0 +1,11 @@
+/* The programs and files that events came from, and how each is doing. */
+#pragma once
+
+#include "sv-document.h"
+
+#include <gtk/gtk.h>
+
+#define SV_TYPE_SOURCE_PANEL (sv_source_panel_get_type ())
+G_DECLARE_FINAL_TYPE (SvSourcePanel, sv_source_panel, SV, SOURCE_PANEL, GtkBox)
+
+void sv_source_panel_set_document (SvSourcePanel *self, SvDocument *document);

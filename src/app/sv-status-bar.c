@@ -1,0 +1,178 @@
+#include "sv-status-bar.h"
+
+#include "sv-widgets.h"
+
+#define MAX_LISTED_PLACES 20
+
+struct _SvStatusBar {
+  GtkBox parent_instance;
+  GtkLabel *counts, *activity, *problem_summary;
+  GtkWidget *reset, *work;
+  GtkProgressBar *progress;
+  GtkMenuButton *problems;
+  AdwBin *problem_list;
+
+  SvSession *session;
+  gboolean has_other_work;
+};
+
+G_DEFINE_FINAL_TYPE (SvStatusBar, sv_status_bar, GTK_TYPE_BOX)
+
+static SvDiagnostics *
+get_diagnostics (SvStatusBar *self)
+{
+  return sv_collector_get_diagnostics (sv_document_get_collector (sv_session_get_document (self->session)));
+}
+
+static void
+show_progress (SvStatusBar *self, const char *activity, double fraction)
+{
+  gtk_widget_set_visible (self->work, activity != NULL);
+  sv_label_update (self->activity, activity != NULL ? activity : "");
+  gtk_progress_bar_set_fraction (self->progress, fraction);
+}
+
+static void
+append_part (GString *out, guint64 count, const char *one, const char *many)
+{
+  if (count == 0)
+    return;
+  sv_append_count (g_string_append (out, out->len > 0 ? " · " : ""), count);
+  g_string_append_printf (out, " %s", count == 1 ? one : many);
+}
+
+static void
+update_problems (SvStatusBar *self)
+{
+  SvDiagnostics *all = get_diagnostics (self);
+  guint64 n_lines = sv_diagnostics_count_skipped_lines (all);
+  guint64 n_skipped = sv_diagnostics_count_severity (all, SV_SEVERITY_SKIPPED);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  append_part (text, sv_diagnostics_get_count (all, SV_DIAGNOSTIC_EVENTS_LOST), "lost", "lost");
+  append_part (text, sv_diagnostics_get_count (all, SV_DIAGNOSTIC_POSSIBLE_LOSS), "possible loss",
+               "possible losses");
+  append_part (text, n_lines, "line skipped", "lines skipped");
+  append_part (text, sv_diagnostics_count_severity (all, SV_SEVERITY_ERROR) + n_skipped - n_lines,
+               "input problem", "input problems");
+  sv_widget_set_css_class (self->problem_summary, "warning", text->len > 0);
+  append_part (text, sv_diagnostics_count_severity (all, SV_SEVERITY_NOTE), "note", "notes");
+  sv_label_update (self->problem_summary, text->str);
+  gtk_widget_set_visible (GTK_WIDGET (self->problems), text->len > 0);
+}
+
+static void
+update (SvStatusBar *self)
+{
+  SvDocument *document = sv_session_get_document (self->session);
+  SvCollectorStatus status = sv_document_get_status (document);
+  const SvRows *rows = sv_session_get_rows (self->session);
+  guint64 n_events = sv_snapshot_get_n_events (sv_rows_get_snapshot (rows));
+  g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (document);
+  g_autofree char *counts = sv_rows_describe (rows);
+  g_autoptr (GString) text = g_string_new (counts);
+
+  if (sv_session_is_paused (self->session) && sv_snapshot_get_n_events (latest) > n_events)
+    append_part (text, sv_snapshot_get_n_events (latest) - n_events, "more since the pause",
+                 "more since the pause");
+  sv_label_update (self->counts, text->str);
+  gtk_widget_set_visible (self->reset, sv_rows_get_count (rows) < n_events);
+  if (!self->has_other_work)
+    show_progress (self, status.n_loading > 0 ? "Loading" : NULL, status.fraction_loaded);
+  update_problems (self);
+}
+
+void
+sv_status_bar_show_work (SvStatusBar *self, const char *activity, double fraction)
+{
+  self->has_other_work = activity != NULL;
+  show_progress (self, activity, fraction);
+  update (self);
+}
+
+static void
+add_problem (GtkBox *list, const SvDiagnostic *diagnostic)
+{
+  g_autoptr (GString) title = g_string_new (diagnostic->info->title);
+  g_autoptr (GString) places = g_string_new (NULL);
+  guint n_listed = MIN (diagnostic->places->len, MAX_LISTED_PLACES);
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 4));
+  GtkLabel *details;
+
+  sv_append_count (g_string_append (title, ": "), diagnostic->count);
+  for (guint i = 0; i < n_listed; i++) {
+    g_autofree char *place = sv_diagnostic_place_to_string (diagnostic->places->pdata[i]);
+
+    g_string_append_printf (places, "%s%s", i > 0 ? "\n" : "", place);
+  }
+  if (diagnostic->n_reports > n_listed) {
+    sv_append_count (g_string_append (places, "\n… and "), diagnostic->n_reports - n_listed);
+    g_string_append (places, " more");
+  }
+  details = sv_wrapping_label_new (places->str, "places");
+  g_object_set (details, "selectable", TRUE, "focusable", FALSE, NULL);
+  gtk_box_append (box, GTK_WIDGET (sv_wrapping_label_new (title->str, "heading")));
+  gtk_box_append (box, GTK_WIDGET (sv_wrapping_label_new (diagnostic->info->hint, "dim-label")));
+  gtk_box_append (box, GTK_WIDGET (details));
+  gtk_box_append (list, GTK_WIDGET (box));
+}
+
+static void
+list_problems (GtkMenuButton *button, gpointer data)
+{
+  SvStatusBar *self = data;
+  g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (get_diagnostics (self));
+  GtkWidget *list = gtk_box_new (GTK_ORIENTATION_VERTICAL, 16);
+
+  for (guint i = 0; i < diagnostics->len; i++)
+    add_problem (GTK_BOX (list), diagnostics->pdata[i]);
+  adw_bin_set_child (self->problem_list, list);
+}
+
+void
+sv_status_bar_show_problems (SvStatusBar *self)
+{
+  update (self);
+  if (gtk_widget_get_visible (GTK_WIDGET (self->problems)))
+    gtk_menu_button_popup (self->problems);
+}
+
+void
+sv_status_bar_set_session (SvStatusBar *self, SvSession *session)
+{
+  self->session = g_object_ref (session);
+  sv_watch (session, "rows-changed", update, self);
+  sv_watch (sv_session_get_document (session), "changed", update, self);
+  gtk_menu_button_set_create_popup_func (self->problems, list_problems, self, NULL);
+  update (self);
+}
+
+static void
+sv_status_bar_dispose (GObject *object)
+{
+  g_clear_object (&SV_STATUS_BAR (object)->session);
+  G_OBJECT_CLASS (sv_status_bar_parent_class)->dispose (object);
+}
+
+static void
+sv_status_bar_class_init (SvStatusBarClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = sv_status_bar_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class, SV_RESOURCE ("status-bar.ui"));
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, counts);
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, reset);
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, work);
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, activity);
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, progress);
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, problems);
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, problem_summary);
+  gtk_widget_class_bind_template_child (widget_class, SvStatusBar, problem_list);
+}
+
+static void
+sv_status_bar_init (SvStatusBar *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,323 @@
+#include "sv-view-actions.h"
+
+#define DETAIL_STEP 10
+
+static const SvSnapshot *
+get_snapshot (SvSession *session)
+{
+  return sv_rows_get_snapshot (sv_session_get_rows (session));
+}
+
+/* A menu may outlive its actor, if the document is cleared from another window. */
+static const char *
+get_name (SvSession *session, guint32 actor)
+{
+  const SvSnapshot *snapshot = get_snapshot (session);
+
+  return actor < sv_snapshot_get_n_actors (snapshot) ? sv_snapshot_get_actor_name (snapshot, actor) : NULL;
+}
+
+/* Takes the actors out of @list, and if @at_front puts them back at its front. Linear, as there may be a
+ * million. */
+static void
+rearrange (SvSession *session, GPtrArray *list, const guint32 *actors, guint n_actors, gboolean at_front)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  gsize n_old;
+  g_autofree gpointer *old = g_ptr_array_steal (list, &n_old);
+
+  for (guint i = 0; i < n_actors; i++) {
+    const char *name = get_name (session, actors[i]);
+
+    if (name != NULL && g_hash_table_add (names, (gpointer) name) && at_front)
+      g_ptr_array_add (list, g_strdup (name));
+  }
+  for (gsize i = 0; i < n_old; i++) {
+    if (g_hash_table_contains (names, old[i]))
+      g_free (old[i]);
+    else
+      g_ptr_array_add (list, old[i]);
+  }
+}
+
+void
+sv_session_list_actors (SvSession *self, const guint32 *actors, guint n_actors, gboolean is_listed)
+{
+  SvViewSpec *spec = sv_session_get_spec (self);
+
+  rearrange (self, spec->unlisted, actors, n_actors, !is_listed);
+  /* A list from --actors lets in only whom it names. */
+  if (is_listed && spec->actors->len > 0) {
+    g_autoptr (GHashTable) listed = g_hash_table_new (g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < spec->actors->len; i++)
+      g_hash_table_add (listed, spec->actors->pdata[i]);
+    for (guint i = 0; i < n_actors; i++)
+      if (get_name (self, actors[i]) != NULL && !g_hash_table_contains (listed, get_name (self, actors[i])))
+        g_ptr_array_add (spec->actors, g_strdup (get_name (self, actors[i])));
+  }
+  sv_session_apply_spec (self);
+}
+
+void
+sv_session_move_actor (SvSession *self, guint32 actor, guint32 target)
+{
+  const guint32 *order = sv_lanes_get_actor_order (sv_rows_get_lanes (sv_session_get_rows (self)));
+  g_autoptr (GArray) leading = g_array_new (FALSE, FALSE, sizeof (guint32));
+  guint from = 0, to = 0;
+
+  if (get_name (self, actor) == NULL || get_name (self, target) == NULL)
+    return;
+  while (order[from] != actor)
+    from++;
+  while (order[to] != target)
+    to++;
+  g_array_append_vals (leading, order, MAX (from, to) + 1);
+  g_array_insert_val (g_array_remove_index (leading, from), to, actor);
+  rearrange (self, sv_session_get_spec (self)->pin, (guint32 *) (gpointer) leading->data, leading->len, TRUE);
+  sv_session_apply_spec (self);
+}
+
+static void
+toggle_name (SvSession *session, GPtrArray *list, GVariant *actor)
+{
+  const char *name = get_name (session, g_variant_get_uint32 (actor));
+
+  if (name != NULL)
+    sv_name_list_set (list, name, !sv_name_list_has (list, name));
+  sv_session_apply_spec (session);
+}
+
+static void
+focus_actor (GSimpleAction *action, GVariant *actor, gpointer session)
+{
+  toggle_name (session, sv_session_get_spec (session)->focus, actor);
+}
+
+static void
+exclude_actor (GSimpleAction *action, GVariant *actor, gpointer session)
+{
+  toggle_name (session, sv_session_get_spec (session)->exclude, actor);
+}
+
+static void
+toggle_actor (GSimpleAction *action, GVariant *parameter, gpointer session)
+{
+  guint32 actor = g_variant_get_uint32 (parameter);
+
+  if (get_name (session, actor) != NULL)
+    sv_session_list_actors (session, &actor, 1,
+                            !sv_rows_is_actor_listed (sv_session_get_rows (session), actor));
+}
+
+static void
+move_actor (GSimpleAction *action, GVariant *parameter, gpointer session)
+{
+  guint32 actor, target;
+
+  g_variant_get (parameter, "(uu)", &actor, &target);
+  sv_session_move_actor (session, actor, target);
+}
+
+static void
+step_detail (GSimpleAction *action, GVariant *direction, gpointer session)
+{
+  SvViewSpec *spec = sv_session_get_spec (session);
+
+  spec->detail =
+      (guint) CLAMP ((int) spec->detail + DETAIL_STEP * g_variant_get_int32 (direction), 0, SV_MAX_DETAIL);
+  sv_session_apply_spec (session);
+}
+
+static void
+show_everything (GSimpleAction *action, GVariant *unused, gpointer session)
+{
+  SvViewSpec *spec = sv_session_get_spec (session);
+  GPtrArray *lists[] = { spec->actors, spec->unlisted, spec->focus, spec->exclude };
+
+  /* The order of the lanes is no filter, so it stays. */
+  for (guint i = 0; i < spec->actors->len; i++)
+    sv_name_list_set (spec->pin, spec->actors->pdata[i], TRUE);
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
+    g_ptr_array_set_size (lists[i], 0);
+  spec->detail = SV_MAX_DETAIL;
+  spec->hide_actions = FALSE;
+  sv_session_apply_spec (session);
+}
+
+static void
+change_option (GSimpleAction *action, GVariant *value, gpointer session)
+{
+  const char *name = g_action_get_name (G_ACTION (action));
+  SvViewSpec *spec = sv_session_get_spec (session);
+
+  if (g_str_equal (name, "stubs"))
+    spec->stubs = g_variant_get_boolean (value);
+  else if (g_str_equal (name, "hide-actions"))
+    spec->hide_actions = g_variant_get_boolean (value);
+  else if (g_str_equal (name, "arrival-order"))
+    spec->order = g_variant_get_boolean (value) ? SV_ORDER_ARRIVAL : SV_ORDER_EVENT;
+  else
+    spec->max_actors = (guint) g_variant_get_int32 (value);
+  sv_session_apply_spec (session);
+}
+
+static void
+change_time (GSimpleAction *action, GVariant *value, gpointer session)
+{
+  SvTimeAxis axis = sv_session_get_axis (session);
+
+  sv_time_mode_from_name (g_variant_get_string (value, NULL), &axis.mode);
+  if (axis.mode == SV_TIME_SINCE_MARK && axis.mark == SV_NO_EVENT)
+    axis.mark = sv_session_get_selected (session);
+  if (axis.mode == SV_TIME_SINCE_MARK && axis.mark == SV_NO_EVENT)
+    axis.mark = sv_row_set_get_event (sv_rows_get_set (sv_session_get_rows (session)), 0);
+  sv_session_set_axis (session, axis);
+}
+
+static void
+cycle_time (GSimpleAction *action, GVariant *unused, gpointer session)
+{
+  SvTimeAxis axis = sv_session_get_axis (session);
+
+  do
+    axis.mode = (axis.mode + 1) % (SV_TIME_CLOCK + 1);
+  while (axis.mode == SV_TIME_SINCE_MARK && axis.mark == SV_NO_EVENT);
+  sv_session_set_axis (session, axis);
+}
+
+static void
+toggle_mark (GSimpleAction *action, GVariant *unused, gpointer session)
+{
+  SvEventId selected = sv_session_get_selected (session);
+
+  if (selected == sv_session_get_axis (session).mark)
+    sv_session_set_axis (session, (SvTimeAxis){ SV_TIME_SINCE_START });
+  else
+    sv_session_set_axis (session, (SvTimeAxis){ SV_TIME_SINCE_MARK, selected });
+}
+
+static SvEventId
+get_partner (SvSession *session)
+{
+  SvEventId selected = sv_session_get_selected (session);
+
+  return selected != SV_NO_EVENT ? sv_snapshot_get_link (get_snapshot (session), selected, SV_LINK_PARTNER)
+                                 : selected;
+}
+
+static void
+go_to_partner (GSimpleAction *action, GVariant *unused, gpointer session)
+{
+  sv_session_select (session, get_partner (session), TRUE);
+}
+
+static void
+go_to_event (GSimpleAction *action, GVariant *event, gpointer session)
+{
+  sv_session_select (session, g_variant_get_uint64 (event), TRUE);
+}
+
+static GSimpleAction *
+find (GActionMap *actions, const char *name)
+{
+  return G_SIMPLE_ACTION (g_action_map_lookup_action (actions, name));
+}
+
+static void
+update_states (GActionMap *actions)
+{
+  SvSession *session = g_object_get_data (G_OBJECT (actions), "session");
+  const SvViewSpec *spec = sv_session_get_spec (session);
+
+  g_simple_action_set_state (find (actions, "stubs"), g_variant_new_boolean (spec->stubs));
+  g_simple_action_set_state (find (actions, "hide-actions"), g_variant_new_boolean (spec->hide_actions));
+  g_simple_action_set_state (find (actions, "arrival-order"),
+                             g_variant_new_boolean (spec->order == SV_ORDER_ARRIVAL));
+  g_simple_action_set_state (find (actions, "max-actors"), g_variant_new_int32 ((int) spec->max_actors));
+  g_simple_action_set_state (find (actions, "time"), g_variant_new_string (sv_time_mode_get_name (
+                                                         sv_session_get_axis (session).mode)));
+  g_simple_action_set_enabled (find (actions, "mark"), sv_session_get_selected (session) != SV_NO_EVENT);
+  g_simple_action_set_enabled (find (actions, "partner"), get_partner (session) != SV_NO_EVENT);
+}
+
+GSimpleActionGroup *
+sv_view_actions_new (SvSession *session)
+{
+  static const char *const signals[] = { "spec-changed", "axis-changed", "selected", "rows-changed" };
+  static const char *const properties[] = { "paused", "following" };
+  static const GActionEntry entries[] = {
+    { "focus-actor", focus_actor, "u" },
+    { "exclude-actor", exclude_actor, "u" },
+    { "toggle-actor", toggle_actor, "u" },
+    { "move-actor", move_actor, "(uu)" },
+    { "step-detail", step_detail, "i" },
+    { "show-everything", show_everything },
+    { "stubs", NULL, NULL, "false", change_option },
+    { "hide-actions", NULL, NULL, "false", change_option },
+    { "arrival-order", NULL, NULL, "false", change_option },
+    { "max-actors", NULL, "i", "0", change_option },
+    { "time", NULL, "s", "'start'", change_time },
+    { "cycle-time", cycle_time },
+    { "mark", toggle_mark },
+    { "partner", go_to_partner },
+    { "go-to-event", go_to_event, "t" },
+  };
+  GActionMap *actions = G_ACTION_MAP (g_simple_action_group_new ());
+
+  g_object_set_data_full (G_OBJECT (actions), "session", g_object_ref (session), g_object_unref);
+  g_action_map_add_action_entries (actions, entries, G_N_ELEMENTS (entries), session);
+  for (guint i = 0; i < G_N_ELEMENTS (properties); i++) {
+    g_autoptr (GPropertyAction) action = g_property_action_new (properties[i], session, properties[i]);
+
+    g_action_map_add_action (actions, G_ACTION (action));
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (signals); i++)
+    g_signal_connect_object (session, signals[i], G_CALLBACK (update_states), actions, G_CONNECT_SWAPPED);
+  update_states (actions);
+  return G_SIMPLE_ACTION_GROUP (actions);
+}
+
+static void
+add_item (GMenu *menu, const char *label, const char *action, GVariant *target)
+{
+  g_autoptr (GMenuItem) item = g_menu_item_new (label, NULL);
+
+  g_menu_item_set_action_and_target_value (item, action, target);
+  g_menu_append_item (menu, item);
+}
+
+static void
+add_move (GMenu *menu, const char *label, const SvLanes *lanes, guint32 actor, guint32 lane)
+{
+  guint32 target = lane < sv_lanes_get_count (lanes) ? sv_lanes_get (lanes, lane)->actor : SV_NO_ACTOR;
+
+  if (target != SV_NO_ACTOR && target != actor)
+    add_item (menu, label, "view.move-actor", g_variant_new ("(uu)", actor, target));
+}
+
+GMenuModel *
+sv_actor_menu_new (SvSession *session, guint32 actor)
+{
+  const SvRows *rows = sv_session_get_rows (session);
+  const SvViewSpec *spec = sv_session_get_spec (session);
+  const SvLanes *lanes = sv_rows_get_lanes (rows);
+  const char *name = get_name (session, actor);
+  guint32 lane = sv_lanes_find_actor (lanes, actor);
+  g_autoptr (GMenu) moves = g_menu_new ();
+  GMenu *menu = g_menu_new ();
+
+  add_item (menu, sv_name_list_has (spec->focus, name) ? "Remove _Focus" : "_Focus on Its Events",
+            "view.focus-actor", g_variant_new_uint32 (actor));
+  add_item (menu, sv_name_list_has (spec->exclude, name) ? "Stop _Excluding" : "_Exclude Its Events",
+            "view.exclude-actor", g_variant_new_uint32 (actor));
+  add_item (menu, sv_rows_is_actor_listed (rows, actor) ? "_Hide Lane" : "S_how Lane", "view.toggle-actor",
+            g_variant_new_uint32 (actor));
+  add_move (moves, "Move to _Start", lanes, actor, 0);
+  if (lane != SV_NO_LANE) {
+    add_move (moves, "Move _Left", lanes, actor, lane - 1);
+    add_move (moves, "Move _Right", lanes, actor, lane + 1);
+  }
+  g_menu_append_section (menu, NULL, G_MENU_MODEL (moves));
+  return G_MENU_MODEL (menu);
+}

@@ -1,0 +1,43 @@
+/* Small things that several widgets need. */
+#pragma once
+
+#include "sv-theme.h"
+
+#include <adwaita.h>
+
+#define SV_APP_ID "org.seqview.Seqview"
+#define SV_RESOURCE(name) "/org/seqview/Seqview/" name
+
+/* A list of any length that costs nothing: its items only stand for their positions. */
+#define SV_TYPE_COUNTED_LIST (sv_counted_list_get_type ())
+G_DECLARE_FINAL_TYPE (SvCountedList, sv_counted_list, SV, COUNTED_LIST, GObject)
+
+void sv_counted_list_set_count (SvCountedList *self, guint count);
+
+/* Fills or refreshes the widget that shows @position. */
+typedef void (*SvRowFiller) (GtkWidget *row, guint position, gpointer data);
+typedef GtkWidget *(*SvRowMaker) (gpointer data);
+
+/* Makes @view show a new counted list, which @view owns. */
+SvCountedList *sv_counted_list_attach (GtkListView *view, SvRowMaker make, SvRowFiller fill, gpointer data);
+/* Fills the rows that exist again, in place, so that focus and scrolling stay as they are. */
+void sv_counted_list_refresh (SvCountedList *self);
+
+const SvTheme *sv_get_current_theme (void);
+/* Left-aligned. @css_class may be NULL. */
+GtkLabel *sv_label_new (const char *text, const char *css_class);
+/* Wraps anywhere, and does not widen its parent. */
+GtkLabel *sv_wrapping_label_new (const char *text, const char *css_class);
+/* Leaves the label alone if it says so already, which spares a relayout. */
+void sv_label_update (GtkLabel *label, const char *text);
+void sv_widget_set_css_class (gpointer widget, const char *css_class, gboolean is_set);
+void sv_widget_set_accessible_name (gpointer widget, const char *name);
+/* A popover for sv_popover_menu_show(). @parent unparents it when it is disposed. */
+GtkWidget *sv_context_menu_new (GtkWidget *parent);
+/* Shows @menu at (@x, @y). Takes over @menu. */
+void sv_popover_menu_show (GtkWidget *popover, GMenuModel *menu, double x, double y);
+/* A menu of ui/menus.ui. */
+GMenuModel *sv_load_menu (const char *id);
+/* Connects a handler that takes just @receiver, for as long as that lives. */
+#define sv_watch(instance, signal, handler, receiver)                                                        \
+  g_signal_connect_object (instance, signal, G_CALLBACK (handler), receiver, G_CONNECT_SWAPPED)

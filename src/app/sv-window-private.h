@@ -1,0 +1,77 @@
+/* Shared by the window's parts: the frame, its files, and its long-running jobs. */
+#pragma once
+
+#include "sv-actor-panel.h"
+#include "sv-export.h"
+#include "sv-find-bar.h"
+#include "sv-inspector.h"
+#include "sv-placeholder.h"
+#include "sv-source-panel.h"
+#include "sv-status-bar.h"
+#include "sv-widgets.h"
+#include "sv-window.h"
+
+/* The key under which a document keeps the name of its first file, for all its windows. */
+#define SV_DOCUMENT_NAME "name"
+
+typedef struct _SvJob SvJob;
+
+/* Work on a snapshot, in a thread, with progress and a cancel button. Embed it as a first member. */
+struct _SvJob {
+  SvExport export;
+  const char *activity;
+  gboolean (*run) (SvJob *self, GError **error); /* in the thread */
+  void (*succeeded) (SvJob *self, SvWindow *window);
+  void (*clear) (SvJob *self); /* may be NULL */
+};
+
+struct _SvWindow {
+  AdwApplicationWindow parent_instance;
+  AdwWindowTitle *heading;
+  AdwToastOverlay *toasts;
+  GtkWidget *live_controls, *sidebar;
+  GtkAdjustment *detail;
+  GtkMenuButton *export_button, *menu_button;
+  SvActorPanel *actors;
+  SvSourcePanel *sources;
+  SvFindBar *find_bar;
+  SvCanvas *canvas;
+  SvPlaceholder *placeholder;
+  SvInspector *inspector;
+  SvStatusBar *status_bar;
+
+  SvSession *session;
+  SvTimeUnit unit;
+  char *title; /* given by the user, or NULL */
+  guint64 n_unreadable;
+  AdwToast *toast;
+
+  GtkFileChooserNative *chooser;
+  char *save_path;
+  const SvTable *saved_table; /* only compared */
+  gboolean may_discard;
+  GtkPrintSettings *print_settings;
+
+  SvJob *job;
+  guint job_timer;
+};
+
+SvDocument *sv_window_get_document (SvWindow *self);
+/* The title, or else the first file's name, or NULL. */
+const char *sv_window_get_name (SvWindow *self);
+/* A passing remark. */
+void sv_window_tell (SvWindow *self, const char *text);
+/* A dialog that stays until it is read. */
+void sv_window_alert (SvWindow *self, const char *heading, const char *text);
+/* A window with the same settings. Its filters are kept if @document is the same. */
+SvWindow *sv_window_open_another (SvWindow *self, SvDocument *document);
+
+void sv_window_init_files (SvWindow *self);
+gboolean sv_window_close_request (GtkWindow *window);
+void sv_window_print (SvWindow *self);
+
+/* Takes over @job, and fills in its export from the window. @path may be NULL. */
+void sv_window_start_job (SvWindow *self, SvJob *job, const char *path);
+/* Tells the user if a job is running. */
+gboolean sv_window_check_idle (SvWindow *self);
+void sv_window_cancel_work (SvWindow *self);

@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/seqview/Seqview">
+    <file>actor-panel.ui</file>
+    <file>contents-view.ui</file>
+    <file>find-bar.ui</file>
+    <file>inspector.ui</file>
+    <file>menus.ui</file>
+    <file>placeholder.ui</file>
+    <file>source-panel.ui</file>
+    <file>status-bar.ui</file>
+    <file>window.ui</file>
+    <file>style.css</file>
+    <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
+    <file alias="icons/scalable/apps/org.seqview.Seqview.svg">org.seqview.Seqview.svg</file>
+  </gresource>
+</gresources>
