@@ -12,6 +12,7 @@ struct _SvCollector {
   SvDestination *destination;
   GThread *thread;
   GPtrArray *addresses;
+  _Atomic gboolean are_ports_closed; /* so that draining need not touch @addresses from its thread */
 
   /* The ingest thread's own. */
   SvServer *server;
@@ -94,9 +95,9 @@ flush (SvIngest *ingest, gboolean is_live)
         sv_ingest_attach (ingest, g_timeout_source_new (SETTLE_DELAY_MS), on_settle_timer, self);
 
   g_mutex_lock (&self->lock);
-  self->status = status;
-  if (status.n_loading == 0)
+  if (status.n_loading == 0 || status.n_connections < self->status.n_connections)
     g_cond_broadcast (&self->changed);
+  self->status = status;
   g_mutex_unlock (&self->lock);
   return self->destination->flush (self->destination, is_live);
 }
@@ -252,6 +253,8 @@ perform_listen (SvCollector *self, Request *request)
 void
 sv_collector_listen (SvCollector *self, GPtrArray *ports)
 {
+  if (atomic_exchange (&self->are_ports_closed, FALSE))
+    g_ptr_array_remove_range (self->addresses, 0, self->addresses->len - 1);
   while (ports->len > 0) {
     SvPort *port = g_ptr_array_steal_index (ports, 0);
 
@@ -264,7 +267,33 @@ sv_collector_listen (SvCollector *self, GPtrArray *ports)
 const char *const *
 sv_collector_get_addresses (SvCollector *self)
 {
-  return (const char *const *) self->addresses->pdata;
+  return (const char *const *) self->addresses->pdata +
+         (self->are_ports_closed ? self->addresses->len - 1 : 0);
+}
+
+static void
+perform_wind_down (SvCollector *self, Request *request)
+{
+  sv_server_wind_down (self->server);
+  self->are_ports_closed = TRUE;
+}
+
+static void
+perform_settle (SvCollector *self, Request *request)
+{
+  if (self->status.n_loading == 0)
+    sv_intake_settle (self->ingest.intake);
+}
+
+void
+sv_collector_drain (SvCollector *self)
+{
+  post_and_wait (self, (Request){ .perform = perform_wind_down });
+  g_mutex_lock (&self->lock);
+  while (self->status.n_connections > 0)
+    g_cond_wait (&self->changed, &self->lock);
+  g_mutex_unlock (&self->lock);
+  post_and_wait (self, (Request){ .perform = perform_settle });
 }
 
 static void

@@ -39,6 +39,8 @@ SvCollectorStatus sv_collector_get_status (SvCollector *self);
 /* Takes the ports out of @ports, and prints "listening on ADDRESS" for each. */
 void sv_collector_listen (SvCollector *self, GPtrArray *ports);
 const char *const *sv_collector_get_addresses (SvCollector *self);
+/* From any thread. Closes the ports, and waits while their clients are told goodbye and drained. */
+void sv_collector_drain (SvCollector *self);
 /* Files are read one after another, so that events get the same indexes every time. */
 void sv_collector_read (SvCollector *self, const char *const *paths, SvReadMode mode);
 void sv_collector_cancel_loading (SvCollector *self);

@@ -230,6 +230,8 @@ on_readable (int fd, GIOCondition condition, gpointer data)
 void
 sv_connection_wind_down (SvConnection *self)
 {
+  if (self->wind_down_end != 0)
+    return;
   self->wind_down_end = g_get_monotonic_time () + WIND_DOWN_MS * G_TIME_SPAN_MILLISECOND;
   say_goodbye (self);
   set_deadline (self, self->is_greeted ? WIND_DOWN_MS : QUIET_MS);

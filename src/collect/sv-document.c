@@ -183,6 +183,14 @@ sv_document_wait (SvDocument *self)
   return sv_document_get_snapshot (self);
 }
 
+SvSnapshot *
+sv_document_drain (SvDocument *self)
+{
+  sv_collector_drain (self->collector);
+  sv_collector_run (self->collector, publish, self);
+  return sv_document_get_snapshot (self);
+}
+
 static void
 replace_store (gpointer data)
 {

@@ -18,6 +18,9 @@ SvSnapshot *sv_document_get_snapshot (SvDocument *self);
 SvCollectorStatus sv_document_get_status (SvDocument *self);
 /* Waits until the files are read, and returns all that they held. */
 SvSnapshot *sv_document_wait (SvDocument *self);
+/* Stops listening, waits for what the clients still send, and returns all that there is then. Files and
+ * pipes are read on. For a worker thread, which holds a reference meanwhile. */
+SvSnapshot *sv_document_drain (SvDocument *self);
 /* Drops every event. Listening and following go on. */
 void sv_document_clear (SvDocument *self);
 
