@@ -32,6 +32,7 @@ struct _SvImporter {
 };
 
 static gboolean feed_stage (SvImporter *self, Stage stage, const char *bytes, gsize len, GError **error);
+static gboolean decide (SvImporter *self, Stage stage, GError **error);
 
 SvImporter *
 sv_importer_new (const SvReaderContext *context)
@@ -59,6 +60,16 @@ sv_importer_free (SvImporter *self)
   g_free (self);
 }
 
+/* Lets the stages from @first on use up what they hold back. */
+static gboolean
+finish_stages (SvImporter *self, Stage first, GError **error)
+{
+  for (Stage stage = first; stage < N_STAGES; stage++)
+    if (self->heads[stage] != NULL && self->heads[stage]->len > 0 && !decide (self, stage, error))
+      return FALSE;
+  return self->reader == NULL || self->format->finish (self->reader, error);
+}
+
 /* zlib itself, because GZlibDecompressor withholds the bytes that it inflated just before any damage. */
 static gboolean
 inflate_and_feed (SvImporter *self, const char *bytes, gsize len, GError **error)
@@ -71,6 +82,9 @@ inflate_and_feed (SvImporter *self, const char *bytes, gsize len, GError **error
   do {
     int status;
 
+    /* Tapes and block devices pad with zeros, which gzip itself allows. */
+    for (; !self->is_inside_gzip_member && gzip->avail_in > 0 && *gzip->next_in == 0; gzip->avail_in--)
+      gzip->next_in++;
     gzip->next_out = (Bytef *) block;
     gzip->avail_out = INFLATED_BLOCK_SIZE;
     self->is_inside_gzip_member |= gzip->avail_in > 0;
@@ -81,7 +95,8 @@ inflate_and_feed (SvImporter *self, const char *bytes, gsize len, GError **error
       self->is_inside_gzip_member = FALSE;
       inflateReset (gzip);
     } else if (status != Z_OK && status != Z_BUF_ERROR) {
-      return sv_fail (error, SV_ERROR_FAILED, "the gzip data is damaged (%s)",
+      return finish_stages (self, STAGE_ENCODING, error) &&
+             sv_fail (error, SV_ERROR_FAILED, "the gzip data is damaged (%s)",
                       gzip->msg != NULL ? gzip->msg : zError (status));
     }
   } while (gzip->avail_in > 0 || gzip->avail_out == 0);
@@ -150,10 +165,7 @@ sv_importer_feed (SvImporter *self, const char *bytes, gsize len, GError **error
 gboolean
 sv_importer_finish (SvImporter *self, GError **error)
 {
-  for (Stage stage = 0; stage < N_STAGES; stage++)
-    if (self->heads[stage] != NULL && self->heads[stage]->len > 0 && !decide (self, stage, error))
-      return FALSE;
-  if (self->reader != NULL && !self->format->finish (self->reader, error))
+  if (!finish_stages (self, STAGE_COMPRESSION, error))
     return FALSE;
   return !self->is_inside_gzip_member || sv_fail (error, SV_ERROR_FAILED, "the gzip data is cut short");
 }

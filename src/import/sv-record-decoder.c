@@ -244,17 +244,22 @@ static gboolean
 read_time (SvRecordDecoder *self, SvRecord *record, SvTimekeeper *time, SvEvent *event)
 {
   SvText clock = sv_record_get_text (record, SV_KEY_CLOCK), unit = sv_record_get_text (record, SV_KEY_UNIT);
-  SvTimekeeper of_receiver = { SV_UNIT_NS, SV_CLOCK_ARRIVAL };
+  gboolean is_arrival =
+      clock.data != NULL && sv_text_is_caseless (clock, sv_clock_get_name (SV_CLOCK_ARRIVAL));
   const char *problem;
 
-  if (clock.data != NULL && sv_text_is_caseless (clock, sv_clock_get_name (SV_CLOCK_ARRIVAL)))
-    time = &of_receiver;
-  else if ((clock.data != NULL || unit.data != NULL) && (problem = sv_timekeeper_declare (time, unit, clock)))
+  if (!is_arrival && (clock.data != NULL || unit.data != NULL) &&
+      (problem = sv_timekeeper_declare (time, unit, clock)) != NULL)
     return skip (self, SV_DIAGNOSTIC_INVALID_RECORD, problem);
 
   if (sv_record_has (record, SV_KEY_TS)) {
-    problem = sv_timekeeper_read (time, self->context, self->line, get_trimmed (record, SV_KEY_TS), event);
-    return problem == NULL || skip_for_value (self, record, SV_KEY_TS, problem);
+    SvTimekeeper *keeper = is_arrival ? &(SvTimekeeper){ SV_UNIT_NS, SV_CLOCK_ARRIVAL } : time;
+
+    problem = sv_timekeeper_read (keeper, self->context, self->line, get_trimmed (record, SV_KEY_TS), event);
+    if (problem != NULL)
+      return skip_for_value (self, record, SV_KEY_TS, problem);
+    time->last_ts = event->ts;
+    return TRUE;
   }
   event->clock = self->context->transport == SV_TRANSPORT_FILE ? SV_CLOCK_NONE : SV_CLOCK_ARRIVAL;
   event->ts = event->clock == SV_CLOCK_NONE ? time->last_ts : self->arrival;

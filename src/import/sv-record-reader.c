@@ -1,4 +1,5 @@
 /* Finds the records in a stream of bytes, and steps over whatever lies between them. */
+#include "sv-debris.h"
 #include "sv-reader.h"
 #include "sv-record-decoder.h"
 
@@ -6,7 +7,12 @@
 #define RECORD_SEPARATOR '\x1e' /* as `jq --seq` writes */
 #define MAX_QUOTED_LINE 60
 #define MAX_IDLE_BUFFER (64 * 1024)
-#define NO_DEBRIS G_MAXUINT64
+
+typedef enum {
+  SKIP_NOTHING,
+  SKIP_BAD_RECORD,
+  SKIP_LINE,
+} Skip;
 
 struct _SvReader {
   const SvReaderContext *context;
@@ -16,14 +22,15 @@ struct _SvReader {
   char *buffer; /* what is not consumed yet, padded for the scanner */
   gsize len, capacity;
   gsize len_when_stuck;
+  gboolean is_stuck_across_lines;
   gboolean is_at_end;
 
   guint64 line;
   gint64 line_start; /* relative to the buffer, so it may be negative */
-  gboolean is_skipping_line;
+  guint64 indent;    /* the column of the line's first token; 0 before that */
+  Skip skip;
   gboolean is_in_array;
-  /* The column of a bad record that spanned lines. Lines indented further are its remains. */
-  guint64 debris_column;
+  SvDebris debris;
 };
 
 static gboolean
@@ -40,7 +47,6 @@ records_create (const SvReaderContext *context)
   self->context = context;
   self->decoder = sv_record_decoder_new (context);
   self->line = 1;
-  self->debris_column = NO_DEBRIS;
   sv_record_init (&self->record);
   return self;
 }
@@ -65,6 +71,7 @@ start_line (SvReader *self, const char *at)
 {
   self->line++;
   self->line_start = at - self->buffer;
+  self->indent = 0;
 }
 
 static void
@@ -90,6 +97,7 @@ static void
 report_malformed (SvReader *self, const char *start, const SvJsonScan *scan, const char *end)
 {
   const char *newline = memrchr (start, '\n', (gsize) (scan->error_at - start));
+  SvDiagnosticKind kind = scan->is_too_deep ? SV_DIAGNOSTIC_OVER_LIMIT : SV_DIAGNOSTIC_MALFORMED_RECORD;
   g_autoptr (GString) cause = g_string_new (NULL);
 
   if (scan->error_at == end)
@@ -99,10 +107,8 @@ report_malformed (SvReader *self, const char *start, const SvJsonScan *scan, con
                      self->line + scan->n_newlines, scan->error_at - newline);
   else
     g_string_printf (cause, "%s at column %" G_GUINT64_FORMAT, scan->error, column_of (self, scan->error_at));
-  if (self->is_in_array && newline == NULL && scan->error_at != end)
-    g_string_append (cause, "; the rest of the line goes with it");
-  sv_diagnostics_report (self->context->diagnostics, SV_DIAGNOSTIC_MALFORMED_RECORD, 1, self->context->name,
-                         self->line, "record skipped: %s", cause->str);
+  sv_diagnostics_report (self->context->diagnostics, kind, 1, self->context->name, self->line,
+                         "record skipped: %s", cause->str);
 }
 
 /* Each step returns how far it got: @at itself if it needs more bytes, NULL if the input is refused. */
@@ -112,7 +118,7 @@ step_over_line (SvReader *self, const char *at, const char *end)
 {
   const char *newline = memchr (at, '\n', (gsize) (end - at));
 
-  self->is_skipping_line = newline == NULL;
+  self->skip = newline == NULL ? SKIP_LINE : SKIP_NOTHING;
   if (newline == NULL)
     return end;
   start_line (self, newline + 1);
@@ -170,22 +176,23 @@ step_on_socket (SvReader *self, const char *at, const char *end, GError **error)
   return newline + 1;
 }
 
-static gboolean
-is_debris (const SvReader *self, const char *at)
-{
-  return self->debris_column != NO_DEBRIS && column_of (self, at) > self->debris_column;
-}
-
+/* An array may hold all its records on one line, so there the neighbours after the closing brace count. */
 static const char *
 step_over_bad_record (SvReader *self, const char *at, const char *end)
 {
-  const char *last = memchr (at, '\n', (gsize) (end - at));
+  at = sv_debris_skip (&self->debris, at, end);
+  if (sv_debris_is_open (&self->debris) && at == end)
+    return end;
+  self->skip = SKIP_NOTHING;
+  return self->is_in_array && !sv_debris_is_open (&self->debris) ? at : step_over_line (self, at, end);
+}
 
-  while (last != NULL && sv_json_is_space (*last))
-    last--;
-  if (!is_debris (self, at))
-    self->debris_column = last != NULL && strchr ("{[,", *last) != NULL ? column_of (self, at) : NO_DEBRIS;
-  return step_over_line (self, at, end);
+static const char *
+step_into_bad_record (SvReader *self, const char *at)
+{
+  sv_debris_begin (&self->debris, self->indent);
+  self->skip = SKIP_BAD_RECORD;
+  return at + 1;
 }
 
 static const char *
@@ -196,24 +203,24 @@ step_through_record (SvReader *self, const char *at, const char *end, GError **e
 
   if ((gsize) ((after != NULL ? after : scan.error_at) - at) > SV_MAX_RECORD_SIZE) {
     report_too_large (self);
-    return step_over_bad_record (self, at, end);
+    return step_into_bad_record (self, at);
   }
   if (after == NULL) {
+    self->is_stuck_across_lines = scan.n_newlines > 0;
     if (scan.error_at == end && !self->is_at_end)
       return at;
-    if (!is_debris (self, at) || memchr (at, '\n', (gsize) (scan.error_at - at)) == NULL)
-      report_malformed (self, at, &scan, end);
-    return step_over_bad_record (self, at, end);
+    report_malformed (self, at, &scan, end);
+    return step_into_bad_record (self, at);
   }
 
-  if (!is_debris (self, at) || sv_record_has (&self->record, SV_KEY_FROM)) {
-    self->debris_column = NO_DEBRIS;
-    if (!sv_record_decoder_take (self->decoder, &self->record, self->line, error))
-      return NULL;
-  }
+  if (!sv_record_decoder_take (self->decoder, &self->record, self->line, error))
+    return NULL;
   if (scan.n_newlines > 0) {
+    const char *last_line = (const char *) memrchr (at, '\n', (gsize) (after - at)) + 1;
+
     self->line += scan.n_newlines - 1;
-    start_line (self, (const char *) memrchr (at, '\n', (gsize) (after - at)) + 1);
+    start_line (self, last_line);
+    self->indent = strspn (last_line, " \t") + 1;
   }
   return after;
 }
@@ -224,30 +231,25 @@ step_over_element (SvReader *self, const char *at, const char *end)
 {
   SvJsonScan scan = { 0 };
   const char *after = sv_json_scan_value (&scan, at, SV_JSON_MAX_DEPTH);
+  const char *stop = after != NULL ? after + strspn (after, " \t") : scan.error_at;
+  gboolean is_on_one_line = scan.n_newlines == 0 && (gsize) (stop - at) <= SV_MAX_RECORD_SIZE;
 
-  if ((after != NULL ? after : scan.error_at) == end && !self->is_at_end &&
-      (gsize) (end - at) <= SV_MAX_RECORD_SIZE)
+  if (is_on_one_line && stop == end && !self->is_at_end)
     return at;
   report_other_text (self, at);
-  if (after != NULL && scan.n_newlines == 0 && (*after == ',' || *after == ']'))
-    return after;
+  if (is_on_one_line && after != NULL && (*stop == ',' || *stop == ']'))
+    return stop;
   return step_over_line (self, at, end);
 }
 
 static const char *
 step_over_other_text (SvReader *self, const char *at, const char *end)
 {
-  if (is_debris (self, at))
-    return step_over_line (self, at, end);
-  if (*at == '}' && self->debris_column != NO_DEBRIS) {
-    self->debris_column = NO_DEBRIS;
-    return at + 1;
-  }
-  if (self->is_in_array)
-    return step_over_element (self, at, end);
   /* Wait for enough of the line to quote it. */
   if (!self->is_at_end && end - at < MAX_QUOTED_LINE && memchr (at, '\n', (gsize) (end - at)) == NULL)
     return at;
+  if (self->is_in_array)
+    return step_over_element (self, at, end);
   report_other_text (self, at);
   return step_over_line (self, at, end);
 }
@@ -256,34 +258,56 @@ step_over_other_text (SvReader *self, const char *at, const char *end)
 static const char *
 step_into_array (SvReader *self, const char *at, const char *end)
 {
-  const char *next = sv_json_scan_space (&(SvJsonScan){ 0 }, at + 1);
+  const char *next = at + 1 + strspn (at + 1, " \t");
 
   if (next == end && !self->is_at_end && end - at < MAX_IDLE_BUFFER)
     return at;
-  if (*next != '{' && *next != ']' && at[1] != '\n' && at[1] != '\r')
+  if (next != end && *next != '{' && *next != ']' && *next != '\n' && *next != '\r')
     return step_over_other_text (self, at, end);
   self->is_in_array = TRUE;
   return at + 1;
 }
 
 static const char *
-step_in_file (SvReader *self, const char *at, const char *end, GError **error)
+step_from_token (SvReader *self, const char *at, const char *end, GError **error)
 {
+  if (self->indent == 0) {
+    self->indent = column_of (self, at);
+    if (sv_debris_is_open (&self->debris) && sv_debris_claims_line (&self->debris, *at, self->indent))
+      return step_over_line (self, at, end);
+  }
+  if (sv_debris_is_open (&self->debris) && sv_debris_claims_token (&self->debris, *at))
+    return at + 1;
   if (*at == '{')
     return step_through_record (self, at, end, error);
-  if (*at == '\n')
-    start_line (self, at + 1);
-  if (sv_json_is_space (*at) || *at == ',' || *at == RECORD_SEPARATOR)
+  if (*at == ',')
     return at + 1;
-  if (*at == '[' && !self->is_in_array && !is_debris (self, at))
+  if (*at == '[' && !self->is_in_array)
     return step_into_array (self, at, end);
-  if (*at == ']' && self->is_in_array && !is_debris (self, at)) {
+  if (*at == ']' && self->is_in_array) {
     self->is_in_array = FALSE;
     return at + 1;
   }
-  if (strncmp (at, BYTE_ORDER_MARK, MIN (3, end - at)) == 0 && (end - at >= 3 || !self->is_at_end))
-    return end - at >= 3 ? at + 3 : at;
   return step_over_other_text (self, at, end);
+}
+
+static const char *
+step_in_file (SvReader *self, const char *at, const char *end, GError **error)
+{
+  if (*at == '\n')
+    start_line (self, at + 1);
+  if (sv_json_is_space (*at) || *at == RECORD_SEPARATOR)
+    return at + 1;
+  /* Files that were joined have marks in the middle too. No editor counts one as a column. */
+  if (*at == BYTE_ORDER_MARK[0] && strncmp (at, BYTE_ORDER_MARK, MIN (3, end - at)) == 0) {
+    if (end - at >= 3) {
+      self->line_start += 3;
+      return at + 3;
+    }
+    if (!self->is_at_end)
+      return at;
+  }
+  return step_from_token (self, at, end, error);
 }
 
 static gboolean
@@ -294,8 +318,11 @@ consume (SvReader *self, GError **error)
   while (at < end) {
     const char *next;
 
-    if (self->is_skipping_line)
+    self->is_stuck_across_lines = FALSE;
+    if (self->skip == SKIP_LINE)
       next = step_over_line (self, at, end);
+    else if (self->skip == SKIP_BAD_RECORD)
+      next = step_over_bad_record (self, at, end);
     else if (self->context->transport == SV_TRANSPORT_SOCKET)
       next = step_on_socket (self, at, end, error);
     else
@@ -319,6 +346,20 @@ consume (SvReader *self, GError **error)
   return TRUE;
 }
 
+/* Scanning a large unfinished record again for every piece would take quadratic time. */
+static gboolean
+is_worth_scanning (const SvReader *self, const char *piece, gsize len)
+{
+  if (self->len_when_stuck <= MAX_IDLE_BUFFER ||
+      self->len >= MIN (2 * self->len_when_stuck, SV_MAX_RECORD_SIZE))
+    return TRUE;
+  if (!self->is_stuck_across_lines)
+    return memchr (piece, '\n', len) != NULL;
+  while (len > 0 && sv_json_is_space (piece[len - 1]))
+    len--;
+  return len > 0 && piece[len - 1] == '}';
+}
+
 static gboolean
 records_feed (SvReader *self, const char *bytes, gsize len, GError **error)
 {
@@ -330,12 +371,7 @@ records_feed (SvReader *self, const char *bytes, gsize len, GError **error)
   self->len += len;
   memset (self->buffer + self->len, 0, SV_JSON_PADDING);
   sv_record_decoder_note_arrival (self->decoder);
-
-  /* Scanning a large unfinished record again for every piece would take quadratic time. */
-  if (self->len_when_stuck > MAX_IDLE_BUFFER &&
-      self->len < MIN (2 * self->len_when_stuck, SV_MAX_RECORD_SIZE) && memchr (bytes, '\n', len) == NULL)
-    return TRUE;
-  return consume (self, error);
+  return !is_worth_scanning (self, bytes, len) || consume (self, error);
 }
 
 static gboolean

@@ -63,6 +63,5 @@ sv_timekeeper_read (SvTimekeeper *self, const SvReaderContext *context, guint64 
   if (result == SV_TIME_NO_ZONE)
     sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_TIME_ZONE_GUESSED, 1, context->name, line,
                            "\"ts\" names no time zone, and is read as UTC");
-  self->last_ts = event->ts;
   return NULL;
 }

@@ -6,7 +6,7 @@
 typedef struct {
   SvTimeUnit unit; /* as the source declared it, or as guessed */
   SvClock clock;   /* SV_CLOCK_NONE until it is known */
-  gint64 last_ts;
+  gint64 last_ts;  /* the place of a record that has no ts; the caller keeps it up */
 } SvTimekeeper;
 
 #define SV_TIMEKEEPER_INIT                                                                                   \

@@ -81,8 +81,10 @@ scan_container (SvJsonScan *scan, const char *at, guint max_depth)
   gboolean is_object = *at == '{';
   char closer = is_object ? '}' : ']';
 
-  if (max_depth == 0)
+  if (max_depth == 0) {
+    scan->is_too_deep = TRUE;
     return sv_json_scan_fail (scan, at, "nested deeper than " G_STRINGIFY (SV_JSON_MAX_DEPTH) " levels");
+  }
   at = sv_json_scan_space (scan, at + 1);
   if (*at == closer)
     return at + 1;

@@ -25,6 +25,7 @@ typedef struct {
   guint n_newlines;
   const char *error;
   const char *error_at;
+  gboolean is_too_deep; /* the error is the limit on nesting, not the syntax */
 } SvJsonScan;
 
 static inline const char *

@@ -4,17 +4,30 @@
 
 #define MAX_SHOWN_NAME 200
 
+/* Page n holds 2^n sources and never moves, so looking one up, as every event that is read does, takes no
+ * lock. */
 struct _SvSources {
-  GRWLock lock;
-  GPtrArray *list;
+  SvSource **pages[32];
+  _Atomic guint32 count;
+  GMutex lock; /* for adding */
   GHashTable *by_instance;
 };
 
-static void
-source_free (gpointer data)
+static guint
+page_of (guint32 number)
 {
-  SvSource *source = data;
+  return g_bit_storage (number + 1) - 1;
+}
 
+static SvSource **
+slot_of (SvSources *self, guint32 number)
+{
+  return &self->pages[page_of (number)][number + 1 - (1U << page_of (number))];
+}
+
+static void
+source_free (SvSource *source)
+{
   g_free (source->name);
   g_free (source->instance);
   g_free (source->json);
@@ -26,8 +39,7 @@ sv_sources_new (void)
 {
   SvSources *self = g_atomic_rc_box_new0 (SvSources);
 
-  g_rw_lock_init (&self->lock);
-  self->list = g_ptr_array_new_with_free_func (source_free);
+  g_mutex_init (&self->lock);
   self->by_instance = g_hash_table_new (g_str_hash, g_str_equal);
   return self;
 }
@@ -44,8 +56,11 @@ sources_clear (gpointer data)
   SvSources *self = data;
 
   g_hash_table_unref (self->by_instance);
-  g_ptr_array_unref (self->list);
-  g_rw_lock_clear (&self->lock);
+  for (guint32 number = 0; number < self->count; number++)
+    source_free (*slot_of (self, number));
+  for (guint page = 0; page < G_N_ELEMENTS (self->pages); page++)
+    g_free (self->pages[page]);
+  g_mutex_clear (&self->lock);
 }
 
 void
@@ -72,49 +87,50 @@ describe_as_json (const SvSource *source)
   return g_string_free (json, FALSE);
 }
 
+static void
+append (SvSources *self, SvSource *source)
+{
+  guint page = page_of (source->number);
+
+  if (self->pages[page] == NULL)
+    self->pages[page] = g_new (SvSource *, 1U << page);
+  *slot_of (self, source->number) = source;
+  self->count++;
+}
+
 SvSource *
 sv_sources_add (SvSources *self, const char *name, gint64 pid, const char *instance, const char *format)
 {
   SvSource *source;
 
-  g_rw_lock_writer_lock (&self->lock);
+  g_mutex_lock (&self->lock);
   source = instance != NULL ? g_hash_table_lookup (self->by_instance, instance) : NULL;
   if (source == NULL) {
     source = g_new0 (SvSource, 1);
-    source->number = self->list->len;
+    source->number = self->count;
     source->name = g_strdup (name);
     source->pid = pid;
     source->instance = g_strdup (instance);
     source->format = format;
     source->json = describe_as_json (source);
-    g_ptr_array_add (self->list, source);
+    append (self, source);
     if (instance != NULL)
       g_hash_table_insert (self->by_instance, source->instance, source);
   }
-  g_rw_lock_writer_unlock (&self->lock);
+  g_mutex_unlock (&self->lock);
   return source;
 }
 
 guint32
 sv_sources_get_count (SvSources *self)
 {
-  guint32 count;
-
-  g_rw_lock_reader_lock (&self->lock);
-  count = self->list->len;
-  g_rw_lock_reader_unlock (&self->lock);
-  return count;
+  return self->count;
 }
 
 SvSource *
 sv_sources_get (SvSources *self, guint32 number)
 {
-  SvSource *source;
-
-  g_rw_lock_reader_lock (&self->lock);
-  source = g_ptr_array_index (self->list, number);
-  g_rw_lock_reader_unlock (&self->lock);
-  return source;
+  return *slot_of (self, number);
 }
 
 void

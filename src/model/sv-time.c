@@ -233,7 +233,8 @@ append_fraction (GString *out, guint64 ns, guint decimals)
 
   for (int i = 9; i > 0; i--, ns /= 10)
     digits[i] = (char) ('0' + ns % 10);
-  g_string_append_len (out, digits, 1 + MIN (decimals, 9));
+  if (decimals > 0)
+    g_string_append_len (out, digits, 1 + MIN (decimals, 9));
 }
 
 static guint64
