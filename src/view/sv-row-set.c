@@ -182,14 +182,30 @@ sv_row_set_find (const SvRowSet *self, SvEventId event, guint64 *row)
   return event != SV_NO_EVENT && sv_row_set_get_event (self, *row) == event;
 }
 
+static gboolean
+has_in_arrival_order (const SvRowSet *self, SvEventId event)
+{
+  SvPlace place = sv_snapshot_find (self->snapshot, SV_ORDER_ARRIVAL, (SvTimeKey){ .id = event });
+
+  return (sv_row_set_get_bits (self, place.block)[place.offset / 64] >> place.offset % 64 & 1) != 0;
+}
+
 guint64
 sv_row_set_find_time (const SvRowSet *self, gint64 ts)
 {
-  SvPlace place = sv_snapshot_find (self->snapshot, SV_ORDER_EVENT, (SvTimeKey){ ts, SV_NO_EVENT });
-  SvBlock block;
+  SvTimeKey key = { ts, SV_NO_EVENT };
 
-  if (place.block == sv_snapshot_get_n_blocks (self->snapshot, SV_ORDER_EVENT))
-    return self->count;
-  block = sv_snapshot_get_block (self->snapshot, SV_ORDER_EVENT, place.block);
-  return sv_row_set_find_nearest (self, sv_block_get (&block, place.offset));
+  if (self->order == SV_ORDER_EVENT)
+    return count_rows_before (self, key);
+  /* In arrival order, the row after a hidden event may have any time. */
+  for (SvPlace place = sv_snapshot_find (self->snapshot, SV_ORDER_EVENT, key);
+       place.block < sv_snapshot_get_n_blocks (self->snapshot, SV_ORDER_EVENT);
+       place = (SvPlace){ place.block + 1, 0 }) {
+    SvBlock block = sv_snapshot_get_block (self->snapshot, SV_ORDER_EVENT, place.block);
+
+    for (guint i = place.offset; i < block.count; i++)
+      if (has_in_arrival_order (self, sv_block_get (&block, i)))
+        return sv_row_set_find_nearest (self, sv_block_get (&block, i));
+  }
+  return self->count;
 }

@@ -26,7 +26,7 @@ fold_case (SvText text, GString *out)
       *to++ = (char) (*at + ((guchar) (*at - 'A') < 26) * ('a' - 'A'));
       at++;
     } else {
-      to += g_unichar_to_utf8 (g_unichar_tolower (sv_text_next_char (&at)), to);
+      to += g_unichar_to_utf8 (g_unichar_tolower (g_unichar_toupper (sv_text_next_char (&at))), to);
     }
   }
   out->len = (gsize) (to - out->str);

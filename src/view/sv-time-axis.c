@@ -128,21 +128,48 @@ find_index (const SvRows *rows, const char *text, GError **error)
   return SV_NO_EVENT;
 }
 
+/* RFC 3339 text. With no zone it is local time, as the clock column is. */
+static gboolean
+parse_date (const char *text, gint64 *ts)
+{
+  SvTimeResult result = sv_time_parse_rfc3339 (sv_text (text), ts);
+  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+  gint64 seconds;
+  int interval;
+
+  if (result != SV_TIME_NO_ZONE)
+    return sv_time_result_is_usable (result);
+  seconds = *ts / SV_NS_PER_SECOND;
+  interval = g_time_zone_adjust_time (zone, G_TIME_TYPE_DAYLIGHT, &seconds);
+  *ts = sv_time_difference (*ts, g_time_zone_get_offset (zone, interval) * SV_NS_PER_SECOND);
+  return TRUE;
+}
+
+static gboolean
+parse_time_on_day (const char *text, GDateTime *day, gint64 *ts)
+{
+  g_autofree char *date = g_date_time_format (day, "%F");
+  gboolean has_seconds = strchr (text, ':') != strrchr (text, ':');
+  g_autofree char *full =
+      g_strconcat (date, text[1] == ':' ? "T0" : "T", text, has_seconds ? "" : ":00", NULL);
+
+  return parse_date (full, ts);
+}
+
 /* The first moment with that local time of day that is not before the trace, if the trace reaches it. */
 static gboolean
 parse_time_of_day (const char *text, SvTimeRange range, gint64 *ts)
 {
-  const gint64 day = 86400 * SV_NS_PER_SECOND;
-  g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (range.first / SV_NS_PER_SECOND);
-  g_autofree char *date = g_date_time_format (start, "%F"), *zone = g_date_time_format (start, "%:z");
-  gboolean has_seconds = strchr (text, ':') != strrchr (text, ':');
-  g_autofree char *full =
-      g_strconcat (date, text[1] == ':' ? "T0" : "T", text, has_seconds ? "" : ":00", zone, NULL);
+  g_autoptr (GDateTime) first_day = g_date_time_new_from_unix_local (range.first / SV_NS_PER_SECOND);
+  g_autoptr (GDateTime) next_day = g_date_time_add_days (first_day, 1);
+  gint64 next_ts;
 
-  if (sv_time_parse_rfc3339 (sv_text (full), ts) != SV_TIME_EXACT)
+  if (!parse_time_on_day (text, first_day, ts))
     return FALSE;
-  if (*ts < range.first && sv_time_difference (range.last, *ts) >= day)
-    *ts += day;
+  /* The column drops digits, so the time that it shows for the first event is just before the trace. */
+  if (sv_time_difference (range.first, *ts) >= SV_NS_PER_SECOND &&
+      parse_time_on_day (text, next_day, &next_ts) && next_ts <= range.last)
+    *ts = next_ts;
   return TRUE;
 }
 
@@ -156,6 +183,17 @@ parse_offset (const char *text, gint64 origin, gint64 *ts)
   return unit != SV_UNIT_UNKNOWN &&
          sv_time_result_is_usable (sv_time_parse_number ((SvText){ text, n_digits }, unit, ts)) &&
          !__builtin_add_overflow (*ts, origin, ts);
+}
+
+static gboolean
+parse_time (SvTimeAxis self, const SvSnapshot *snapshot, const char *text, gint64 *ts)
+{
+  SvTimeRange range = sv_snapshot_get_time_range (snapshot);
+  gboolean shows_raw_seconds = self.mode == SV_TIME_CLOCK && !range.is_dated;
+
+  if (strchr (text, ':') == NULL)
+    return parse_offset (text, shows_raw_seconds ? 0 : get_origin (self, snapshot), ts);
+  return parse_date (text, ts) || parse_time_of_day (text, range, ts);
 }
 
 SvEventId
@@ -172,9 +210,7 @@ sv_time_axis_find (SvTimeAxis self, const SvRows *rows, const char *text, GError
   }
   if (typed[0] == '#' || !range.is_known)
     return find_index (rows, typed + (typed[0] == '#'), error);
-  if (!sv_time_result_is_usable (sv_time_parse_rfc3339 (sv_text (typed), &ts)) &&
-      !(strchr (typed, ':') != NULL ? parse_time_of_day (typed, range, &ts)
-                                    : parse_offset (typed, get_origin (self, snapshot), &ts))) {
+  if (!parse_time (self, snapshot, typed, &ts)) {
     sv_fail (error, SV_ERROR_USAGE,
              "Type a time such as 12.4, 350 ms or 14:05:09.25, or an index such as #1200");
     return SV_NO_EVENT;

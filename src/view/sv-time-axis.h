@@ -29,5 +29,6 @@ void sv_time_axis_append (SvTimeAxis self, GString *out, const SvSnapshot *snaps
 /* No text of sv_time_axis_append() has more characters. */
 guint sv_time_axis_get_max_chars (SvTimeAxis self, const SvSnapshot *snapshot);
 /* The event that is meant by "#1200" (an index), "12.4" or "350 ms" (since the start, or since the mark in
- * that mode), "12:00:12.4" (local time) or RFC 3339 text. The error says why there is none. */
+ * that mode), "12:00:12.4" or RFC 3339 text (local time, unless it names a zone). Where the clock column
+ * shows seconds, a number is read on that scale. The error says why there is none. */
 SvEventId sv_time_axis_find (SvTimeAxis self, const SvRows *rows, const char *text, GError **error);
