@@ -154,7 +154,7 @@ skip_for_value (SvRecordDecoder *self, const SvRecord *record, SvKey key, const 
   return skip (self, SV_DIAGNOSTIC_INVALID_RECORD, cause);
 }
 
-static gboolean
+static inline gboolean
 read_actor (SvRecordDecoder *self, SvRecord *record, SvKey key, SvText *name)
 {
   if (sv_record_has (record, key) && sv_json_is_container (record->values[key]))
@@ -171,6 +171,14 @@ parse_detail (SvText text, guint *detail)
 {
   gint64 value;
 
+  /* With no branch on the length, which is hard to predict. */
+  if (text.len == 1 || text.len == 2) {
+    guint tens = (guint) (text.data[0] - '0'), ones = (guint) (text.data[text.len - 1] - '0');
+
+    *detail = tens * 10 * (guint) (text.len - 1) + ones;
+    if (tens <= 9 && ones <= 9)
+      return TRUE;
+  }
   /* The exact parser for times also tells 50.0 and 5e1 from 50.5. */
   if (sv_time_parse_number (text, SV_UNIT_NS, &value) != SV_TIME_EXACT || value < 0 || value > SV_MAX_DETAIL)
     return FALSE;
@@ -190,11 +198,13 @@ parse_range (SvText json, SvSeqRange *range)
 }
 
 /* People put spaces inside the quotes around a number or a keyword. */
-static SvText
+static inline SvText
 get_trimmed (SvRecord *record, SvKey key)
 {
   SvText text = sv_record_get_text (record, key);
 
+  if (text.data == record->values[key].data)
+    return text;
   while (text.len > 0 && text.data[0] == ' ')
     text = (SvText){ text.data + 1, text.len - 1 };
   while (text.len > 0 && text.data[text.len - 1] == ' ')
@@ -205,6 +215,10 @@ get_trimmed (SvRecord *record, SvKey key)
 static gboolean
 read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
 {
+  event->kind = SV_KIND_MESSAGE;
+  event->detail = SV_DEFAULT_DETAIL;
+  event->seq = 0;
+  event->absent = (SvSeqRange){ 0 };
   if (sv_record_has (record, SV_KEY_KIND) &&
       !sv_kind_from_name (get_trimmed (record, SV_KEY_KIND), &event->kind))
     return skip_for_value (self, record, SV_KEY_KIND,
@@ -235,8 +249,7 @@ read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
   event->cat = sv_record_get_text (record, SV_KEY_CAT);
   event->tag = sv_record_get_text (record, SV_KEY_TAG);
   event->contents = sv_record_get_json (record, SV_KEY_CONTENTS);
-  if (record->extras->len > 0)
-    event->extras = (SvText){ record->extras->str, record->extras->len };
+  event->extras = (SvText){ record->extras->len > 0 ? record->extras->str : NULL, record->extras->len };
   return TRUE;
 }
 
@@ -283,7 +296,7 @@ static void
 take_event (SvRecordDecoder *self, SvRecord *record)
 {
   const SvReaderContext *context = self->context;
-  SvEvent event = { .detail = SV_DEFAULT_DETAIL };
+  SvEvent event; /* set field by field, which is measurably faster than clearing it first */
   const char *refusal;
   Origin *origin;
 

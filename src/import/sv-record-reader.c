@@ -7,6 +7,7 @@
 #define RECORD_SEPARATOR '\x1e' /* as `jq --seq` writes */
 #define MAX_QUOTED_LINE 60
 #define MAX_IDLE_BUFFER (64 * 1024)
+#define SLICE_SIZE (16 * 1024)
 
 typedef enum {
   SKIP_NOTHING,
@@ -215,6 +216,10 @@ step_through_record (SvReader *self, const char *at, const char *end, GError **e
 
   if (!sv_record_decoder_take (self->decoder, &self->record, self->line, error))
     return NULL;
+  if (scan.n_newlines == 0 && *after == '\n') {
+    start_line (self, after + 1);
+    return after + 1;
+  }
   if (scan.n_newlines > 0) {
     const char *last_line = (const char *) memrchr (at, '\n', (gsize) (after - at)) + 1;
 
@@ -338,7 +343,7 @@ consume (SvReader *self, GError **error)
   self->len = self->len_when_stuck = (gsize) (end - at);
   if (at != self->buffer)
     memmove (self->buffer, at, self->len + SV_JSON_PADDING);
-  /* A thousand quiet connections must not each hold a block. */
+  /* A thousand quiet connections must not each hold on to the room for one large record. */
   if (self->len == 0 && self->capacity > MAX_IDLE_BUFFER && self->context->transport == SV_TRANSPORT_SOCKET) {
     g_clear_pointer (&self->buffer, g_free);
     self->capacity = 0;
@@ -361,7 +366,7 @@ is_worth_scanning (const SvReader *self, const char *piece, gsize len)
 }
 
 static gboolean
-records_feed (SvReader *self, const char *bytes, gsize len, GError **error)
+feed_slice (SvReader *self, const char *bytes, gsize len, GError **error)
 {
   if (self->len + len + SV_JSON_PADDING > self->capacity) {
     self->capacity = self->len * 2 + len + SV_JSON_PADDING;
@@ -370,8 +375,18 @@ records_feed (SvReader *self, const char *bytes, gsize len, GError **error)
   memcpy (self->buffer + self->len, bytes, len);
   self->len += len;
   memset (self->buffer + self->len, 0, SV_JSON_PADDING);
-  sv_record_decoder_note_arrival (self->decoder);
   return !is_worth_scanning (self, bytes, len) || consume (self, error);
+}
+
+/* A slice is still in the processor's fastest cache when it is scanned. */
+static gboolean
+records_feed (SvReader *self, const char *bytes, gsize len, GError **error)
+{
+  sv_record_decoder_note_arrival (self->decoder);
+  for (gsize done = 0; done < len; done += SLICE_SIZE)
+    if (!feed_slice (self, bytes + done, MIN (len - done, SLICE_SIZE), error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean

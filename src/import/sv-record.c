@@ -3,13 +3,24 @@
 #include "sv-json.h"
 
 #define MAX_KEY_SIZE 16
+#define KEY(name)                                                                                            \
+  {                                                                                                          \
+    "\"" name "\":", name, sizeof name - 1                                                                   \
+  }
 
-/* Zero-filled, so that a short key can be compared as one word. */
-static const char key_names[SV_N_KEYS][MAX_KEY_SIZE] = {
-  "ts",   "detail",   "from",    "to",        "label",     "contents", "kind",
-  "id",   "parent",   "thread",  "cat",       "tag",       "sv_seq",   "index",
-  "pair", "sv_clock", "sv_unit", "sv_source", "sv_absent", "sv_hello", "sv_goodbye",
+static const struct {
+  char usual_spelling[MAX_KEY_SIZE]; /* with its quotes and its colon */
+  const char *name;
+  gsize len;
+} keys[SV_N_KEYS] = {
+  KEY ("ts"),         KEY ("detail"),  KEY ("from"),      KEY ("to"),        KEY ("label"),
+  KEY ("contents"),   KEY ("kind"),    KEY ("id"),        KEY ("parent"),    KEY ("thread"),
+  KEY ("cat"),        KEY ("tag"),     KEY ("sv_seq"),    KEY ("index"),     KEY ("pair"),
+  KEY ("sv_clock"),   KEY ("sv_unit"), KEY ("sv_source"), KEY ("sv_absent"), KEY ("sv_hello"),
+  KEY ("sv_goodbye"),
 };
+
+G_STATIC_ASSERT (MAX_KEY_SIZE <= SV_JSON_PADDING);
 
 void
 sv_record_init (SvRecord *self)
@@ -28,40 +39,61 @@ sv_record_clear (SvRecord *self)
 const char *
 sv_key_get_name (SvKey key)
 {
-  return key_names[key];
+  return keys[key].name;
 }
 
+/* Returns SV_N_KEYS for an unknown key. */
 static SvKey
-identify_unusual_key (SvText escaped)
+identify_key (SvText name)
 {
-  char name[MAX_KEY_SIZE * 6];
-  SvText text = { name };
+  char unescaped[MAX_KEY_SIZE * 6];
   SvKey key = 0;
 
-  if (escaped.len > sizeof name)
+  if (name.len > sizeof unescaped)
     return SV_N_KEYS;
-  text.len = sv_json_unescape (escaped, name);
-  while (key < SV_N_KEYS && !sv_text_is_caseless (text, key_names[key]))
+  if (memchr (name.data, '\\', name.len) != NULL)
+    name = (SvText){ unescaped, sv_json_unescape (name, unescaped) };
+  while (key < SV_N_KEYS &&
+         (name.len != keys[key].len || g_ascii_strncasecmp (name.data, keys[key].name, name.len) != 0))
     key++;
   return key;
 }
 
-/* Returns SV_N_KEYS for an unknown key. */
-static inline SvKey
-identify_key (SvText name)
+static inline gsize
+get_spelling_size (SvKey key)
 {
-  guint64 word, known;
+  return keys[key].len + strlen ("\"\":");
+}
 
-  if (name.len >= 1 && name.len <= sizeof word) {
-    memcpy (&word, name.data, sizeof word);
-    word = GUINT64_FROM_LE (word) & G_MAXUINT64 >> 8 * (sizeof word - name.len);
-    for (SvKey key = 0; key < SV_KEY_SOURCE; key++) {
-      memcpy (&known, key_names[key], sizeof known);
-      if (word == GUINT64_FROM_LE (known))
-        return key;
-    }
-  }
-  return identify_unusual_key (name);
+static inline gboolean
+is_spelt_at (const char *at, SvKey key)
+{
+#ifdef __SSE2__
+  __m128i equal = _mm_cmpeq_epi8 (_mm_loadu_si128 ((const __m128i *) at),
+                                  _mm_loadu_si128 ((const __m128i *) keys[key].usual_spelling));
+
+  return (gsize) __builtin_ctz (~(guint) _mm_movemask_epi8 (equal)) >= get_spelling_size (key);
+#else
+  return memcmp (at, keys[key].usual_spelling, get_spelling_size (key)) == 0;
+#endif
+}
+
+/* Like sv_json_scan_key(), but @name is only set for an unknown key. *@key holds the key before: a program
+ * writes its keys in one order, so what followed that one last time is tried first. */
+static inline const char *
+scan_key (SvRecord *self, SvJsonScan *scan, const char *at, SvKey *key, SvText *name)
+{
+  guint8 *follower = &self->followers[*key];
+
+  *key = *follower;
+  if (G_LIKELY (is_spelt_at (at, *key)))
+    return sv_json_scan_space (scan, at + get_spelling_size (*key));
+  if ((at = sv_json_scan_key (scan, at, name)) == NULL)
+    return NULL;
+  *key = identify_key (sv_json_unquote (*name));
+  if (*key != SV_N_KEYS)
+    *follower = (guint8) *key;
+  return at;
 }
 
 static void
@@ -80,25 +112,46 @@ keep_extra (SvRecord *self, SvText key, SvText value)
 }
 
 static inline void
-keep_member (SvRecord *self, SvText name, SvText value, SvJsonSaw saw)
+keep_member (SvRecord *self, SvKey key, SvText name, SvText value, SvJsonSaw saw)
 {
-  SvKey key = identify_key ((SvText){ name.data + 1, name.len - 2 });
-
   if (key == SV_N_KEYS) {
     keep_extra (self, name, value);
   } else if (value.data[0] != 'n' || key == SV_KEY_CONTENTS) {
     if (sv_record_has (self, key))
-      self->repeated_key = key_names[key];
+      self->repeated_key = keys[key].name;
     self->present |= 1U << key;
     self->values[key] = value;
     self->saw[key] = (guint8) saw;
   }
 }
 
+/* Takes members for as long as they are as expected: compact, with the usual key and a plain value. */
+static inline const char *
+take_plain_members (SvRecord *self, const char *at, SvKey *last_key)
+{
+  guint32 present = self->present;
+
+  for (SvKey key = self->followers[*last_key]; is_spelt_at (at, key) && (present >> key & 1) == 0;
+       key = self->followers[key]) {
+    const char *start = at + get_spelling_size (key), *end = start;
+
+    if (!sv_json_skip_plain_value (&end) || *end != ',')
+      break;
+    present |= 1U << key;
+    self->values[key] = sv_text_between (start, end);
+    self->saw[key] = 0;
+    *last_key = key;
+    at = end + 1;
+  }
+  self->present = present;
+  return at;
+}
+
 static const char *
 parse_members (SvRecord *self, SvJsonScan *scan, const char *at)
 {
   SvJsonSaw saw_in_all = 0;
+  SvKey key = SV_N_KEYS;
 
   self->present = 0;
   self->repeated_key = NULL;
@@ -109,17 +162,16 @@ parse_members (SvRecord *self, SvJsonScan *scan, const char *at)
     return at + 1;
   for (;;) {
     const char *start;
-    SvText name;
+    SvText name = { 0 };
 
-    if ((start = sv_json_scan_key (scan, at, &name)) == NULL)
+    at = sv_json_scan_space (scan, take_plain_members (self, at, &key));
+    if ((start = scan_key (self, scan, at, &key, &name)) == NULL)
       return NULL;
     saw_in_all |= scan->saw;
     scan->saw = 0;
-    at = *start == '"' ? sv_json_scan_string (scan, start)
-                       : sv_json_scan_value (scan, start, SV_JSON_MAX_DEPTH - 1);
-    if (at == NULL)
+    if ((at = sv_json_scan_value (scan, start, SV_JSON_MAX_DEPTH - 1)) == NULL)
       return NULL;
-    keep_member (self, name, sv_text_between (start, at), scan->saw);
+    keep_member (self, key, name, sv_text_between (start, at), scan->saw);
     at = sv_json_scan_space (scan, at);
     if (*at == '}')
       break;
@@ -135,6 +187,7 @@ parse_members (SvRecord *self, SvJsonScan *scan, const char *at)
 static gsize
 repair_text (SvRecord *self, const char *at, gsize len)
 {
+  g_free (self->repaired);
   self->repaired = g_utf8_make_valid (at, (gssize) len);
   len = strlen (self->repaired);
   self->repaired = g_realloc (self->repaired, len + SV_JSON_PADDING);
@@ -152,7 +205,6 @@ sv_record_parse (SvRecord *self, SvJsonScan *scan, const char *at)
   if (end == NULL)
     return NULL;
   len = (gsize) (end - at);
-  g_clear_pointer (&self->repaired, g_free);
   self->had_invalid_text = (scan->saw & SV_JSON_SAW_NON_ASCII) && !g_utf8_validate_len (at, len, NULL);
   if (self->had_invalid_text)
     len = repair_text (self, at, len);
@@ -178,13 +230,9 @@ rewrite (SvRecord *self, SvText text, gsize (*convert) (SvText text, char *out))
 }
 
 SvText
-sv_record_get_json (SvRecord *self, SvKey key)
+sv_record_compact (SvRecord *self, SvKey key)
 {
-  if (!sv_record_has (self, key))
-    return (SvText){ 0 };
-  if (self->saw[key] & SV_JSON_SAW_SPACE)
-    return rewrite (self, self->values[key], sv_json_compact);
-  return self->values[key];
+  return rewrite (self, self->values[key], sv_json_compact);
 }
 
 SvText

@@ -37,6 +37,7 @@ typedef struct {
   const char *repeated_key;
   gboolean had_invalid_text;
 
+  guint8 followers[SV_N_KEYS + 1]; /* the last is for the first key, and for after an unknown one */
   char *repaired;
   char *scratch;
   gsize scratch_size, scratch_used;
@@ -54,9 +55,17 @@ sv_record_has (const SvRecord *self, SvKey key)
   return (self->present >> key & 1) != 0;
 }
 
-/* The value as compact JSON, or absent. Call this or the next at most once for each key. */
-SvText sv_record_get_json (SvRecord *self, SvKey key);
+SvText sv_record_compact (SvRecord *self, SvKey key);
 SvText sv_record_unescape (SvRecord *self, SvKey key);
+
+/* The value as compact JSON, or absent. Call this or the next at most once for each key. */
+static inline SvText
+sv_record_get_json (SvRecord *self, SvKey key)
+{
+  if (!sv_record_has (self, key))
+    return (SvText){ 0 };
+  return self->saw[key] & SV_JSON_SAW_SPACE ? sv_record_compact (self, key) : self->values[key];
+}
 
 /* A string's text, any other value as compact JSON, or absent. */
 static inline SvText

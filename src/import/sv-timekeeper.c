@@ -45,9 +45,9 @@ read_number (SvTimekeeper *self, const SvReaderContext *context, guint64 line, S
   return result;
 }
 
-const char *
-sv_timekeeper_read (SvTimekeeper *self, const SvReaderContext *context, guint64 line, SvText ts,
-                    SvEvent *event)
+G_GNUC_NO_INLINE static const char *
+read_any_spelling (SvTimekeeper *self, const SvReaderContext *context, guint64 line, SvText ts,
+                   SvEvent *event)
 {
   SvTimeResult result = read_number (self, context, line, ts, &event->ts);
 
@@ -63,5 +63,18 @@ sv_timekeeper_read (SvTimekeeper *self, const SvReaderContext *context, guint64 
   if (result == SV_TIME_NO_ZONE)
     sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_TIME_ZONE_GUESSED, 1, context->name, line,
                            "\"ts\" names no time zone, and is read as UTC");
+  return NULL;
+}
+
+const char *
+sv_timekeeper_read (SvTimekeeper *self, const SvReaderContext *context, guint64 line, SvText ts,
+                    SvEvent *event)
+{
+  guint64 ns;
+
+  if (self->unit != SV_UNIT_NS || self->clock == SV_CLOCK_NONE || !sv_text_to_uint (ts, &ns))
+    return read_any_spelling (self, context, line, ts, event);
+  event->ts = (gint64) ns;
+  event->clock = self->clock;
   return NULL;
 }

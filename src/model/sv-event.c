@@ -17,7 +17,8 @@ gboolean
 sv_kind_from_name (SvText name, SvKind *kind)
 {
   for (*kind = 0; *kind < SV_N_KINDS; (*kind)++)
-    if (sv_text_is_caseless (name, kind_names[*kind]))
+    if (name.len > 0 && (name.data[0] | 0x20) == kind_names[*kind][0] &&
+        sv_text_is_caseless (name, kind_names[*kind]))
       return TRUE;
   return FALSE;
 }

@@ -36,27 +36,17 @@ sv_json_scan_string_rest (SvJsonScan *scan, const char *at)
   return at + 1;
 }
 
-static inline gboolean
-is_digit (char c)
-{
-  return (guchar) (c - '0') <= 9;
-}
-
 static inline const char *
 scan_digits (SvJsonScan *scan, const char *at)
 {
-  if (!is_digit (*at))
-    return sv_json_scan_fail (scan, at, "expected a digit");
-  while (is_digit (*at))
-    at++;
-  return at;
+  return g_ascii_isdigit (*at) ? sv_json_skip_digits (at) : sv_json_scan_fail (scan, at, "expected a digit");
 }
 
-static const char *
+G_GNUC_NO_INLINE static const char *
 scan_number (SvJsonScan *scan, const char *at)
 {
   at += *at == '-';
-  if (at[0] == '0' && is_digit (at[1]))
+  if (at[0] == '0' && g_ascii_isdigit (at[1]))
     return sv_json_scan_fail (scan, at, "a number cannot start with 0");
   at = scan_digits (scan, at);
   if (at != NULL && *at == '.')
@@ -67,18 +57,42 @@ scan_number (SvJsonScan *scan, const char *at)
 }
 
 static const char *
-scan_word (SvJsonScan *scan, const char *at, const char *word)
+fail_in_word (SvJsonScan *scan, const char *at)
 {
-  for (; *word != '\0'; at++, word++)
-    if (*at != *word)
-      return sv_json_scan_fail (scan, at, "expected a JSON value (text needs double quotes)");
-  return at;
+  const char *word = *at == 't' ? "true" : *at == 'f' ? "false" : "null";
+
+  for (; *at == *word; word++)
+    at++;
+  return sv_json_scan_fail (scan, at, "expected a JSON value (text needs double quotes)");
 }
 
-static const char *
-scan_container (SvJsonScan *scan, const char *at, guint max_depth)
+static inline const char *
+scan_word (SvJsonScan *scan, const char *at)
 {
-  gboolean is_object = *at == '{';
+  int is_short = (memcmp (at, "true", 4) == 0) | (memcmp (at, "null", 4) == 0);
+  int is_false = (memcmp (at, "fals", 4) == 0) & (at[4] == 'e');
+
+  return G_LIKELY (is_short | is_false) ? at + 4 + is_false : fail_in_word (scan, at);
+}
+
+static const char *scan_container (SvJsonScan *scan, const char *at, guint max_depth);
+
+/* Inlined, so that only a nested container costs a call. */
+__attribute__ ((always_inline)) static inline const char *
+scan_value (SvJsonScan *scan, const char *at, guint max_depth)
+{
+  if (*at == '"')
+    return sv_json_scan_string (scan, at);
+  if ((*at >= '0' && *at <= '9') || *at == '-')
+    return scan_number (scan, at);
+  if (*at == '{' || *at == '[')
+    return scan_container (scan, at, max_depth);
+  return scan_word (scan, at);
+}
+
+__attribute__ ((always_inline)) static inline const char *
+scan_children (SvJsonScan *scan, const char *at, guint max_depth, gboolean is_object)
+{
   char closer = is_object ? '}' : ']';
 
   if (max_depth == 0) {
@@ -93,9 +107,12 @@ scan_container (SvJsonScan *scan, const char *at, guint max_depth)
 
     if (is_object && (at = sv_json_scan_key (scan, at, &key)) == NULL)
       return NULL;
-    at = *at == '"' ? sv_json_scan_string (scan, at) : sv_json_scan_value (scan, at, max_depth - 1);
-    if (at == NULL)
+    if (!sv_json_skip_plain_value (&at) && (at = scan_value (scan, at, max_depth - 1)) == NULL)
       return NULL;
+    if (at[0] == ',' && at[1] == '"') {
+      at++;
+      continue;
+    }
     at = sv_json_scan_space (scan, at);
     if (*at == closer)
       return at + 1;
@@ -105,24 +122,16 @@ scan_container (SvJsonScan *scan, const char *at, guint max_depth)
   }
 }
 
+G_GNUC_NO_INLINE static const char *
+scan_container (SvJsonScan *scan, const char *at, guint max_depth)
+{
+  return *at == '{' ? scan_children (scan, at, max_depth, TRUE) : scan_children (scan, at, max_depth, FALSE);
+}
+
 const char *
 sv_json_scan_value (SvJsonScan *scan, const char *at, guint max_depth)
 {
-  if (is_digit (*at) || *at == '-')
-    return scan_number (scan, at);
-  switch (*at) {
-  case '"':
-    return sv_json_scan_string (scan, at);
-  case '{':
-  case '[':
-    return scan_container (scan, at, max_depth);
-  case 't':
-    return scan_word (scan, at, "true");
-  case 'f':
-    return scan_word (scan, at, "false");
-  default:
-    return scan_word (scan, at, "null");
-  }
+  return scan_value (scan, at, max_depth);
 }
 
 gboolean

@@ -45,7 +45,7 @@ sv_json_is_space (char c)
 static inline const char *
 sv_json_scan_space (SvJsonScan *scan, const char *at)
 {
-  for (; sv_json_is_space (*at); at++) {
+  for (; G_UNLIKELY (sv_json_is_space (*at)); at++) {
     scan->saw |= SV_JSON_SAW_SPACE;
     scan->n_newlines += *at == '\n';
   }
@@ -64,14 +64,55 @@ sv_json_skip_plain_text (const char *at)
     /* The comparison is signed, so bytes from 0x80 count as small. */
     int stops = _mm_movemask_epi8 (_mm_or_si128 (quotes, _mm_cmplt_epi8 (bytes, _mm_set1_epi8 (' '))));
 
-    if (stops != 0)
-      return at + __builtin_ctz ((guint) stops);
+    if (G_LIKELY (stops != 0))
+      return at + (guint) __builtin_ctz ((guint) stops);
   }
 #else
   while ((signed char) *at >= ' ' && *at != '"' && *at != '\\')
     at++;
   return at;
 #endif
+}
+
+/* The length of a number is hard to predict, so it is found without a branch for each digit. */
+static inline const char *
+sv_json_skip_digits (const char *at)
+{
+#ifdef __SSE2__
+  for (;; at += sizeof (__m128i)) {
+    /* Moves the digits to the bottom of the signed range. */
+    __m128i shifted = _mm_add_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_set1_epi8 (0x80 - '0'));
+    int stops = _mm_movemask_epi8 (_mm_cmpgt_epi8 (shifted, _mm_set1_epi8 (G_MININT8 + 9)));
+
+    if (stops != 0)
+      return at + (guint) __builtin_ctz ((guint) stops);
+  }
+#else
+  while (g_ascii_isdigit (*at))
+    at++;
+  return at;
+#endif
+}
+
+/* Steps over a string of plain text or a positive whole number, as most values are. Leaves others alone. */
+static inline gboolean
+sv_json_skip_plain_value (const char **cursor)
+{
+  const char *at = *cursor;
+
+  if (*at == '"') {
+    at = sv_json_skip_plain_text (at + 1);
+    if (*at++ != '"')
+      return FALSE;
+  } else if (*at >= '1' && *at <= '9') {
+    at = sv_json_skip_digits (at + 1);
+    if (*at == '.' || (*at | 0x20) == 'e')
+      return FALSE;
+  } else {
+    return FALSE;
+  }
+  *cursor = at;
+  return TRUE;
 }
 
 const char *sv_json_scan_string_rest (SvJsonScan *scan, const char *at);
@@ -95,8 +136,7 @@ sv_json_scan_key (SvJsonScan *scan, const char *at, SvText *key)
   if ((at = sv_json_scan_string (scan, at)) == NULL)
     return NULL;
   *key = sv_text_between (start, at);
-  at = sv_json_scan_space (scan, at);
-  if (*at != ':')
+  if (G_UNLIKELY (*at != ':') && *(at = sv_json_scan_space (scan, at)) != ':')
     return sv_json_scan_fail (scan, at, "expected ':' after a key");
   return sv_json_scan_space (scan, at + 1);
 }

@@ -2,6 +2,16 @@
 
 #define NAMES_PER_PAGE 1024
 
+#define N_RECENT 1024
+#define MAX_SHORT_NAME 16
+
+/* All the bytes of a short name, packed so that equal packs mean equal names. */
+typedef struct {
+  guint64 words[2];
+  guint32 len;
+  guint32 number;
+} ShortName;
+
 typedef struct {
   const char *text;
   guint32 len, hash;
@@ -15,6 +25,7 @@ struct _SvNames {
   guint32 *slots; /* open addressing: a name's number plus 1, or 0 */
   guint32 slot_mask;
   guint64 seed;
+  ShortName recent[N_RECENT];
 };
 
 SvNames *
@@ -63,8 +74,8 @@ grow_slots (SvNames *self)
   }
 }
 
-guint32
-sv_names_intern (SvNames *self, SvText name)
+G_GNUC_NO_INLINE static guint32
+find_or_add (SvNames *self, SvText name)
 {
   guint32 hash = (guint32) sv_text_hash (name, self->seed), slot = hash & self->slot_mask;
   guint32 number = self->count;
@@ -86,6 +97,55 @@ sv_names_intern (SvNames *self, SvText name)
   if (self->count > self->slot_mask / 2)
     grow_slots (self);
   return number;
+}
+
+static inline guint64
+load_four (const char *at)
+{
+  guint32 bytes;
+
+  memcpy (&bytes, at, sizeof bytes);
+  return bytes;
+}
+
+/* The loads overlap, which covers many lengths with no loop and no read past the end. */
+static inline ShortName
+pack (SvText name)
+{
+  ShortName packed = { .len = (guint32) name.len };
+
+  if (name.len >= 4) {
+    const char *last = name.data + name.len - 4;
+    gsize step = name.len / 8 * 4;
+
+    packed.words[0] = load_four (name.data) << 32 | load_four (name.data + step);
+    packed.words[1] = load_four (last) << 32 | load_four (last - step);
+  } else {
+    const guchar *bytes = (const guchar *) name.data;
+
+    packed.words[0] = (guint) bytes[0] << 16 | (guint) bytes[name.len / 2] << 8 | bytes[name.len - 1];
+  }
+  return packed;
+}
+
+/* Every record brings three names, and most are short and were seen a moment ago. */
+guint32
+sv_names_intern (SvNames *self, SvText name)
+{
+  const guint64 stir = G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
+  ShortName packed, *recent;
+
+  if (name.len == 0 || name.len > MAX_SHORT_NAME)
+    return find_or_add (self, name);
+  packed = pack (name);
+  recent =
+      &self->recent[((packed.words[0] * stir >> 7) + packed.words[1]) * stir / (G_MAXUINT64 / N_RECENT + 1)];
+  if (recent->words[0] != packed.words[0] || recent->words[1] != packed.words[1] ||
+      recent->len != packed.len) {
+    packed.number = find_or_add (self, name);
+    *recent = packed;
+  }
+  return recent->number;
 }
 
 guint32

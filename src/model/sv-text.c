@@ -19,7 +19,6 @@ mix (guint64 hash, guint64 word)
   return hash ^ (hash >> 29);
 }
 
-/* A word at a time, because every record hashes three names. */
 guint64
 sv_text_hash (SvText text, guint64 seed)
 {
@@ -106,20 +105,49 @@ sv_text_to_display (SvText text, gsize max_chars)
   return g_string_free (out, FALSE);
 }
 
+/* Adds up neighbouring digits, then pairs, then fours, all within one word. */
+static inline gboolean
+read_eight_digits (const char *at, guint64 *value)
+{
+  const guint64 each_byte = G_MAXUINT64 / 0xFF;
+  guint64 word;
+
+  memcpy (&word, at, sizeof word);
+  word = GUINT64_FROM_LE (word) ^ '0' * each_byte;
+  if (((word | (word + 6 * each_byte)) & 0xF0 * each_byte) != 0)
+    return FALSE;
+  word = (word * 10 + (word >> 8)) & G_GUINT64_CONSTANT (0x00FF00FF00FF00FF);
+  word = (word * 100 + (word >> 16)) & G_GUINT64_CONSTANT (0x0000FFFF0000FFFF);
+  *value = (guint32) (word * 10000 + (word >> 32));
+  return TRUE;
+}
+
 gboolean
 sv_text_to_uint (SvText text, guint64 *value)
 {
-  guint64 result = 0;
+  const gsize max_digits = 19; /* which cannot overflow 64 unsigned bits */
+  guint64 result = 0, eight;
+  gsize at = 0;
 
-  for (gsize i = 0; i < text.len; i++) {
-    guint digit = (guint) (text.data[i] - '0');
+  for (; text.len - at > max_digits; at++)
+    if (text.data[at] != '0')
+      return FALSE;
+  for (; text.len - at >= 8; at += 8) {
+    if (!read_eight_digits (text.data + at, &eight))
+      return FALSE;
+    result = result * 100000000 + eight;
+  }
+  for (; at < text.len; at++) {
+    guint digit = (guint) (text.data[at] - '0');
 
-    if (digit > 9 || result > ((guint64) G_MAXINT64 - digit) / 10)
+    if (digit > 9)
       return FALSE;
     result = result * 10 + digit;
   }
+  if (text.len == 0 || result > G_MAXINT64)
+    return FALSE;
   *value = result;
-  return text.len > 0;
+  return TRUE;
 }
 
 void

@@ -7,10 +7,13 @@
 static const struct {
   const char *symbol, *word;
   int exponent;
+  gint64 ns;
 } units[] = {
-  [SV_UNIT_UNKNOWN] = { "", "", 0 },          [SV_UNIT_NS] = { "ns", "nanoseconds", 0 },
-  [SV_UNIT_US] = { "us", "microseconds", 3 }, [SV_UNIT_MS] = { "ms", "milliseconds", 6 },
-  [SV_UNIT_S] = { "s", "seconds", 9 },
+  [SV_UNIT_UNKNOWN] = { "", "", 0, 1 },
+  [SV_UNIT_NS] = { "ns", "nanoseconds", 0, 1 },
+  [SV_UNIT_US] = { "us", "microseconds", 3, 1000 },
+  [SV_UNIT_MS] = { "ms", "milliseconds", 6, 1000000 },
+  [SV_UNIT_S] = { "s", "seconds", 9, SV_NS_PER_SECOND },
 };
 
 SvTimeUnit
@@ -54,25 +57,6 @@ take_one_of (const char **cursor, const char *end, const char *choices)
   return *(*cursor)++;
 }
 
-/* Nearly every timestamp is a run of up to 19 digits, which cannot overflow 64 unsigned bits. */
-static gboolean
-parse_plain_integer (SvText text, gint64 *result)
-{
-  guint64 value = 0;
-
-  if (text.len == 0 || text.len > 19)
-    return FALSE;
-  for (gsize i = 0; i < text.len; i++) {
-    guint digit = (guint) (text.data[i] - '0');
-
-    if (digit > 9)
-      return FALSE;
-    value = value * 10 + digit;
-  }
-  *result = (gint64) value;
-  return value <= G_MAXINT64;
-}
-
 /* The digits of @whole and @fraction, with the decimal point moved @shift places to the right. */
 static SvTimeResult
 shift_digits (SvText whole, SvText fraction, gint64 shift, gint64 *result)
@@ -93,17 +77,14 @@ shift_digits (SvText whole, SvText fraction, gint64 shift, gint64 *result)
   return exactness;
 }
 
-SvTimeResult
-sv_time_parse_number (SvText text, SvTimeUnit unit, gint64 *ns)
+/* Not inlined, so that whole numbers do not pay for its registers. */
+G_GNUC_NO_INLINE static SvTimeResult
+parse_decimal (SvText text, gint64 shift, gint64 *ns)
 {
   const char *at = text.data, *end = at + text.len;
-  gint64 shift = units[unit].exponent;
   SvText whole, fraction = { 0 };
   SvTimeResult result;
   gboolean negative;
-
-  if (shift == 0 && parse_plain_integer (text, ns))
-    return SV_TIME_EXACT;
 
   negative = take_one_of (&at, end, "+-") == '-';
   whole = take_digits (&at, end);
@@ -123,6 +104,16 @@ sv_time_parse_number (SvText text, SvTimeUnit unit, gint64 *ns)
   if (negative && sv_time_result_is_usable (result))
     *ns = -*ns;
   return result;
+}
+
+SvTimeResult
+sv_time_parse_number (SvText text, SvTimeUnit unit, gint64 *ns)
+{
+  guint64 whole;
+
+  if (!sv_text_to_uint (text, &whole))
+    return parse_decimal (text, units[unit].exponent, ns);
+  return __builtin_mul_overflow ((gint64) whole, units[unit].ns, ns) ? SV_TIME_TOO_LARGE : SV_TIME_EXACT;
 }
 
 static gboolean

@@ -29,13 +29,21 @@ enum {
   IS_LARGE = HAS_ABSENT << 1,
 };
 
+static gpointer
+map_memory (gsize size, int flags)
+{
+  gpointer memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+  if (memory == MAP_FAILED)
+    g_error ("no memory for more events: %s", g_strerror (errno));
+  return memory;
+}
+
 SvChunk *
 sv_chunk_new (void)
 {
-  SvChunk *self = mmap (NULL, sizeof (SvChunk), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  SvChunk *self = map_memory (sizeof (SvChunk), 0);
 
-  if (self == MAP_FAILED)
-    g_error ("no memory for more events: %s", g_strerror (errno));
 #ifdef MADV_NOHUGEPAGE
   /* A huge page would make the unused columns resident. */
   madvise (self, sizeof (SvChunk), MADV_NOHUGEPAGE);
@@ -49,7 +57,7 @@ void
 sv_chunk_free (SvChunk *self)
 {
   for (guint i = 0; i < self->n_segments; i++)
-    g_free (self->segments[i]);
+    munmap (self->segments[i], SEGMENT_SIZE);
   g_ptr_array_unref (self->large_payloads);
   munmap (self, sizeof (SvChunk));
 }
@@ -84,7 +92,7 @@ text_bits (guint64 fields)
   return (guint) (fields % HAS_ABSENT / HAS_FIRST_TEXT);
 }
 
-static char *
+static inline char *
 encode (char *at, guint fields, const SvEvent *event)
 {
   at = put_varint (at, fields);
@@ -107,6 +115,7 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
   gsize max_size = 4 * MAX_VARINT_SIZE;
   char *segment, *at;
 
+#pragma GCC unroll 16
   for (guint i = 0; i < G_N_ELEMENTS (text_fields); i++) {
     SvText text = G_STRUCT_MEMBER (SvText, event, text_fields[i]);
 
@@ -116,7 +125,8 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
     }
   }
   if (self->segment_used + MIN (max_size, MAX_INLINE_PAYLOAD) > SEGMENT_SIZE) {
-    self->segments[self->n_segments++] = g_malloc (SEGMENT_SIZE);
+    /* All its pages at once cost less than a fault for each. */
+    self->segments[self->n_segments++] = map_memory (SEGMENT_SIZE, MAP_POPULATE);
     self->segment_used = 0;
   }
   self->payload[slot] = (self->n_segments - 1) << SEGMENT_SHIFT | (guint32) self->segment_used;

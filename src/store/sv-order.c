@@ -5,8 +5,8 @@ block_clear (gpointer data)
 {
   SvBlock *block = data;
 
-  if (block->ids != NULL)
-    g_atomic_rc_box_release ((gpointer) block->ids);
+  if (block->distances != NULL)
+    g_atomic_rc_box_release ((gpointer) block->distances);
 }
 
 GArray *
@@ -21,20 +21,30 @@ sv_order_new (void)
 static void
 share_block (GArray *order, const SvBlock *block)
 {
-  if (block->ids != NULL)
-    g_atomic_rc_box_acquire ((gpointer) block->ids);
+  if (block->distances != NULL)
+    g_atomic_rc_box_acquire ((gpointer) block->distances);
   g_array_append_vals (order, block, 1);
 }
 
+/* Adds more than one only where the ids are too far apart for a block. */
 static void
 add_block (GArray *order, const SvEventId *ids, guint count)
 {
-  SvBlock block = { NULL, ids[0], count };
+  gint32 distances[SV_BLOCK_SIZE];
 
-  for (guint i = 1; i < count && block.ids == NULL; i++)
-    if (ids[i] != ids[0] + i)
-      block.ids = g_atomic_rc_box_dup (count * sizeof *ids, (gpointer) ids);
-  g_array_append_val (order, block);
+  while (count > 0) {
+    SvBlock block = { NULL, ids[0] };
+    gboolean counts_up = TRUE;
+
+    for (; block.count < count && !__builtin_sub_overflow (ids[block.count], ids[0], &distances[block.count]);
+         block.count++)
+      counts_up &= distances[block.count] == (gint32) block.count;
+    if (!counts_up)
+      block.distances = g_atomic_rc_box_dup (block.count * sizeof *distances, (gpointer) distances);
+    g_array_append_val (order, block);
+    ids += block.count;
+    count -= block.count;
+  }
 }
 
 static gsize
@@ -108,8 +118,39 @@ merge_into_block (GArray *order, const SvTable *table, const SvBlock *block, con
   }
 }
 
-GArray *
-sv_order_extend (const GArray *order, const SvTable *table, SvEventId first_new)
+/* Whether the events from @first_new on came in order, and simply go on from @tail. */
+static gboolean
+continues_tail (const SvBlock *tail, const SvTable *table, SvEventId first_new)
+{
+  gint64 previous = tail->count > 0 ? sv_table_get_ts (table, first_new - 1) : G_MININT64;
+
+  if (tail->distances != NULL || tail->first + tail->count != first_new)
+    return FALSE;
+  for (SvEventId id = first_new; id <= table->n_events; id++) {
+    gint64 ts = sv_table_get_ts (table, id);
+
+    if (ts < previous)
+      return FALSE;
+    previous = ts;
+  }
+  return TRUE;
+}
+
+static GArray *
+extend_tail (const GArray *order, const SvTable *table, SvEventId tail_first)
+{
+  GArray *result = sv_order_new ();
+
+  for (guint i = 0; i + 1 < order->len; i++)
+    share_block (result, &g_array_index (order, SvBlock, i));
+  for (SvEventId first = tail_first; first <= table->n_events; first += SV_BLOCK_SIZE)
+    g_array_append_vals (
+        result, &(SvBlock){ NULL, first, (guint) MIN (table->n_events + 1 - first, SV_BLOCK_SIZE) }, 1);
+  return result;
+}
+
+static GArray *
+sort_and_merge (const GArray *order, const SvTable *table, SvEventId first_new)
 {
   gsize n_keys = table->n_events + 1 - first_new, next = 0;
   g_autofree SvTimeKey *keys = g_new (SvTimeKey, n_keys);
@@ -139,6 +180,16 @@ sv_order_extend (const GArray *order, const SvTable *table, SvEventId first_new)
     next = end;
   }
   return result;
+}
+
+GArray *
+sv_order_extend (const GArray *order, const SvTable *table, SvEventId first_new)
+{
+  SvBlock tail =
+      order->len > 0 ? g_array_index (order, SvBlock, order->len - 1) : (SvBlock){ NULL, first_new };
+
+  return continues_tail (&tail, table, first_new) ? extend_tail (order, table, tail.first)
+                                                  : sort_and_merge (order, table, first_new);
 }
 
 SvPlace

@@ -7,8 +7,8 @@
 #define SV_BLOCK_SIZE 4096
 
 typedef struct {
-  /* NULL if the ids count up from @first, as they do wherever events came in order. */
-  const SvEventId *ids;
+  /* Distances from @first. NULL if the ids count up, as they do wherever events came in order. */
+  const gint32 *distances;
   SvEventId first;
   guint count;
 } SvBlock;
@@ -16,14 +16,14 @@ typedef struct {
 static inline SvEventId
 sv_block_get (const SvBlock *block, guint offset)
 {
-  return block->ids != NULL ? block->ids[offset] : block->first + offset;
+  return block->first + (SvEventId) (block->distances != NULL ? block->distances[offset] : (gint32) offset);
 }
 
 /* Holds for two orders while both are alive. */
 static inline gboolean
 sv_block_is_same (const SvBlock *a, const SvBlock *b)
 {
-  return a->ids == b->ids && a->first == b->first && a->count == b->count;
+  return a->distances == b->distances && a->first == b->first && a->count == b->count;
 }
 
 /* What events are sorted by. */

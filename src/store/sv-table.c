@@ -1,10 +1,5 @@
 #include "sv-table.h"
 
-/* Labels often hold request ids. Past these limits they go into the payload, where each costs its bytes
- * and no more. */
-#define MAX_WORDS 65536
-#define MAX_WORD_SIZE 256
-
 SvTable *
 sv_table_new (SvSources *sources)
 {
@@ -14,7 +9,7 @@ sv_table_new (SvSources *sources)
   self->chunks = g_new0 (SvChunk *, SV_TABLE_MAX_CHUNKS);
   self->events_by_actor = g_malloc0_n (SV_MAX_ACTORS, sizeof *self->events_by_actor);
   self->actors = sv_names_new (SV_MAX_ACTORS);
-  self->words = sv_names_new (MAX_WORDS);
+  self->words = sv_names_new (SV_TABLE_MAX_WORDS);
   self->sources = sv_sources_ref (sources);
   return self;
 }
@@ -51,7 +46,7 @@ intern_word (SvTable *self, SvText *text, guint32 *column)
 {
   guint32 word;
 
-  if (text->data == NULL || text->len > MAX_WORD_SIZE)
+  if (text->data == NULL || text->len > SV_TABLE_MAX_WORD_SIZE)
     return;
   if ((word = sv_names_intern (self->words, *text)) != SV_NO_NAME) {
     *column = word + 1;

@@ -4,6 +4,10 @@
 #include "sv-chunk.h"
 
 #define SV_TABLE_MAX_CHUNKS 262144
+/* Labels often hold request ids. Past these limits they go into the payload, where each costs its bytes
+ * and no more. */
+#define SV_TABLE_MAX_WORDS 65536
+#define SV_TABLE_MAX_WORD_SIZE 256
 
 /* The members are visible so that filters can read columns without a call for each event. */
 typedef struct {

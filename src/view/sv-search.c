@@ -2,6 +2,13 @@
 
 #include "sv-json.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define VECTOR_SIZE 16
+#define MAX_SHORT_TEXT 512
+
 struct _SvMatcher {
   GString *needle; /* in lower case */
   GString *folded, *unescaped;
@@ -13,6 +20,30 @@ struct _SvHits {
   SvRowSet *set;
 };
 
+/* Fails, with @out spoilt, unless @text is ASCII and fills a vector. */
+static gboolean
+fold_ascii (SvText text, char *out)
+{
+#ifdef __SSE2__
+  int high_bits = text.len < VECTOR_SIZE;
+
+  for (gsize done = 0; done < text.len && high_bits == 0; done += VECTOR_SIZE) {
+    gsize at = MIN (done, text.len - VECTOR_SIZE);
+    __m128i bytes = _mm_loadu_si128 ((const __m128i *) (text.data + at));
+    __m128i is_upper = _mm_and_si128 (_mm_cmpgt_epi8 (bytes, _mm_set1_epi8 ('A' - 1)),
+                                      _mm_cmplt_epi8 (bytes, _mm_set1_epi8 ('Z' + 1)));
+
+    _mm_storeu_si128 ((__m128i *) (out + at),
+                      _mm_or_si128 (bytes, _mm_and_si128 (is_upper, _mm_set1_epi8 ('a' - 'A'))));
+    high_bits = _mm_movemask_epi8 (bytes);
+  }
+  return high_bits == 0;
+#else
+  return FALSE;
+#endif
+}
+
+/* The result is followed by a vector of zeros. */
 static void
 fold_case (SvText text, GString *out)
 {
@@ -20,16 +51,48 @@ fold_case (SvText text, GString *out)
   char *to;
 
   /* No character's lower case takes more than twice its bytes. */
-  g_string_set_size (out, 2 * text.len);
-  for (to = out->str; at < end;) {
+  if (out->allocated_len < 2 * text.len + VECTOR_SIZE)
+    g_string_set_size (out, 2 * text.len + VECTOR_SIZE);
+  to = out->str;
+  if (fold_ascii (text, to)) {
+    at = end;
+    to += text.len;
+  }
+  while (at < end) {
     if ((guchar) *at < 0x80) {
       *to++ = (char) (*at + ((guchar) (*at - 'A') < 26) * ('a' - 'A'));
       at++;
     } else {
+      /* By way of upper case, for letters with two lower-case forms, such as the Greek sigma. */
       to += g_unichar_to_utf8 (g_unichar_tolower (g_unichar_toupper (sv_text_next_char (&at))), to);
     }
   }
   out->len = (gsize) (to - out->str);
+  memset (to, 0, VECTOR_SIZE);
+}
+
+/* Both come from fold_case(). For a short text, memmem() spends most of its time setting up. */
+static gboolean
+contains (const GString *text, const GString *needle)
+{
+#ifdef __SSE2__
+  if (text->len <= MAX_SHORT_TEXT && needle->len > 0) {
+    __m128i first = _mm_set1_epi8 (needle->str[0]), last = _mm_set1_epi8 (needle->str[needle->len - 1]);
+
+    for (gsize start = 0; start + needle->len <= text->len; start += VECTOR_SIZE) {
+      const char *at = text->str + start;
+      guint candidates = (guint) _mm_movemask_epi8 (
+          _mm_and_si128 (_mm_cmpeq_epi8 (first, _mm_loadu_si128 ((const __m128i *) at)),
+                         _mm_cmpeq_epi8 (last, _mm_loadu_si128 ((const __m128i *) (at + needle->len - 1)))));
+
+      for (; candidates != 0; candidates &= candidates - 1)
+        if (memcmp (at + __builtin_ctz (candidates), needle->str, needle->len) == 0)
+          return TRUE;
+    }
+    return FALSE;
+  }
+#endif
+  return memmem (text->str, text->len, needle->str, needle->len) != NULL;
 }
 
 SvMatcher *
@@ -57,7 +120,7 @@ sv_matcher_matches_text (SvMatcher *self, SvText text)
   if (text.len == 0)
     return FALSE;
   fold_case (text, self->folded);
-  return memmem (self->folded->str, self->folded->len, self->needle->str, self->needle->len) != NULL;
+  return contains (self->folded, self->needle);
 }
 
 /* People search for what they read, not for how JSON spells it. */
@@ -80,15 +143,51 @@ sv_matcher_matches_event (SvMatcher *self, const SvEvent *event)
                            event->tag,   event->thread, event->id };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
-    if (sv_matcher_matches_text (self, texts[i]))
+    if (texts[i].len > 0 && sv_matcher_matches_text (self, texts[i]))
       return TRUE;
   return matches_json (self, event->contents) || matches_json (self, event->extras);
 }
 
+typedef enum {
+  VERDICT_UNKNOWN,
+  VERDICT_MISS,
+  VERDICT_HIT,
+} Verdict;
+
 typedef struct {
   const SvRows *rows;
+  const SvTable *table;
   SvMatcher *matcher;
+  guint8 *actor_verdicts, *word_verdicts; /* so that each name is searched once */
 } Search;
+
+static inline gboolean
+matches_name (Search *search, const SvNames *names, guint8 *verdicts, guint32 number)
+{
+  if (verdicts[number] == VERDICT_UNKNOWN)
+    verdicts[number] =
+        sv_matcher_matches_text (search->matcher, sv_names_get (names, number)) ? VERDICT_HIT : VERDICT_MISS;
+  return verdicts[number] == VERDICT_HIT;
+}
+
+static gboolean
+matches_stored_event (Search *search, SvEventId id)
+{
+  const SvTable *table = search->table;
+  const SvChunk *chunk = sv_table_get_chunk (table, id);
+  guint slot = sv_chunk_slot (id);
+  const guint32 actors[] = { chunk->from[slot], chunk->to[slot] },
+                words[] = { chunk->label[slot], chunk->cat[slot] };
+  SvEvent rest = { 0 };
+
+  for (guint i = 0; i < 2; i++)
+    if ((sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS &&
+         matches_name (search, table->actors, search->actor_verdicts, actors[i])) ||
+        (words[i] != 0 && matches_name (search, table->words, search->word_verdicts, words[i] - 1)))
+      return TRUE;
+  sv_chunk_get_payload (chunk, slot, &rest);
+  return sv_matcher_matches_event (search->matcher, &rest);
+}
 
 static void
 search_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer data)
@@ -96,25 +195,23 @@ search_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer
   Search *search = data;
   const guint64 *shown = sv_row_set_get_bits (sv_rows_get_set (search->rows), index);
 
-  for (guint i = 0; i < block->count; i++) {
-    SvEvent event;
-
-    if ((shown[i / 64] >> i % 64 & 1) == 0)
-      continue;
-    sv_snapshot_get_event (sv_rows_get_snapshot (search->rows), sv_block_get (block, i), &event);
-    result->bits[i / 64] |= (guint64) sv_matcher_matches_event (search->matcher, &event) << i % 64;
-  }
+  for (guint i = 0; i < block->count; i++)
+    if ((shown[i / 64] >> i % 64 & 1) != 0 && matches_stored_event (search, sv_block_get (block, i)))
+      result->bits[i / 64] |= (guint64) 1 << i % 64;
 }
 
 SvHits *
 sv_hits_new (SvRows *rows, const char *needle, const SvHits *previous, GCancellable *cancellable)
 {
   g_autoptr (SvMatcher) matcher = sv_matcher_new (needle);
+  SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
+  g_autofree guint8 *actor_verdicts = g_new0 (guint8, sv_snapshot_get_n_actors (snapshot) + 1);
+  g_autofree guint8 *word_verdicts = g_new0 (guint8, SV_TABLE_MAX_WORDS);
+  Search search = { rows, sv_snapshot_get_table (snapshot), matcher, actor_verdicts, word_verdicts };
   gboolean continues =
       previous != NULL && g_str_equal (previous->needle, needle) && sv_rows_continues (rows, previous->rows);
-  SvRowSet *set = sv_row_set_new (sv_rows_get_snapshot (rows), sv_rows_get_spec (rows)->order,
-                                  continues ? previous->set : NULL, search_block, &(Search){ rows, matcher },
-                                  cancellable);
+  SvRowSet *set = sv_row_set_new (snapshot, sv_rows_get_spec (rows)->order, continues ? previous->set : NULL,
+                                  search_block, &search, cancellable);
   SvHits *self;
 
   if (set == NULL)
