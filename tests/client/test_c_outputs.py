@@ -73,6 +73,12 @@ def test_the_program_dies_as_it_would_have(start, run_dir, commands, status):
     assert labels(parse_lines((run_dir / "out").read_bytes())) == ["last words", "SIGSEGV"]
 
 
+def test_another_writers_probing_space_is_no_torn_line(start, run_dir):
+    (run_dir / "out").write_text('{"from":"a","label":"first"}\n ')
+    start(address="file:out").finish("event 50 0 second")
+    assert labels(parse_lines((run_dir / "out").read_bytes())) == ["first", "second"]
+
+
 def test_a_torn_line_does_not_take_the_next_record_with_it(start, run_dir):
     (run_dir / "out").write_text('{"from":"kil')
     start(address="file:out").finish("event 50 0 whole")

@@ -120,7 +120,12 @@ static bool
 is_inside_line (int fd, off_t offset)
 {
   char before;
-  return offset > 0 && lseek (fd, offset - 1, SEEK_SET) >= 0 && read (fd, &before, 1) == 1 && before != '\n';
+
+  /* Other writers that are making this test leave spaces too. */
+  for (; offset > 0 && lseek (fd, offset - 1, SEEK_SET) >= 0 && read (fd, &before, 1) == 1; offset--)
+    if (before != ' ')
+      return before != '\n';
+  return false;
 }
 
 /* A writer that was killed, or ran out of space, may have left half a line. It may also be writing right
