@@ -1,4 +1,4 @@
-"""A mock receiver, and a handle on the traced program scenarios.c."""
+"""A mock receiver, and a handle on the traced programs scenarios.c and scenarios.py."""
 import contextlib
 import json
 import os
@@ -6,9 +6,16 @@ import re
 import select
 import socket
 import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[2]
+PYTHON_CLIENT = ROOT / "src" / "client" / "python"
+# Development mode shows unclosed sockets and the like on standard error, where the tests see them.
+PYTHON = [os.environ.get("CLIENT_PYTHON", sys.executable), "-X", "dev", "-W", "ignore:This process"]
+PYTHON_SCENARIOS = [*PYTHON[:1], ROOT / "tests" / "client" / "scenarios.py"]
 DONE, NOT_AVAILABLE, OPEN_FAILED = range(3)
 TIMEOUT = 60
 # The sanitizer's own handlers would replace the death that the crash tests look for.
@@ -137,7 +144,9 @@ class Program:
     def __init__(self, executable, folder, **variables):
         env = dict(os.environ, **{f"SEQVIEW_{name.upper()}": str(value) for name, value in variables.items()})
         env["ASAN_OPTIONS"] = f"{env.get('ASAN_OPTIONS', '')}:{ASAN_OPTIONS}"
-        self.process = subprocess.Popen([executable], env=env, cwd=folder, text=True, stdin=subprocess.PIPE,
+        env["PYTHONPATH"] = str(PYTHON_CLIENT)
+        command = executable if isinstance(executable, list) else [executable]
+        self.process = subprocess.Popen(command, env=env, cwd=folder, text=True, stdin=subprocess.PIPE,
                                         stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def __call__(self, command):

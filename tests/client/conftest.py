@@ -1,14 +1,50 @@
 """Fixtures that start traced programs and mock receivers, and end them after the test."""
+import textwrap
+
 import pytest
 
-from client_harness import Program, Receiver
+from client_harness import PYTHON, PYTHON_SCENARIOS, Program, Receiver
 
 
 @pytest.fixture
-def start(build, run_dir):
+def scenarios(build):
+    """The program that `start` runs by default."""
+    return build / "tests" / "client" / "scenarios"
+
+
+@pytest.fixture(params=["c", "python"])
+def start_either(request, start, scenarios):
+    executable = scenarios if request.param == "c" else PYTHON_SCENARIOS
+    return lambda **variables: start(executable, **variables)
+
+
+@pytest.fixture
+def start_python(start, run_dir):
+    """Starts a script, for which seqview is imported."""
+    def start_script(source, prelude="", **variables):
+        (run_dir / "script.py").write_text(f"{prelude}\nimport seqview\n" + textwrap.dedent(source))
+        return start([*PYTHON, "script.py"], **variables)
+
+    return start_script
+
+
+@pytest.fixture
+def record_python(cli, start_python):
+    """Runs a script against the real recorder, and returns the events that seqview-cli then reads."""
+    def record(source, **variables):
+        recorder = cli.record()
+        assert start_python(source, **variables).finish() == ""
+        recorder.stop()
+        return cli.events("--strict", "--order", "arrival", recorder.output)
+
+    return record
+
+
+@pytest.fixture
+def start(scenarios, run_dir):
     programs = []
 
-    def start_program(executable=build / "tests" / "client" / "scenarios", **variables):
+    def start_program(executable=scenarios, **variables):
         programs.append(Program(executable, run_dir, **variables))
         return programs[-1]
 

@@ -160,6 +160,36 @@ tags (void)
 }
 
 static long
+relay_token (void)
+{
+  seqview_accept_token (text, first);
+  seqview_report_receive (50, "a", "b", "relay", first, seqview_tag_token ());
+  return 0;
+}
+
+/* Forks `first` children in turn. Each reports `second` events and leaves by exit (). */
+static long
+fork_children (void)
+{
+  long n_failed = 0;
+
+  for (long child = 0; child < first; child++) {
+    int status = -1;
+    pid_t pid = fork ();
+
+    if (pid == 0) {
+      /* exit () would otherwise move the offset of the parent's input. */
+      close (STDIN_FILENO);
+      for (long i = 0; i < second; i++)
+        seqview_reportf (50, seqview_format ("child%ld", child), "sink", "n", "%ld", i);
+      exit (0);
+    }
+    n_failed += waitpid (pid, &status, 0) != pid || status != 0;
+  }
+  return n_failed;
+}
+
+static long
 overflow_stack (void)
 {
   volatile char frame[1024];
@@ -231,7 +261,9 @@ run (const char *name)
     { "start", start },
     { "join", join },
     { "fork_and_exec", fork_and_exec },
+    { "fork_children", fork_children },
     { "tags", tags },
+    { "relay_token", relay_token },
     { "overflow_stack", overflow_stack },
     { "crash", crash },
     { "handle_segv", handle_segv },
