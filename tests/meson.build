@@ -4,7 +4,7 @@ subdir('support')
 # The seed is fixed, so that a failure repeats. Run a program by hand to try others.
 foreach folder, names : {
   'model': ['json', 'time', 'text', 'output'],
-  'store': ['order', 'pairing', 'table'],
+  'store': ['order', 'pairing', 'queues', 'table'],
   'import': ['untidy', 'bad-records', 'keys', 'limits', 'pieces'],
   'view': ['rows', 'search', 'time-axis', 'view-spec'],
   'diagram': ['layout'],

@@ -153,7 +153,10 @@ sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event)
   guint64 fields = take_varint (&at);
 
   if (fields == IS_LARGE) {
-    memcpy (&at, at, sizeof at);
+    gconstpointer large;
+
+    memcpy (&large, at, sizeof large);
+    at = large;
     fields = take_varint (&at);
   }
   if (fields & HAS_SEQ)

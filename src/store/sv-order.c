@@ -65,7 +65,7 @@ sort_keys (SvTimeKey *keys, gsize count)
   SvTimeKey *spare = NULL;
 
   while (sorted_run_end (keys, 0, count) < count) {
-    SvTimeKey *merged = spare != NULL ? spare : g_new (SvTimeKey, count);
+    SvTimeKey *merged = spare != NULL ? spare : g_new0 (SvTimeKey, count);
 
     for (gsize out = 0; out < count;) {
       gsize left = out, middle = sorted_run_end (keys, left, count);
@@ -153,7 +153,7 @@ static GArray *
 sort_and_merge (const GArray *order, const SvTable *table, SvEventId first_new)
 {
   gsize n_keys = table->n_events + 1 - first_new, next = 0;
-  g_autofree SvTimeKey *keys = g_new (SvTimeKey, n_keys);
+  g_autofree SvTimeKey *keys = g_new0 (SvTimeKey, n_keys);
   GArray *result = sv_order_new ();
 
   for (gsize i = 0; i < n_keys; i++)

@@ -1,7 +1,8 @@
 #include "sv-pairing.h"
 
-/* Open calls and sends wait in queues, one for each way in which a later event may look for them. A queue
- * is named by a 64-bit hash, and all of them share one tree, sorted by queue and then by time. */
+#include "sv-queues.h"
+
+/* Open calls and sends wait in queues, one for each way in which a later event may look for them. */
 typedef enum {
   QUEUE_ID_IN_SOURCE,
   QUEUE_ID,
@@ -12,39 +13,24 @@ typedef enum {
 
 #define MAX_QUEUES 4
 
-typedef struct {
-  guint64 queue;
-  SvTimeKey time;
-} Waiting;
-
 struct _SvPairing {
   SvTable *table;
-  GTree *open;
+  SvQueues *open;
 };
-
-static int
-compare_waiting (gconstpointer left, gconstpointer right, gpointer unused)
-{
-  const Waiting *a = left, *b = right;
-
-  if (a->queue != b->queue)
-    return a->queue < b->queue ? -1 : 1;
-  return sv_time_key_is_before (b->time, a->time) - sv_time_key_is_before (a->time, b->time);
-}
 
 SvPairing *
 sv_pairing_new (SvTable *table)
 {
   SvPairing *self = g_new (SvPairing, 1);
 
-  *self = (SvPairing){ table, g_tree_new_full (compare_waiting, NULL, g_free, NULL) };
+  *self = (SvPairing){ table, sv_queues_new (table) };
   return self;
 }
 
 void
 sv_pairing_free (SvPairing *self)
 {
-  g_tree_unref (self->open);
+  sv_queues_free (self->open);
   g_free (self);
 }
 
@@ -90,44 +76,20 @@ set_open (SvPairing *self, SvEventId opener, gboolean is_open)
 
   sv_table_get_event (self->table, opener, &event);
   for (guint i = list_queues (&event, queues); i-- > 0;) {
-    Waiting waiting = { queues[i], { event.ts, opener } };
-
     if (is_open)
-      g_tree_insert (self->open, g_memdup2 (&waiting, sizeof waiting), NULL);
+      sv_queues_add (self->open, queues[i], opener);
     else
-      g_tree_remove (self->open, &waiting);
+      sv_queues_remove (self->open, queues[i], opener);
   }
-}
-
-static SvEventId
-event_if_in_queue (GTreeNode *node, guint64 queue)
-{
-  const Waiting *waiting = node != NULL ? g_tree_node_key (node) : NULL;
-
-  return waiting != NULL && waiting->queue == queue ? waiting->time.id : SV_NO_EVENT;
-}
-
-static SvEventId
-find_oldest (SvPairing *self, guint64 queue)
-{
-  return event_if_in_queue (g_tree_lower_bound (self->open, &(Waiting){ queue, { G_MININT64, 0 } }), queue);
-}
-
-static SvEventId
-find_latest (SvPairing *self, guint64 queue)
-{
-  GTreeNode *after = g_tree_upper_bound (self->open, &(Waiting){ queue, { G_MAXINT64, G_MAXUINT64 } });
-
-  return event_if_in_queue (after != NULL ? g_tree_node_previous (after) : g_tree_node_last (self->open),
-                            queue);
 }
 
 static SvEventId
 find_by_id (SvPairing *self, SvKind opener, const SvSource *source, SvText id)
 {
-  SvEventId found = find_latest (self, name_queue (QUEUE_ID_IN_SOURCE, opener, source, id));
+  SvEventId found = sv_queues_get_latest (self->open, name_queue (QUEUE_ID_IN_SOURCE, opener, source, id));
 
-  return found != SV_NO_EVENT ? found : find_latest (self, name_queue (QUEUE_ID, opener, NULL, id));
+  return found != SV_NO_EVENT ? found
+                              : sv_queues_get_latest (self->open, name_queue (QUEUE_ID, opener, NULL, id));
 }
 
 static SvEventId
@@ -136,9 +98,10 @@ find_innermost_call (SvPairing *self, const SvEvent *event)
   SvEventId found = SV_NO_EVENT;
 
   if (event->thread.data != NULL)
-    found = find_latest (self, name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->thread));
+    found = sv_queues_get_latest (self->open,
+                                  name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->thread));
   if (found == SV_NO_EVENT)
-    found = find_latest (self, name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, event->from));
+    found = sv_queues_get_latest (self->open, name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, event->from));
   return found;
 }
 
@@ -149,7 +112,7 @@ find_opener (SvPairing *self, const SvEvent *event)
 
   if (event->id.data != NULL)
     return find_by_id (self, opener, event->source, event->id);
-  return opener == SV_KIND_SEND ? find_oldest (self, name_mailbox (event))
+  return opener == SV_KIND_SEND ? sv_queues_get_oldest (self->open, name_mailbox (event))
                                 : find_innermost_call (self, event);
 }
 

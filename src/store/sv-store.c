@@ -11,7 +11,7 @@ struct _SvStore {
   SvTable *table;
   SvPairing *pairing;
   GArray *order;
-  guint64 n_ordered;
+  guint64 n_ordered, n_paired;
   SvTimeRange time_range;
 };
 
@@ -44,7 +44,6 @@ order_new_events (SvStore *self)
     return;
   previous = self->order;
   self->order = sv_order_extend (previous, self->table, self->n_ordered + 1);
-  sv_pairing_update (self->pairing, self->order, self->n_ordered + 1);
   self->n_ordered = self->table->n_events;
 }
 
@@ -76,5 +75,8 @@ SvSnapshot *
 sv_store_take_snapshot (SvStore *self)
 {
   order_new_events (self);
+  /* Only now, because each batch with late events would pair the same stretch again. */
+  sv_pairing_update (self->pairing, self->order, self->n_paired + 1);
+  self->n_paired = self->n_ordered;
   return sv_snapshot_new (self->table, g_array_ref (self->order), self->time_range);
 }

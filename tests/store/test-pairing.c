@@ -142,6 +142,26 @@ test_late_events_across_blocks (void)
   check_every_snapshot (2 * SV_BLOCK_SIZE + 100, SV_BLOCK_SIZE, SV_BLOCK_SIZE);
 }
 
+/* So many that the store orders some by itself between two snapshots. */
+static void
+test_batch_larger_than_a_chunk (void)
+{
+  g_autoptr (Trace) trace = trace_new_random (SV_CHUNK_SIZE + 2000, 2 * SV_CHUNK_SIZE);
+  g_autoptr (SvStore) store = sv_store_new (trace->sources);
+  g_autoptr (SvSnapshot) first = NULL, second = NULL;
+
+  /* Few take part, or the naive rules would be too slow. */
+  for (SvEventId id = 1; id <= trace->events->len; id++) {
+    if (id % 32 != 0) {
+      trace_get (trace, id)->kind = SV_KIND_MESSAGE;
+      trace_get (trace, id)->parent = (SvText){ 0 };
+    }
+  }
+  first = trace_feed (trace, store, 1000);
+  second = trace_feed (trace, store, G_MAXINT);
+  assert_links (trace, second);
+}
+
 static void
 test_snapshot_hides_later_partners (void)
 {
@@ -164,5 +184,6 @@ main (int argc, char **argv)
   g_test_add_func ("/pairing/any-batching-follows-the-rules", test_any_batching_follows_the_rules);
   g_test_add_func ("/pairing/late-events-across-blocks", test_late_events_across_blocks);
   g_test_add_func ("/pairing/snapshot-hides-later-partners", test_snapshot_hides_later_partners);
+  g_test_add_func ("/pairing/batch-larger-than-a-chunk", test_batch_larger_than_a_chunk);
   return g_test_run ();
 }
