@@ -5,7 +5,7 @@
 #define MAX_KEY_SIZE 16
 #define KEY(name)                                                                                            \
   {                                                                                                          \
-    "\"" name "\":", name, sizeof name - 1                                                                   \
+    "\"" #name "\":", #name, sizeof #name - 1                                                                \
   }
 
 static const struct {
@@ -13,11 +13,10 @@ static const struct {
   const char *name;
   gsize len;
 } keys[SV_N_KEYS] = {
-  KEY ("ts"),         KEY ("detail"),  KEY ("from"),      KEY ("to"),        KEY ("label"),
-  KEY ("contents"),   KEY ("kind"),    KEY ("id"),        KEY ("parent"),    KEY ("thread"),
-  KEY ("cat"),        KEY ("tag"),     KEY ("sv_seq"),    KEY ("index"),     KEY ("pair"),
-  KEY ("sv_clock"),   KEY ("sv_unit"), KEY ("sv_source"), KEY ("sv_absent"), KEY ("sv_hello"),
-  KEY ("sv_goodbye"),
+  KEY (ts),        KEY (detail),   KEY (from),       KEY (to),       KEY (label),   KEY (contents),
+  KEY (kind),      KEY (id),       KEY (parent),     KEY (thread),   KEY (cat),     KEY (tag),
+  KEY (sv_seq),    KEY (index),    KEY (pair),       KEY (sv_clock), KEY (sv_unit), KEY (sv_source),
+  KEY (sv_absent), KEY (sv_hello), KEY (sv_goodbye),
 };
 
 G_STATIC_ASSERT (MAX_KEY_SIZE <= SV_JSON_PADDING);

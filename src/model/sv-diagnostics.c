@@ -102,7 +102,7 @@ sv_diagnostics_free (SvDiagnostics *self)
 void
 sv_diagnostics_clear (SvDiagnostics *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++) {
     self->kinds[kind].count = self->kinds[kind].n_reports = 0;
@@ -113,7 +113,7 @@ sv_diagnostics_clear (SvDiagnostics *self)
 void
 sv_diagnostics_echo (SvDiagnostics *self, const char *program)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->echo_program = program;
 }
@@ -127,7 +127,7 @@ echo_limit (const SvDiagnosticInfo *info)
 void
 sv_diagnostics_echo_totals (SvDiagnostics *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++) {
     const SvDiagnostic *diagnostic = &self->kinds[kind];
@@ -158,7 +158,7 @@ void
 sv_diagnostics_report (SvDiagnostics *self, SvDiagnosticKind kind, guint64 count, const char *input,
                        guint64 line, const char *format, ...)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   SvDiagnostic *diagnostic = &self->kinds[kind];
   g_autofree char *message = NULL;
   SvDiagnosticPlace *place;
@@ -186,7 +186,7 @@ sv_diagnostics_report (SvDiagnostics *self, SvDiagnosticKind kind, guint64 count
 guint64
 sv_diagnostics_get_count (SvDiagnostics *self, SvDiagnosticKind kind)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->kinds[kind].count;
 }
@@ -222,7 +222,7 @@ diagnostic_free (gpointer data)
 GPtrArray *
 sv_diagnostics_list (SvDiagnostics *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GPtrArray *list = g_ptr_array_new_with_free_func (diagnostic_free);
 
   for (int kind = 0; kind < SV_N_DIAGNOSTICS; kind++) {

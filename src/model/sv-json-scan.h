@@ -132,7 +132,8 @@ sv_json_scan_key (SvJsonScan *scan, const char *at, SvText *key)
   const char *start = at;
 
   if (*at != '"')
-    return sv_json_scan_fail (scan, at, "expected a key in double quotes");
+    return sv_json_scan_fail (scan, at,
+                              *at == '}' ? "a comma comes before '}'" : "expected a key in double quotes");
   if ((at = sv_json_scan_string (scan, at)) == NULL)
     return NULL;
   *key = sv_text_between (start, at);

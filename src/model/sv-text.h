@@ -29,7 +29,7 @@ sv_text_between (const char *start, const char *end)
 static inline gboolean
 sv_text_equal (SvText a, SvText b)
 {
-  return a.len == b.len && (a.len == 0 || memcmp (a.data, b.data, a.len) == 0);
+  return a.len == b.len && (a.data == NULL || b.data == NULL || memcmp (a.data, b.data, a.len) == 0);
 }
 
 static inline gboolean

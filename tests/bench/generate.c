@@ -1,4 +1,4 @@
-/* generate plain|shuffled|calls|client COUNT FILE
+/* generate plain|shuffled|calls|sends|client COUNT FILE
  * Writes a file of records, and prints how many bytes their contents take. */
 #include "workload.h"
 
@@ -62,6 +62,19 @@ write_calls (FILE *file, guint count)
   }
 }
 
+static void
+write_sends (FILE *file, guint count)
+{
+  WorkloadEvent event;
+  char keys[64];
+
+  for (guint i = 0; i < count; i++) {
+    workload_get_event (i, &event);
+    snprintf (keys, sizeof keys, "\"kind\":\"send\",\"id\":%u,", i + 1);
+    write_record (file, &event, keys);
+  }
+}
+
 /* The caller sets SEQVIEW_ADDRESS to the file. */
 static void
 report_through_client (guint count)
@@ -94,7 +107,7 @@ main (int argc, char **argv)
   FILE *file;
 
   if (argc != 4)
-    g_error ("usage: generate plain|shuffled|calls|client COUNT FILE");
+    g_error ("usage: generate plain|shuffled|calls|sends|client COUNT FILE");
   count = (guint) strtoul (argv[2], NULL, 10);
   printf ("%zu\n", count_contents_bytes (count));
   if (g_str_equal (argv[1], "client")) {
@@ -105,6 +118,8 @@ main (int argc, char **argv)
     g_error ("cannot write %s", argv[3]);
   if (g_str_equal (argv[1], "calls"))
     write_calls (file, count);
+  else if (g_str_equal (argv[1], "sends"))
+    write_sends (file, count);
   else
     write_messages (file, count, g_str_equal (argv[1], "shuffled"));
   return ferror (file) || fclose (file) != 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -23,6 +23,7 @@ MAX_FRAME_RATIO = 1.3
 OTHER_SHAPES = {
     "shuffled": "shuffled timestamps",
     "calls": "calls and returns",
+    "sends": "sends never received",
     "client": "the C client's records",
 }
 

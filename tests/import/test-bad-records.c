@@ -24,7 +24,7 @@ test_lines (void)
                                     "{\"from\":\"x\",\"contents\":[",
                                     "{\"from\":\"x\",}",
                                     "{\"from\":\"x\\",
-                                    "{\"from\":oops} " C };
+                                    "{\"from\":oops} {\"from\":\"x\"}" };
 
   for (guint i = 0; i < G_N_ELEMENTS (bad_lines); i++) {
     g_autofree char *text = g_strconcat (A "\n", bad_lines[i], "\n" B "\n" C "\nlog\n", NULL);
@@ -80,10 +80,12 @@ test_causes_name_their_place (void)
   g_autoptr (Reading) reading =
       read_file ("\xEF\xBB\xBF"
                  "{\"from\" \"a\"}\n{\n  \"from\": \"a\"\n  \"to\": \"b\"\n}\n{\"from");
+  g_autoptr (Reading) comma = read_file ("{\"from\":\"a\",}");
 
   assert_message_has (reading, "expected ':' after a key at column 9");
   assert_message_has (reading, "expected ',' or '}' at line 4, column 3");
   assert_message_has (reading, "cut short");
+  assert_message_has (comma, "a comma comes before '}' at column 13");
 }
 
 static void
