@@ -12,6 +12,7 @@ _seqview_options() {
     export) echo "$view $input --output= --format= --title= --scale= --time= --force" ;;
     record) echo "$input $listen --output= --force" ;;
     report) echo '--address=' ;;
+    control) echo '--address= --source= --format=' ;;
   esac
 }
 
@@ -32,7 +33,7 @@ _seqview_offer_value() {
     *--time) _seqview_offer "$3" -W 'start previous clock' ;;
     *--ts-unit) _seqview_offer "$3" -W 's ms us ns' ;;
     events--format) _seqview_offer "$3" -W 'text jsonl csv' ;;
-    info--format) _seqview_offer "$3" -W 'text jsonl' ;;
+    info--format | control--format) _seqview_offer "$3" -W 'text jsonl' ;;
     export--format) _seqview_offer "$3" -W 'svg pdf png mmd puml msc txt jsonl' ;;
     *--output | *--token-file) _seqview_offer_files ;;
     *--listen | *--address)
@@ -42,12 +43,25 @@ _seqview_offer_value() {
   esac
 }
 
+# _seqview_offer_operand WORD-BEFORE WORD, for control
+_seqview_offer_operand() {
+  local operations='list detail enable disable set handover' given
+  if [[ $1 == handover ]]; then
+    _seqview_offer_value control --address "$2"
+    return
+  fi
+  for given in "${COMP_WORDS[@]:2:COMP_CWORD-2}"; do
+    [[ " $operations " == *" $given "* ]] && return
+  done
+  _seqview_offer "$2" -W "$operations"
+}
+
 _seqview() {
   local word=$2 before=$3 command=window options i
   COMPREPLY=()
   if [[ ${1##*/} == seqview-cli ]]; then
     if ((COMP_CWORD == 1)); then
-      _seqview_offer "$word" -W 'events info export record report --help --version'
+      _seqview_offer "$word" -W 'events info export record report control --help --version'
       return
     fi
     command=${COMP_WORDS[1]}
@@ -72,6 +86,8 @@ _seqview() {
     _seqview_offer_value "$command" "$before" "$word"
   elif [[ $word == -* ]]; then
     _seqview_offer "$word" -W "${options//=/} --help"
+  elif [[ $command == control && $before != unix ]]; then
+    _seqview_offer_operand "$before" "$word"
   elif [[ $command != report || $before == unix ]]; then
     _seqview_offer_files
   fi

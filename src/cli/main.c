@@ -18,6 +18,8 @@ static const struct {
     sv_command_record },
   { "report", "DETAIL FROM TO LABEL [CONTENTS]", "Send one event to a viewer or a recorder",
     sv_command_report },
+  { "control", "OPERATION [ARGUMENT…]", "List and steer the programs that a viewer or a recorder hears",
+    sv_command_control },
 };
 
 static void

@@ -1,5 +1,6 @@
 seqview_cli = executable('seqview-cli',
-  'events.c', 'export.c', 'info.c', 'main.c', 'record.c', 'report.c', 'sv-command.c', 'sv-signals.c',
+  'control.c', 'events.c', 'export.c', 'info.c', 'main.c', 'record.c', 'report.c',
+  'sv-command.c', 'sv-exchange.c', 'sv-signals.c',
   c_args: version_define,
   dependencies: [collect_dep, export_dep, dependency('json-glib-1.0')],
   install: true,

@@ -1,4 +1,5 @@
 #include "sv-command.h"
+#include "sv-exchange.h"
 #include "sv-json-scan.h"
 #include "sv-json.h"
 #include "sv-output.h"
@@ -19,15 +20,13 @@ get_source_name (void)
 static void
 append_greeting (GString *out)
 {
-  const char *token = g_getenv ("SEQVIEW_TOKEN");
+  g_autoptr (JsonObject) greeting = sv_exchange_new_greeting ();
   g_autofree char *name = get_source_name ();
 
-  g_string_append_printf (out,
-                          "{\"sv_hello\":{\"protocol\":1,\"first_seq\":1,\"pid\":%d,\"name\":", getpid ());
-  sv_json_append_string (out, sv_text (name));
-  if (token != NULL && g_utf8_validate (token, -1, NULL))
-    sv_json_append_string (g_string_append (out, ",\"token\":"), sv_text (token));
-  g_string_append (out, "}}\n");
+  json_object_set_string_member (greeting, "name", name);
+  json_object_set_int_member (greeting, "pid", getpid ());
+  json_object_set_int_member (greeting, "first_seq", 1);
+  sv_message_append (out, "sv_hello", greeting);
 }
 
 /* @contents holds what @event borrows. */
@@ -65,35 +64,14 @@ read_operands (char **operands, SvEvent *event, GString *contents, GError **erro
 static gboolean
 deliver (const SvAddress *address, const GString *lines, GError **error)
 {
-  g_autoptr (GSocket) socket = sv_address_connect (address, error);
-  g_autoptr (GSocketConnection) connection = NULL;
-  g_autoptr (GDataInputStream) answers = NULL;
-  g_autoptr (GError) read_error = NULL;
-  char *line;
+  g_autoptr (GPtrArray) answers = sv_exchange (address, lines, error);
 
-  if (socket == NULL)
+  if (answers == NULL)
     return FALSE;
-  connection = g_socket_connection_factory_create_connection (socket);
-  if (!g_output_stream_write_all (g_io_stream_get_output_stream (G_IO_STREAM (connection)), lines->str,
-                                  lines->len, NULL, NULL, error))
-    return FALSE;
-  g_socket_shutdown (socket, FALSE, TRUE, NULL);
-
-  answers = g_data_input_stream_new (g_io_stream_get_input_stream (G_IO_STREAM (connection)));
-  while ((line = g_data_input_stream_read_line (answers, NULL, NULL, &read_error)) != NULL) {
-    g_autofree char *owned = line, *compact = g_strdup (owned), *reason = NULL;
-    SvText answer = sv_text (line);
-
-    if (!sv_json_is_valid (answer))
-      continue;
-    answer = (SvText){ compact, sv_json_compact (answer, compact) };
-    if (sv_text_is (sv_json_get (answer, "sv_ack"), "1"))
+  for (guint i = 0; i < answers->len; i++)
+    if (sv_message_get_number (answers->pdata[i], "sv_ack") == 1)
       return TRUE;
-    if ((reason = sv_json_dup_member (sv_json_get (answer, "sv_refused"), "reason")) != NULL)
-      return sv_fail (error, SV_ERROR_FAILED, "refused: %s", reason);
-  }
-  return sv_fail (error, SV_ERROR_FAILED, "the event was not acknowledged%s%s",
-                  read_error != NULL ? ": " : "", read_error != NULL ? read_error->message : "");
+  return sv_fail (error, SV_ERROR_FAILED, "the event was not acknowledged");
 }
 
 static gboolean

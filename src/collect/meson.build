@@ -1,9 +1,11 @@
+collect_needs = [import_dep, store_dep, gio_dep, dependency('json-glib-1.0')]
 collect_dep = declare_dependency(
   link_with: static_library('sv-collect',
-    'sv-address.c', 'sv-collector.c', 'sv-connection.c', 'sv-document.c', 'sv-file-input.c', 'sv-intake.c',
-    'sv-port.c', 'sv-range-set.c', 'sv-recorder.c', 'sv-server.c',
-    dependencies: [import_dep, store_dep, gio_dep],
+    'sv-address.c', 'sv-collector.c', 'sv-connection.c', 'sv-controller.c', 'sv-document.c', 'sv-file-input.c',
+    'sv-instruction.c', 'sv-intake.c', 'sv-message.c', 'sv-port.c', 'sv-range-set.c', 'sv-recorder.c',
+    'sv-roster.c', 'sv-server.c', 'sv-source-state.c',
+    dependencies: collect_needs,
   ),
   include_directories: '.',
-  dependencies: [import_dep, store_dep, gio_dep],
+  dependencies: collect_needs,
 )

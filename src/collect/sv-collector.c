@@ -11,6 +11,7 @@ struct _SvCollector {
   SvIngest ingest;
   SvDestination *destination;
   GThread *thread;
+  SvRoster *roster;
   GPtrArray *addresses;
   _Atomic gboolean are_ports_closed; /* so that draining need not touch @addresses from its thread */
 
@@ -131,7 +132,8 @@ sv_collector_new (SvDestination *destination, SvTimeUnit unit)
   self->destination = destination;
   self->addresses = g_ptr_array_new_with_free_func (g_free);
   g_ptr_array_add (self->addresses, NULL);
-  self->server = sv_server_new (&self->ingest);
+  self->roster = sv_roster_new (&self->ingest);
+  self->server = sv_server_new (&self->ingest, self->roster);
   self->files = g_ptr_array_new_with_free_func ((GDestroyNotify) sv_file_input_free);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
@@ -208,6 +210,7 @@ sv_collector_free (SvCollector *self)
   g_ptr_array_unref (self->files);
   g_ptr_array_unref (self->addresses);
   sv_server_free (self->server);
+  sv_roster_free (self->roster);
   sv_intake_free (self->ingest.intake);
   sv_diagnostics_free (self->ingest.diagnostics);
   sv_sources_unref (self->ingest.sources);
@@ -294,6 +297,52 @@ sv_collector_drain (SvCollector *self)
     g_cond_wait (&self->changed, &self->lock);
   g_mutex_unlock (&self->lock);
   post_and_wait (self, (Request){ .perform = perform_settle });
+}
+
+GPtrArray *
+sv_collector_list_connected (SvCollector *self)
+{
+  return sv_roster_list (self->roster);
+}
+
+typedef struct {
+  GTask *task;
+  GPtrArray *sources;
+  SvInstruction *instruction;
+} Steering;
+
+static void
+return_outcomes (GArray *outcomes, gpointer task)
+{
+  g_task_return_pointer (task, g_array_ref (outcomes), (GDestroyNotify) g_array_unref);
+  g_object_unref (task);
+}
+
+static void
+perform_steer (SvCollector *self, Request *request)
+{
+  Steering *steering = request->data;
+
+  sv_roster_steer (self->roster, steering->sources, steering->instruction, return_outcomes, steering->task);
+  g_ptr_array_unref (steering->sources);
+  sv_instruction_free (steering->instruction);
+  g_free (steering);
+}
+
+void
+sv_collector_steer_async (SvCollector *self, GPtrArray *sources, SvInstruction *instruction,
+                          GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
+{
+  Steering steering = { g_task_new (NULL, cancellable, callback, data), g_ptr_array_ref (sources),
+                        instruction };
+
+  post (self, (Request){ .perform = perform_steer, .data = g_memdup2 (&steering, sizeof steering) });
+}
+
+GArray *
+sv_collector_steer_finish (GAsyncResult *result)
+{
+  return g_task_propagate_pointer (G_TASK (result), NULL);
 }
 
 static void

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "sv-file-input.h"
+#include "sv-instruction.h"
 #include "sv-port.h"
+#include "sv-source-state.h"
 
 typedef struct _SvDestination SvDestination;
 
@@ -41,6 +43,16 @@ void sv_collector_listen (SvCollector *self, GPtrArray *ports);
 const char *const *sv_collector_get_addresses (SvCollector *self);
 /* From any thread. Closes the ports, and waits while their clients are told goodbye and drained. */
 void sv_collector_drain (SvCollector *self);
+
+/* From any thread. An SvSourceState for each connected source. */
+GPtrArray *sv_collector_list_connected (SvCollector *self);
+/* Takes over @instruction. @sources holds SvSource, and must not change afterwards. Cancelling only drops
+ * the outcomes. */
+void sv_collector_steer_async (SvCollector *self, GPtrArray *sources, SvInstruction *instruction,
+                               GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data);
+/* An SvOutcome for each source, or NULL if it was cancelled. */
+GArray *sv_collector_steer_finish (GAsyncResult *result);
+
 /* Files are read one after another, so that events get the same indexes every time. */
 void sv_collector_read (SvCollector *self, const char *const *paths, SvReadMode mode);
 void sv_collector_cancel_loading (SvCollector *self);

@@ -14,10 +14,13 @@
 #define WIND_DOWN_MS 1000
 /* A client with no greeting cannot be told to stop, so a short silence is taken as its end. */
 #define QUIET_MS 100
+/* Commands must not pile up for a client that never reads. */
+#define MAX_UNSENT (64 * 1024)
 
 struct _SvConnection {
   SvSink sink;
   SvIngest *ingest;
+  SvRoster *roster;
   GSocket *socket;
   char *name, *source_name, *token;
   SvReaderContext context;
@@ -27,7 +30,10 @@ struct _SvConnection {
   gpointer ended_data;
 
   SvSource *source; /* from the greeting, or else from the first event */
+  SvPeer *peer;
+  char *request;
   gboolean is_greeted, said_goodbye;
+  gboolean is_flushed, is_inside_line;
   guint64 last_seq;
   gboolean owes_ack;
   GString *unsent;
@@ -63,7 +69,8 @@ send_pending (SvConnection *self)
                                          G_SOURCE_FUNC (on_writable), self);
       return;
     }
-    g_string_erase (self->unsent, 0, sent);
+    /* A client that no longer reads may still have records on their way, so a failure ends nothing. */
+    g_string_erase (self->unsent, 0, sent < 0 ? (gssize) self->unsent->len : sent);
   }
 }
 
@@ -81,13 +88,30 @@ say_goodbye (SvConnection *self)
     send_line (self, "{\"sv_goodbye\":{}}\n");
 }
 
-static void
-set_source (SvConnection *self, SvSource *source)
+static gboolean
+send_command (gpointer data, const char *line)
 {
-  if (self->source != NULL)
+  SvConnection *self = data;
+
+  if (self->unsent->len > MAX_UNSENT)
+    return FALSE;
+  send_line (self, line);
+  return TRUE;
+}
+
+static void
+set_source (SvConnection *self, SvSource *source, gboolean is_steerable)
+{
+  if (source == self->source)
+    return;
+  if (self->source != NULL) {
     self->source->n_connections--;
-  if ((self->source = source) != NULL)
+    g_clear_pointer (&self->peer, sv_peer_leave);
+  }
+  if ((self->source = source) != NULL) {
     source->n_connections++;
+    self->peer = sv_roster_join (self->roster, source, is_steerable, send_command, self);
+  }
 }
 
 static const char *
@@ -97,10 +121,10 @@ take_event (SvSink *sink, const SvEvent *event)
   gboolean is_own = self->is_greeted && event->source == self->source;
 
   if (self->source == NULL)
-    set_source (self, event->source);
+    set_source (self, event->source, FALSE);
   if (is_own) {
     self->last_seq = MAX (self->last_seq, event->seq);
-    self->said_goodbye = FALSE;
+    self->said_goodbye = self->is_flushed = FALSE;
   }
   return sv_intake_add_event (self->ingest->intake, event, is_own);
 }
@@ -110,9 +134,10 @@ take_greeting (SvSink *sink, const SvGreeting *greeting)
 {
   SvConnection *self = (SvConnection *) sink;
 
-  set_source (self, greeting->source);
+  /* A source that is being handed over obeys commands, though its state only follows its second greeting. */
+  set_source (self, greeting->source, greeting->handed_over && greeting->first_seq == 0);
   self->is_greeted = self->owes_ack = TRUE;
-  self->said_goodbye = FALSE;
+  self->said_goodbye = self->is_flushed = FALSE;
   self->last_seq = MAX (greeting->first_seq, 1) - 1;
   if (self->wind_down_end == 0)
     sv_ingest_clear_source (&self->deadline);
@@ -128,6 +153,47 @@ take_goodbye (SvSink *sink, SvSource *source, guint64 last_seq)
 
   self->said_goodbye = TRUE;
   sv_intake_add_goodbye (self->ingest->intake, source, last_seq);
+}
+
+static void
+pass_to_roster (SvConnection *self, SvText body, void (*take) (SvPeer *peer, JsonObject *message))
+{
+  g_autoptr (JsonObject) message = NULL;
+
+  if (body.len > SV_MAX_MESSAGE_SIZE)
+    sv_diagnostics_report (self->ingest->diagnostics, SV_DIAGNOSTIC_OVER_LIMIT, 1, self->name, 0,
+                           "steering message skipped: it is larger than 1 MiB");
+  else if ((message = sv_message_parse (body)) != NULL)
+    take (self->peer, message);
+}
+
+static void
+take_message (SvSink *sink, SvText name, SvText body)
+{
+  SvConnection *self = (SvConnection *) sink;
+  guint64 last_seq;
+
+  if (!self->is_greeted)
+    return;
+  if (sv_text_is (name, "\"sv_state\"")) {
+    pass_to_roster (self, body, sv_peer_take_state);
+  } else if (sv_text_is (name, "\"sv_reply\"")) {
+    pass_to_roster (self, body, sv_peer_take_reply);
+  } else if (sv_text_is (name, "\"sv_flushed\"") &&
+             sv_text_to_uint (sv_json_get (body, "last_seq"), &last_seq)) {
+    self->is_flushed = TRUE;
+    sv_intake_add_goodbye (self->ingest->intake, self->source, last_seq);
+  }
+}
+
+static void
+take_request (SvSink *sink, SvText request)
+{
+  SvConnection *self = (SvConnection *) sink;
+
+  /* Serving a request ends the reading, which must not happen to a source. */
+  if (self->source == NULL && self->request == NULL)
+    self->request = sv_text_dup (request);
 }
 
 static void
@@ -148,9 +214,8 @@ refuse (SvConnection *self, const char *reason, gboolean may_answer)
   sv_diagnostics_report (self->ingest->diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, self->name, 0,
                          "connection refused: %s", reason);
   if (may_answer) {
-    g_string_append (self->unsent, "{\"sv_refused\":{\"reason\":");
-    sv_json_append_string (self->unsent, sv_text (reason));
-    send_line (self, "}}\n");
+    sv_message_append_refusal (self->unsent, reason);
+    send_pending (self);
   }
   self->ended (self, self->ended_data);
 }
@@ -214,10 +279,15 @@ on_readable (int fd, GIOCondition condition, gpointer data)
   if (len < 0 && (errno == EAGAIN || errno == EINTR))
     return G_SOURCE_CONTINUE;
   if (len <= 0) {
-    finish (self, self->is_greeted ? "its connection ended without a goodbye" : NULL);
+    gboolean is_complete = !self->is_greeted || (self->is_flushed && !self->is_inside_line);
+
+    finish (self, is_complete ? NULL : "its connection ended without a goodbye");
   } else if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, &error)) {
     refuse_for_error (self, error);
+  } else if (self->request != NULL) {
+    self->ended (self, self->ended_data);
   } else {
+    self->is_inside_line = self->ingest->block[len - 1] != '\n';
     flush_and_acknowledge (self, seq_before);
     if (self->wind_down_end != 0 && g_get_monotonic_time () >= self->wind_down_end && !has_hung_up (fd))
       finish (self, "it was still sending when the receiver stopped");
@@ -235,6 +305,13 @@ sv_connection_wind_down (SvConnection *self)
   self->wind_down_end = g_get_monotonic_time () + WIND_DOWN_MS * G_TIME_SPAN_MILLISECOND;
   say_goodbye (self);
   set_deadline (self, self->is_greeted ? WIND_DOWN_MS : QUIET_MS);
+}
+
+const char *
+sv_connection_get_request (const SvConnection *self, GSocket **socket)
+{
+  *socket = self->socket;
+  return self->request;
 }
 
 static char *
@@ -268,8 +345,8 @@ sv_connection_refuse (SvIngest *ingest, GSocket *socket, const char *reason)
 }
 
 SvConnection *
-sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConnectionEnded ended,
-                   gpointer data)
+sv_connection_new (SvIngest *ingest, SvRoster *roster, GSocket *socket, const char *token,
+                   SvConnectionEnded ended, gpointer data)
 {
   gboolean is_unix = g_socket_get_family (socket) == G_SOCKET_FAMILY_UNIX;
   int fd = g_socket_get_fd (socket);
@@ -284,8 +361,9 @@ sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConne
 
   self = g_new (SvConnection, 1);
   *self = (SvConnection){
-    .sink = { take_event, take_greeting, take_goodbye },
+    .sink = { take_event, take_greeting, take_goodbye, take_message, take_request },
     .ingest = ingest,
+    .roster = roster,
     .socket = g_object_ref (socket),
     .source_name = is_unix ? name_process (pid) : name_tcp_peer (socket),
     .token = g_strdup (token),
@@ -311,7 +389,8 @@ sv_connection_new (SvIngest *ingest, GSocket *socket, const char *token, SvConne
 void
 sv_connection_free (SvConnection *self)
 {
-  set_source (self, NULL);
+  set_source (self, NULL, FALSE);
+  g_free (self->request);
   sv_ingest_clear_source (&self->readable);
   sv_ingest_clear_source (&self->writable);
   sv_ingest_clear_source (&self->deadline);

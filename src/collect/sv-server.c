@@ -1,6 +1,7 @@
 #include "sv-server.h"
 
 #include "sv-connection.h"
+#include "sv-controller.h"
 
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -16,8 +17,10 @@ typedef struct {
 
 struct _SvServer {
   SvIngest *ingest;
+  SvRoster *roster;
   GPtrArray *listeners;
   GPtrArray *connections;
+  GPtrArray *controllers;
 };
 
 static void
@@ -31,12 +34,13 @@ listener_free (gpointer data)
 }
 
 SvServer *
-sv_server_new (SvIngest *ingest)
+sv_server_new (SvIngest *ingest, SvRoster *roster)
 {
   SvServer *self = g_new (SvServer, 1);
 
-  *self = (SvServer){ ingest, g_ptr_array_new_with_free_func (listener_free),
-                      g_ptr_array_new_with_free_func ((GDestroyNotify) sv_connection_free) };
+  *self = (SvServer){ ingest, roster, g_ptr_array_new_with_free_func (listener_free),
+                      g_ptr_array_new_with_free_func ((GDestroyNotify) sv_connection_free),
+                      g_ptr_array_new_with_free_func ((GDestroyNotify) sv_controller_free) };
   return self;
 }
 
@@ -45,6 +49,7 @@ sv_server_free (SvServer *self)
 {
   g_ptr_array_unref (self->listeners);
   g_ptr_array_unref (self->connections);
+  g_ptr_array_unref (self->controllers);
   g_free (self);
 }
 
@@ -55,10 +60,24 @@ sv_server_get_n_connections (const SvServer *self)
 }
 
 static void
+on_controller_ended (SvController *controller, gpointer data)
+{
+  g_ptr_array_remove (((SvServer *) data)->controllers, controller);
+}
+
+static void
 on_connection_ended (SvConnection *connection, gpointer data)
 {
   SvServer *self = data;
+  GSocket *socket;
+  const char *request = sv_connection_get_request (connection, &socket);
 
+  if (request != NULL) {
+    SvController *controller = sv_controller_new (self->ingest, socket, on_controller_ended, self);
+
+    g_ptr_array_add (self->controllers, controller);
+    sv_controller_serve (controller, self->roster, request);
+  }
   g_ptr_array_remove (self->connections, connection);
   self->ingest->flush (self->ingest, TRUE);
 }
@@ -72,10 +91,11 @@ accept_one (Listener *listener, guint limit, GError **error)
 
   if (socket == NULL)
     return FALSE;
-  if (self->connections->len >= limit)
+  if (self->connections->len + self->controllers->len >= limit)
     sv_connection_refuse (self->ingest, socket, "there are already 1,024 connections");
   else
-    connection = sv_connection_new (self->ingest, socket, listener->port->token, on_connection_ended, self);
+    connection = sv_connection_new (self->ingest, self->roster, socket, listener->port->token,
+                                    on_connection_ended, self);
   if (connection != NULL)
     g_ptr_array_add (self->connections, connection);
   self->ingest->flush (self->ingest, TRUE);

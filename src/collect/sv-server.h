@@ -1,12 +1,12 @@
 /* Accepts clients on any number of ports, up to the limit on connections. Ingest thread only. */
 #pragma once
 
-#include "sv-ingest.h"
 #include "sv-port.h"
+#include "sv-roster.h"
 
 typedef struct _SvServer SvServer;
 
-SvServer *sv_server_new (SvIngest *ingest);
+SvServer *sv_server_new (SvIngest *ingest, SvRoster *roster);
 void sv_server_free (SvServer *self);
 /* Takes over @port. */
 void sv_server_add_port (SvServer *self, SvPort *port);

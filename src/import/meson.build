@@ -1,7 +1,7 @@
 import_dep = declare_dependency(
   link_with: static_library('sv-import',
     'sv-debris.c', 'sv-formats.c', 'sv-importer.c', 'sv-record.c', 'sv-record-decoder.c',
-    'sv-record-reader.c', 'sv-timekeeper.c', 'sv-utf16.c',
+    'sv-record-reader.c', 'sv-record-size.c', 'sv-timekeeper.c', 'sv-utf16.c',
     dependencies: [model_dep, dependency('zlib')],
   ),
   include_directories: '.',

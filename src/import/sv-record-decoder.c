@@ -6,6 +6,7 @@
 
 #define PROTOCOL_VERSION 1
 #define MAX_QUOTED_VALUE 60
+#define LONG_SOURCE_NAME "the source's name or instance is longer than 4 KiB"
 
 typedef struct {
   SvSource *source; /* NULL until its first event, so that silent connections leave no trace */
@@ -67,6 +68,19 @@ get_uint_member (SvText object, const char *key)
   return sv_text_to_uint (sv_json_unquote (sv_json_get (object, key)), &value) ? value : 0;
 }
 
+/* Every saved record repeats its source, and a loss takes the source's name as its actor. */
+static gboolean
+has_short_names (SvText description)
+{
+  g_autofree char *name = NULL, *instance = NULL;
+
+  if (description.len <= SV_MAX_ACTOR_NAME)
+    return TRUE;
+  name = sv_json_dup_member (description, "name");
+  instance = sv_json_dup_member (description, "instance");
+  return MAX (sv_text (name).len, sv_text (instance).len) <= SV_MAX_ACTOR_NAME;
+}
+
 static SvSource *
 add_described_source (SvRecordDecoder *self, SvText description, gint64 default_pid)
 {
@@ -93,6 +107,7 @@ take_greeting (SvRecordDecoder *self, SvText hello, GError **error)
 {
   const SvReaderContext *context = self->context;
   g_autofree char *token = sv_json_dup_member (hello, "token");
+  SvText request = sv_json_get (hello, "control");
   SvTimekeeper time = SV_TIMEKEEPER_INIT;
   const char *problem;
 
@@ -104,10 +119,17 @@ take_greeting (SvRecordDecoder *self, SvText hello, GError **error)
                     "the greeting asks for a protocol after version %d; update seqview", PROTOCOL_VERSION);
   problem = sv_timekeeper_declare (&time, sv_json_unquote (sv_json_get (hello, "unit")),
                                    sv_json_unquote (sv_json_get (hello, "clock")));
+  if (!has_short_names (hello))
+    problem = LONG_SOURCE_NAME;
   if (problem != NULL)
     return sv_fail (error, SV_ERROR_BAD_GREETING, "in the greeting, %s", problem);
 
   self->is_admitted = TRUE;
+  if (request.data != NULL) {
+    if (context->sink->control != NULL)
+      context->sink->control (context->sink, request);
+    return TRUE;
+  }
   self->own = (Origin){ add_described_source (self, hello, context->source_pid), time };
   if (context->sink->greeting != NULL)
     context->sink->greeting (context->sink,
@@ -298,11 +320,17 @@ take_event (SvRecordDecoder *self, SvRecord *record)
   const SvReaderContext *context = self->context;
   SvEvent event; /* set field by field, which is measurably faster than clearing it first */
   const char *refusal;
+  SvText description;
   Origin *origin;
 
   if (!read_fields (self, record, &event))
     return;
-  origin = find_origin (self, sv_record_get_json (record, SV_KEY_SOURCE));
+  description = sv_record_get_json (record, SV_KEY_SOURCE);
+  if (!has_short_names (description)) {
+    skip (self, SV_DIAGNOSTIC_OVER_LIMIT, LONG_SOURCE_NAME);
+    return;
+  }
+  origin = find_origin (self, description);
   if (!read_time (self, record, &origin->time, &event))
     return;
   if (origin->source == NULL)
@@ -338,6 +366,11 @@ sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, G
   } else if (record->present != 0 || record->extras->len == 0 ||
              !g_str_has_prefix (record->extras->str, "\"sv_")) {
     take_event (self, record);
+  } else if (sink->message != NULL) {
+    SvJsonIter members = sv_json_iterate_run ((SvText){ record->extras->str, record->extras->len }, TRUE);
+
+    for (SvText name, body; sv_json_iter_next (&members, &name, &body);)
+      sink->message (sink, name, body);
   }
   return TRUE;
 }

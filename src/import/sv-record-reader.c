@@ -2,6 +2,7 @@
 #include "sv-debris.h"
 #include "sv-reader.h"
 #include "sv-record-decoder.h"
+#include "sv-record-size.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define RECORD_SEPARATOR '\x1e' /* as `jq --seq` writes */
@@ -202,7 +203,8 @@ step_through_record (SvReader *self, const char *at, const char *end, GError **e
   SvJsonScan scan = { 0 };
   const char *after = sv_record_parse (&self->record, &scan, at);
 
-  if ((gsize) ((after != NULL ? after : scan.error_at) - at) > SV_MAX_RECORD_SIZE) {
+  if (sv_record_is_too_large (sv_text_between (at, after != NULL ? after : scan.error_at),
+                              after != NULL ? &self->record : NULL)) {
     report_too_large (self);
     return step_into_bad_record (self, at);
   }
@@ -355,8 +357,11 @@ consume (SvReader *self, GError **error)
 static gboolean
 is_worth_scanning (const SvReader *self, const char *piece, gsize len)
 {
-  if (self->len_when_stuck <= MAX_IDLE_BUFFER ||
-      self->len >= MIN (2 * self->len_when_stuck, SV_MAX_RECORD_SIZE))
+  gsize limit = self->len_when_stuck <= SV_MAX_RECORD_SIZE || self->context->transport == SV_TRANSPORT_SOCKET
+                    ? SV_MAX_RECORD_SIZE
+                    : SV_MAX_SAVED_RECORD_SIZE;
+
+  if (self->len_when_stuck <= MAX_IDLE_BUFFER || self->len >= MIN (2 * self->len_when_stuck, limit))
     return TRUE;
   if (!self->is_stuck_across_lines)
     return memchr (piece, '\n', len) != NULL;

@@ -17,4 +17,8 @@ struct _SvSink {
   const char *(*event) (SvSink *self, const SvEvent *event);
   void (*greeting) (SvSink *self, const SvGreeting *greeting);
   void (*goodbye) (SvSink *self, SvSource *source, guint64 last_seq);
+  /* Each member of a line that has only sv_ keys and is no event. @name keeps its quotes. */
+  void (*message) (SvSink *self, SvText name, SvText body);
+  /* In place of @greeting, for a controller. */
+  void (*control) (SvSink *self, SvText request);
 };

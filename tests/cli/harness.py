@@ -102,6 +102,37 @@ class Client:
         self.socket.close()
 
 
+class Program:
+    """The real C client in tests/client/scenarios. Calling it runs one of that program's commands."""
+
+    def __init__(self, cli, address, name, **variables):
+        env = {"SEQVIEW_ADDRESS": address, "SEQVIEW_SOURCE": name, **variables}
+        self.process = subprocess.Popen([cli.program.parents[2] / "tests" / "client" / "scenarios"], cwd="/",
+                                        env={**os.environ, **CHECKS, **env}, bufsize=0,
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.pid = self.process.pid
+        cli.processes.append(self.process)
+
+    def __call__(self, command):
+        self.process.stdin.write(command.encode() + b"\n")
+        return int(read_line(self.process.stdout))
+
+    def report(self, label, detail=50, is_category=False):
+        """With is_category, the label is the event's category too. Returns once it is delivered."""
+        self(f"event {detail} {int(is_category)} {label}")
+        assert self("flush") == 0
+        return self
+
+    def report_in(self, *categories):
+        for category in categories:
+            self.report(category, is_category=True)
+        return self
+
+    def finish(self):
+        self.process.communicate(timeout=PATIENCE)
+        assert self.process.returncode == 0
+
+
 class Recorder:
     def __init__(self, cli, arguments, output, **options):
         self.cli, self.output, self.errors = cli, output, None
@@ -113,6 +144,16 @@ class Recorder:
     def connect(self, index=0):
         self.cli.clients.append(Client(self.addresses[index]))
         return self.cli.clients[-1]
+
+    def start_program(self, name, **variables):
+        """It is connected by then, and has reported one event with its name as the label."""
+        return Program(self.cli, self.addresses[0], name, **variables).report(name)
+
+    def control(self, *arguments, **options):
+        return self.cli.run("control", "--address", self.addresses[0], *arguments, **options)
+
+    def sources(self, *arguments):
+        return parse(self.control("list", "--format", "jsonl", *arguments).stdout)
 
     def wait(self, status=0):
         self.errors = self.process.communicate(timeout=PATIENCE)[1].decode()

@@ -6,7 +6,7 @@ import pytest
 from cli.harness import ROOT, event
 
 
-@pytest.mark.parametrize("command", ["events", "info", "export", "record", "report"])
+@pytest.mark.parametrize("command", ["events", "info", "export", "record", "report", "control"])
 def test_the_manual_has_every_option(cli, command):
     manual = (ROOT / "docs" / "commands.md").read_text()
     options = set(re.findall(r"--[a-z-]+", cli.run(command, "--help").stdout)) - {"--help-all"}
@@ -27,6 +27,9 @@ def test_version_and_help(cli):
     ("export in", "-o"), ("export -o out.doc in", "svg, pdf"), ("export -o out.png --scale 9 in", "--scale"),
     ("record", "-o"), ("record -o out.gz", "JSON Lines"), ("report 50 a b", "DETAIL FROM TO LABEL"),
     ("report high a b label", "0 to 100"),
+    ("control", "list, detail"), ("control lst", "list, detail"), ("control list shop", "--source"),
+    ("control detail", "0 to 100"), ("control detail 101", "0 to 100"), ("control enable ,", "a category"),
+    ("control handover file:out", "unix:PATH"), ("control list --format csv", "text, jsonl"),
 ])
 def test_wrong_usage_is_explained(cli, arguments, cause):
     cli.write("in", event())

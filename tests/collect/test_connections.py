@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from cli.harness import T0, encode, event, labels, wait_until
+from cli.harness import T0, count_diagnostics, encode, event, labels, wait_until
 
 MIB = 1024 * 1024
 
@@ -101,13 +101,30 @@ def test_limits_refuse_one_record_alone(cli):
     assert recorder.errors.count("record skipped") == 3
 
 
-@pytest.mark.parametrize("size", [16 * MIB - 1024, pytest.param(16 * MIB, marks=pytest.mark.xfail(
-    strict=True, reason="the keys that a recording adds count towards the reader's limit"))])
-def test_a_recording_of_a_large_record_opens_again(cli, size):
+@pytest.mark.parametrize("key, filler", [("contents", b"x"), ("label", b"\x7f\xff" + b"x" * 30)],
+                         ids=["plain", "escaped"])
+def test_a_recording_of_the_largest_record_opens_again(cli, key, filler):
+    head = b'{"from":"a","%s":"' % key.encode()
     recorder = cli.record()
-    recorder.connect().send(sized("large", size), event("next")).finish()
+    recorder.connect().send((head + filler * (16 * MIB // len(filler)))[:16 * MIB - 2] + b'"}\n',
+                            event("next")).finish()
     recorder.stop()
-    assert cli.info("out.jsonl")["events"] == 2
+    cli.run("export", "--strict", "-o", "again.jsonl", "out.jsonl")
+    assert cli.info("--strict", "again.jsonl")["events"] == 2
+
+
+def test_looking_like_a_recording_does_not_lift_the_limit(cli):
+    line = b'{"kind":"message","detail":50,"from":"a","label":"%s"}\n' % (b"x" * 16 * MIB)
+    assert count_diagnostics(cli.info(cli.write("in", line, event()))) == {"over_limit": 1}
+
+
+def test_a_source_with_too_long_a_name_is_refused(cli):
+    recorder = cli.record()
+    assert "4 KiB" in recorder.connect().greet(name="n" * 4097).answer()["sv_refused"]["reason"]
+    recorder.connect().send(event("no", sv_source={"name": "n" * 4097})).finish()
+    recorder.connect().greet(name="n" * 4096).send_numbered(1, 3).say_goodbye(3)
+    recorder.stop()
+    assert labels(cli.events("--order", "arrival", "out.jsonl")) == ["n1", 1, "n3"]
 
 
 def test_the_1025th_connection_alone_is_refused(cli):
