@@ -158,6 +158,7 @@ test_batch_larger_than_a_chunk (void)
     }
   }
   first = trace_feed (trace, store, 1000);
+  assert_links (trace, first);
   second = trace_feed (trace, store, G_MAXINT);
   assert_links (trace, second);
 }
