@@ -6,8 +6,8 @@ foreach folder, names : {
   'model': ['json', 'time', 'text', 'output'],
   'store': ['order', 'pairing', 'queues', 'table'],
   'import': ['untidy', 'bad-records', 'keys', 'limits', 'pieces'],
-  'view': ['rows', 'search', 'time-axis', 'view-spec'],
-  'diagram': ['layout'],
+  'view': ['rows', 'search', 'spans', 'time-axis', 'view-spec'],
+  'diagram': ['flow', 'layout'],
 }
   foreach name : names
     test('@0@-@1@'.format(folder, name),

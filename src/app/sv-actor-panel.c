@@ -238,7 +238,11 @@ on_key (SvActorPanel *self, guint key, guint code, GdkModifierType modifiers)
 static void
 focus_list (SvActorPanel *self)
 {
-  gtk_widget_child_focus (GTK_WIDGET (self->view), GTK_DIR_TAB_FORWARD);
+  GtkWidget *first;
+
+  refresh (self);
+  if ((first = gtk_widget_get_first_child (GTK_WIDGET (self->view))) != NULL)
+    gtk_widget_grab_focus (first);
 }
 
 static void

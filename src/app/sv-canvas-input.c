@@ -353,7 +353,7 @@ sv_canvas_class_add_keys (GtkWidgetClass *klass)
   } letters[] = {
     { GDK_KEY_space, "view.paused" },   { GDK_KEY_f, "view.following" },  { GDK_KEY_m, "view.mark" },
     { GDK_KEY_p, "view.partner" },      { GDK_KEY_t, "view.cycle-time" }, { GDK_KEY_s, "view.stubs" },
-    { GDK_KEY_a, "view.hide-actions" }, { GDK_KEY_slash, "win.search" },
+    { GDK_KEY_a, "view.hide-actions" }, { GDK_KEY_slash, "win.search" },  { GDK_KEY_g, "view.tag" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define MIN_FITTED_LANE 104.0
+#define MIN_FITTED_LANE 92.0
 #define MAX_FITTED_LANE 240.0
 #define MAX_LANE_FOR_NAMES 200.0
 #define LANES_TO_MEASURE 64

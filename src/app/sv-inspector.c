@@ -4,6 +4,7 @@
 #include "sv-json.h"
 #include "sv-widgets.h"
 
+#define MAX_TITLE_CHARS 80
 #define MAX_FIELD_CHARS 400
 #define MAX_LINK_CHARS 60
 #define MAX_EXTRAS 40
@@ -69,11 +70,33 @@ add_number (SvInspector *self, const char *name, guint64 number)
   add_field (self, name);
 }
 
+static GtkActionable *
+add_button (SvInspector *self, const char *name, const char *text, const char *tooltip)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", sv_wrapping_label_new (text, NULL),
+                                    "tooltip-text", tooltip, "focus-on-click", FALSE, NULL);
+
+  gtk_widget_add_css_class (button, "event-link");
+  sv_widget_set_accessible_name (button, text);
+  add_widget (self, name, button);
+  return GTK_ACTIONABLE (button);
+}
+
+static void
+add_tag (SvInspector *self, SvText tag)
+{
+  g_autofree char *text = sv_text_to_display (tag, MAX_FIELD_CHARS);
+
+  if (tag.len > 0)
+    gtk_actionable_set_action_name (add_button (self, "Tag", text, "Show only this request, or all again"),
+                                    "view.tag");
+}
+
 static void
 add_link (SvInspector *self, const char *name, SvEventId target, const char *remark)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  GtkWidget *button;
+  GtkActionable *button;
   SvEvent event;
 
   if (target == SV_NO_EVENT)
@@ -81,12 +104,9 @@ add_link (SvInspector *self, const char *name, SvEventId target, const char *rem
   sv_snapshot_get_event (get_snapshot (self), target, &event);
   sv_text_append_display (text, event.label, MAX_LINK_CHARS);
   g_string_append_printf (text, "%s#%" G_GUINT64_FORMAT "%s", text->len > 0 ? " " : "", target, remark);
-  button = g_object_new (GTK_TYPE_BUTTON, "child", sv_wrapping_label_new (text->str, NULL), "tooltip-text",
-                         "Go to This Event", "action-target", g_variant_new_uint64 (target), "action-name",
-                         "view.go-to-event", NULL);
-  gtk_widget_add_css_class (button, "event-link");
-  sv_widget_set_accessible_name (button, text->str);
-  add_widget (self, name, button);
+  button = add_button (self, name, text->str, "Go to this event");
+  gtk_actionable_set_action_target (button, "t", target);
+  gtk_actionable_set_action_name (button, "view.go-to-event");
 }
 
 static void
@@ -154,21 +174,28 @@ static void
 show_heading (SvInspector *self, const SvEvent *event)
 {
   g_autoptr (GString) text = g_string_new (NULL);
+  gboolean is_long;
 
   if (event->kind == SV_KIND_LOSS)
     sv_event_append_loss_text (event, text);
-  sv_text_append_display (self->text, text->len > 0 ? sv_text (text->str) : event->label, MAX_FIELD_CHARS);
+  is_long = sv_text_append_display (self->text, text->len > 0 ? sv_text (text->str) : event->label,
+                                    MAX_TITLE_CHARS);
   gtk_label_set_text (self->title, self->text->len > 0 ? self->text->str : "No label");
   sv_widget_set_css_class (self->title, "dim-label", self->text->len == 0);
   sv_widget_set_css_class (self->title, "error", event->kind == SV_KIND_EXCEPTION);
   sv_widget_set_css_class (self->title, "warning", event->kind == SV_KIND_LOSS);
   g_string_truncate (self->text, 0);
 
-  g_string_printf (text, "%s · ", sv_kind_get_name (event->kind));
+  g_string_printf (text, "%s · ",
+                   event->kind == SV_KIND_MESSAGE && sv_text_equal (event->from, event->to)
+                       ? "action"
+                       : sv_kind_get_name (event->kind));
   sv_text_append_display (text, event->from, MAX_FIELD_CHARS);
   if (!sv_text_equal (event->from, event->to))
     sv_text_append_display (g_string_append (text, " → "), event->to, MAX_FIELD_CHARS);
   gtk_label_set_text (self->subtitle, text->str);
+  if (is_long && event->kind != SV_KIND_LOSS)
+    add_text (self, "Label", event->label);
 }
 
 static void
@@ -183,7 +210,7 @@ show_fields (SvInspector *self, const SvEvent *event)
   add_times (self, event);
   add_number (self, "Detail", event->detail);
   add_text (self, "Category", event->cat);
-  add_text (self, "Tag", event->tag);
+  add_tag (self, event->tag);
   add_text (self, "Thread", event->thread);
   add_text (self, "Id", event->id);
   add_text (self, "Parent", event->parent);
@@ -266,4 +293,6 @@ sv_inspector_init (SvInspector *self)
 {
   self->text = g_string_new (NULL);
   gtk_widget_init_template (GTK_WIDGET (self));
+  sv_label_wrap_anywhere (self->title);
+  sv_label_wrap_anywhere (self->subtitle);
 }

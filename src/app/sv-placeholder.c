@@ -163,4 +163,5 @@ static void
 sv_placeholder_init (SvPlaceholder *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  sv_label_wrap_anywhere (self->command);
 }

@@ -110,9 +110,9 @@ add_problem (GtkBox *list, const SvDiagnostic *diagnostic)
     g_string_append (places, " more");
   }
   details = sv_wrapping_label_new (places->str, "places");
-  g_object_set (details, "selectable", TRUE, "focusable", FALSE, NULL);
-  gtk_box_append (box, GTK_WIDGET (sv_wrapping_label_new (title->str, "heading")));
-  gtk_box_append (box, GTK_WIDGET (sv_wrapping_label_new (diagnostic->info->hint, "dim-label")));
+  g_object_set (details, "selectable", TRUE, "focusable", FALSE, "width-chars", 72, NULL);
+  gtk_box_append (box, GTK_WIDGET (sv_label_new (title->str, "heading")));
+  gtk_box_append (box, GTK_WIDGET (sv_label_new (diagnostic->info->hint, "dim-label")));
   gtk_box_append (box, GTK_WIDGET (details));
   gtk_box_append (list, GTK_WIDGET (box));
 }

@@ -142,6 +142,28 @@ show_everything (GSimpleAction *action, GVariant *unused, gpointer session)
     g_ptr_array_set_size (lists[i], 0);
   spec->detail = SV_MAX_DETAIL;
   spec->hide_actions = FALSE;
+  g_clear_pointer (&spec->tag, g_free);
+  sv_session_apply_spec (session);
+}
+
+static SvText
+get_selected_tag (SvSession *session)
+{
+  SvEvent event = { 0 };
+
+  if (sv_session_get_selected (session) != SV_NO_EVENT)
+    sv_snapshot_get_event (get_snapshot (session), sv_session_get_selected (session), &event);
+  return event.tag;
+}
+
+static void
+toggle_tag (GSimpleAction *action, GVariant *unused, gpointer session)
+{
+  SvViewSpec *spec = sv_session_get_spec (session);
+  SvText tag = get_selected_tag (session);
+  g_autofree char *before = spec->tag;
+
+  spec->tag = sv_text_is (tag, before) ? NULL : sv_text_dup (tag);
   sv_session_apply_spec (session);
 }
 
@@ -238,6 +260,7 @@ update_states (GActionMap *actions)
   g_simple_action_set_state (find (actions, "time"), g_variant_new_string (sv_time_mode_get_name (
                                                          sv_session_get_axis (session).mode)));
   g_simple_action_set_enabled (find (actions, "mark"), sv_session_get_selected (session) != SV_NO_EVENT);
+  g_simple_action_set_enabled (find (actions, "tag"), get_selected_tag (session).len > 0);
   g_simple_action_set_enabled (find (actions, "partner"), get_partner (session) != SV_NO_EVENT);
 }
 
@@ -261,6 +284,7 @@ sv_view_actions_new (SvSession *session)
     { "cycle-time", cycle_time },
     { "mark", toggle_mark },
     { "partner", go_to_partner },
+    { "tag", toggle_tag },
     { "go-to-event", go_to_event, "t" },
   };
   GActionMap *actions = G_ACTION_MAP (g_simple_action_group_new ());

@@ -138,7 +138,12 @@ sv_label_new (const char *text, const char *css_class)
 GtkLabel *
 sv_wrapping_label_new (const char *text, const char *css_class)
 {
-  GtkLabel *label = sv_label_new (text, css_class);
+  return sv_label_wrap_anywhere (sv_label_new (text, css_class));
+}
+
+GtkLabel *
+sv_label_wrap_anywhere (GtkLabel *label)
+{
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
 
   /* A hyphen at a break would pass for part of the user's text. */

@@ -28,6 +28,7 @@ const SvTheme *sv_get_current_theme (void);
 GtkLabel *sv_label_new (const char *text, const char *css_class);
 /* Wraps anywhere, and does not widen its parent. */
 GtkLabel *sv_wrapping_label_new (const char *text, const char *css_class);
+GtkLabel *sv_label_wrap_anywhere (GtkLabel *label);
 /* Leaves the label alone if it says so already, which spares a relayout. */
 void sv_label_update (GtkLabel *label, const char *text);
 void sv_widget_set_css_class (gpointer widget, const char *css_class, gboolean is_set);

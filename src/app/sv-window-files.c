@@ -34,6 +34,7 @@ on_chooser_response (GtkNativeDialog *dialog, int response, Choice *choice)
   g_autoptr (GListModel) files = gtk_file_chooser_get_files (GTK_FILE_CHOOSER (dialog));
   g_auto (GStrv) paths = response == GTK_RESPONSE_ACCEPT ? list_paths (self, files) : NULL;
 
+  gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
   if (paths != NULL && paths[0] != NULL)
     choice->chosen (self, paths, choice->data);
   g_clear_object (&self->chooser);
@@ -129,7 +130,8 @@ run_save (SvJob *job, GError **error)
 {
   SaveJob *save = (SaveJob *) job;
   g_autoptr (SvViewSpec) everything = sv_view_spec_new ();
-  g_autoptr (SvSnapshot) snapshot = sv_document_get_snapshot (save->document);
+  g_autoptr (SvSnapshot) snapshot =
+      save->is_closing ? sv_document_drain (save->document) : sv_document_get_snapshot (save->document);
 
   everything->order = SV_ORDER_ARRIVAL;
   sv_rows_unref (job->export.rows);
@@ -143,6 +145,7 @@ on_saved (SvJob *job, SvWindow *self)
   sv_document_mark_saved (sv_window_get_document (self), sv_rows_get_snapshot (job->export.rows));
   g_free (self->save_path);
   self->save_path = g_strdup (job->export.path);
+  sv_window_update_heading (self);
   if (((SaveJob *) job)->is_closing)
     gtk_window_close (GTK_WINDOW (self));
   else
@@ -252,8 +255,10 @@ ask_about_unsaved (SvWindow *self, const char *heading, const char *discard_labe
 }
 
 static void
-on_close_response (SvWindow *self, const char *response)
+on_close_response (SvWindow *self, const char *response, GtkWindow *dialog)
 {
+  /* The dialog outlives this call, and the window may not. */
+  gtk_window_set_transient_for (dialog, NULL);
   self->may_discard = g_str_equal (response, "discard");
   if (self->may_discard)
     gtk_window_close (GTK_WINDOW (self));

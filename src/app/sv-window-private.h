@@ -59,6 +59,7 @@ struct _SvWindow {
 SvDocument *sv_window_get_document (SvWindow *self);
 /* The title, or else the first file's name, or NULL. */
 const char *sv_window_get_name (SvWindow *self);
+void sv_window_update_heading (SvWindow *self);
 /* A passing remark. */
 void sv_window_tell (SvWindow *self, const char *text);
 /* A dialog that stays until it is read. */

@@ -48,8 +48,8 @@ sv_window_alert (SvWindow *self, const char *heading, const char *text)
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
-static void
-update_heading (SvWindow *self)
+void
+sv_window_update_heading (SvWindow *self)
 {
   SvDocument *document = sv_window_get_document (self);
   SvCollectorStatus status = sv_document_get_status (document);
@@ -133,7 +133,7 @@ tell_unreadable (SvWindow *self)
 static void
 on_rows_changed (SvWindow *self)
 {
-  update_heading (self);
+  sv_window_update_heading (self);
   update_actions (self);
   tell_unreadable (self);
 }
@@ -304,7 +304,7 @@ sv_window_read (SvWindow *self, const char *const *paths, SvReadMode mode)
     g_object_set_data_full (G_OBJECT (document), SV_DOCUMENT_NAME, g_filename_display_basename (paths[0]),
                             g_free);
   sv_collector_read (sv_document_get_collector (document), paths, mode);
-  update_heading (self);
+  sv_window_update_heading (self);
 }
 
 static void

@@ -31,7 +31,7 @@ is_merged (const SvLanes *lanes, guint32 lane)
   return lane != SV_NO_LANE && sv_lanes_get (lanes, lane)->n_merged > 0;
 }
 
-void
+gboolean
 sv_row_append_caption (const SvRow *row, const SvLanes *lanes, gsize max_bytes, GString *out)
 {
   const SvEvent *event = &row->event;
@@ -39,7 +39,7 @@ sv_row_append_caption (const SvRow *row, const SvLanes *lanes, gsize max_bytes, 
 
   if (event->kind == SV_KIND_LOSS) {
     sv_event_append_loss_text (event, out);
-    return;
+    return FALSE;
   }
   append_part (out, "", event->label, max_bytes);
   if (is_merged (lanes, row->from_lane) || is_merged (lanes, row->to_lane)) {
@@ -52,5 +52,8 @@ sv_row_append_caption (const SvRow *row, const SvLanes *lanes, gsize max_bytes, 
     append_part (g_string_append (out, space), "→ ", event->to, max_bytes);
   } else if (row->from_lane == SV_NO_LANE) {
     append_part (g_string_append (out, space), "← ", event->from, max_bytes);
+  } else {
+    return FALSE;
   }
+  return TRUE;
 }

@@ -14,5 +14,5 @@ SvRowForm sv_row_get_form (const SvRow *row);
 /* The lane of an action or a stub. */
 guint32 sv_row_get_only_lane (const SvRow *row);
 /* The label, with the names that the lanes do not tell; at most @max_bytes of each. It is the user's text,
- * so escape it for its output. */
-void sv_row_append_caption (const SvRow *row, const SvLanes *lanes, gsize max_bytes, GString *out);
+ * so escape it for its output. Returns whether it ends in such names. */
+gboolean sv_row_append_caption (const SvRow *row, const SvLanes *lanes, gsize max_bytes, GString *out);

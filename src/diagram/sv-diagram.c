@@ -38,7 +38,7 @@ sv_diagram_measure_gutter (const SvDiagram *self)
 static void
 shorten (GString *out, const char *text, glong n_chars, glong n_kept, gboolean keep_end)
 {
-  glong n_after = keep_end ? n_kept / 2 : 0;
+  glong n_after = keep_end ? MIN (n_kept / 2, SV_MAX_LABEL_CHARS / 3) : 0;
 
   g_string_truncate (out, 0);
   sv_text_append (out, sv_text_between (text, g_utf8_offset_to_pointer (text, n_kept - n_after)));
@@ -46,12 +46,28 @@ shorten (GString *out, const char *text, glong n_chars, glong n_kept, gboolean k
   g_string_append (out, g_utf8_offset_to_pointer (text, n_chars - n_after));
 }
 
+static gboolean
+append_start_and_end (GString *out, SvText text)
+{
+  const char *end = text.data + text.len, *tail = end;
+
+  if (text.len <= SV_MAX_LABEL_CHARS ||
+      g_utf8_strlen (text.data, (gssize) MIN (text.len, 8 * SV_MAX_LABEL_CHARS)) <= SV_MAX_LABEL_CHARS)
+    return sv_text_append_display (out, text, SV_MAX_LABEL_CHARS);
+  for (int i = 0; i < SV_MAX_LABEL_CHARS / 3; i++)
+    tail = g_utf8_prev_char (tail);
+  sv_text_append_display (out, text, SV_MAX_LABEL_CHARS * 2 / 3);
+  sv_text_append_display (out, sv_text_between (tail, end), SV_MAX_LABEL_CHARS);
+  return TRUE;
+}
+
 SvFitted
 sv_diagram_fit_text (const SvDiagram *self, SvScene *scene, SvText text, SvFont font, double max_width,
                      gboolean keep_end)
 {
   g_autoptr (GString) shown = g_string_new (NULL);
-  gboolean is_cut = sv_text_append_display (shown, text, SV_MAX_LABEL_CHARS);
+  gboolean is_cut = keep_end ? append_start_and_end (shown, text)
+                             : sv_text_append_display (shown, text, SV_MAX_LABEL_CHARS);
   SvFitted fitted = { .width = sv_diagram_measure (self, font, shown->str) };
 
   if (fitted.width > max_width && shown->len > 0) {
@@ -61,7 +77,7 @@ sv_diagram_fit_text (const SvDiagram *self, SvScene *scene, SvText text, SvFont 
     /* Width is nearly proportional to length, so this takes two or three tries. */
     while (fitted.width > max_width && n_kept > 0) {
       n_kept = MIN (n_kept - 1, (glong) ((double) n_kept * MAX (max_width, 0) / fitted.width));
-      shorten (shown, whole, n_chars, n_kept, keep_end && !is_cut);
+      shorten (shown, whole, n_chars, n_kept, keep_end);
       fitted.width = sv_diagram_measure (self, font, shown->str);
     }
     is_cut = TRUE;

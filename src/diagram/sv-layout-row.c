@@ -6,32 +6,27 @@
 #include <math.h>
 
 /* From the top of the row. */
-#define ARROW_Y 23.0
 #define ARROW_BASELINE 17.0
-#define MIDDLE_Y 16.0
 #define MIDDLE_BASELINE 20.5
 
-#define LINE_WIDTH 1.5
 #define DOT_RADIUS 4.0
 #define EDGE_MARGIN 8.0
 #define STUB_LENGTH 36.0
+#define READABLE_WIDTH 400.0
+/* A receive repeats its label only if its send is further up than this. */
+#define ROWS_AT_A_GLANCE 6
 
 typedef struct {
   SvScene *scene;
   const SvDiagram *diagram;
   const SvViewport *viewport;
+  const SvFlow *flow;
   const SvRow *row;
   double top;
   double left, right; /* of the part of the viewport that scrolls */
   SvColor color, text_color;
   gboolean is_hit;
 } RowLayout;
-
-static double
-lane_x (const RowLayout *self, guint32 lane)
-{
-  return sv_diagram_get_lane_x (self->diagram, self->viewport, lane);
-}
 
 static gboolean
 is_in_view (const RowLayout *self, double x)
@@ -43,11 +38,11 @@ static SvFitted
 fit_caption (const RowLayout *self, double max_width)
 {
   GString *caption = g_string_truncate (self->scene->scratch, 0);
-
-  sv_row_append_caption (self->row, sv_rows_get_lanes (self->diagram->rows),
-                         self->diagram->keeps_full_texts ? G_MAXSIZE : 8 * SV_MAX_LABEL_CHARS, caption);
+  gboolean ends_in_names =
+      sv_row_append_caption (self->row, sv_rows_get_lanes (self->diagram->rows),
+                             self->diagram->keeps_full_texts ? G_MAXSIZE : 8 * SV_MAX_LABEL_CHARS, caption);
   return sv_diagram_fit_text (self->diagram, self->scene, (SvText){ caption->str, caption->len },
-                              SV_FONT_LABEL, max_width, FALSE);
+                              SV_FONT_LABEL, max_width, ends_in_names);
 }
 
 static SvFitted
@@ -66,7 +61,7 @@ crosses_lifeline (const RowLayout *self, double x, double width)
 {
   guint32 lane = sv_diagram_find_lane (self->diagram, self->viewport, x + self->diagram->lane_width / 2 - 2);
 
-  return lane != SV_NO_LANE && lane_x (self, lane) < x + width + 2;
+  return lane != SV_NO_LANE && sv_diagram_get_lane_x (self->diagram, self->viewport, lane) < x + width + 2;
 }
 
 static void
@@ -101,7 +96,7 @@ layout_out_of_view (RowLayout *self, int direction)
   double x = direction < 0 ? self->left + EDGE_MARGIN : self->right - 2 * EDGE_MARGIN;
 
   self->scene->n_shortened = n_shortened;
-  sv_scene_add_arrow_head (self->scene, x, self->top + MIDDLE_Y, direction,
+  sv_scene_add_arrow_head (self->scene, x, self->top + SV_MIDDLE_Y, direction,
                            sv_color_blend (theme->background, self->color, 0.5), TRUE);
   add_text (self, caption, direction < 0 ? x + SV_LABEL_INSET : x - SV_LABEL_INSET - caption.width,
             MIDDLE_BASELINE, SV_FONT_LABEL, sv_color_blend (theme->background, theme->dim_text, 0.7));
@@ -117,29 +112,48 @@ add_shaft (const RowLayout *self, double from, double to, double y)
   double tip = to - 2 * direction, end = tip - (is_open ? 1 : 7) * direction;
 
   sv_scene_add_line (self->scene, CLAMP (from + direction, self->left, self->right), y,
-                     CLAMP (end, self->left, self->right), y, self->color, LINE_WIDTH, dash);
+                     CLAMP (end, self->left, self->right), y, self->color, SV_LINE_WIDTH, dash);
   if (is_in_view (self, to))
     sv_scene_add_arrow_head (self->scene, tip, y, direction, self->color, is_open);
 }
 
 static void
-layout_arrow (RowLayout *self, double from, double to)
+add_caption_above (const RowLayout *self, double from, double to)
 {
   /* The label keeps to the part of the arrow that can be seen. */
   double start = MAX (MIN (from, to), self->left) + SV_LABEL_INSET;
   double end = MIN (MAX (from, to), self->right) - SV_LABEL_INSET;
   double limit = self->right - EDGE_MARGIN, x;
-  SvFitted caption = fit_caption (self, limit - self->left - EDGE_MARGIN), elapsed = fit_elapsed (self);
+  /* It starts before its arrow only if too little of it could be read otherwise. */
+  double room = MIN (MAX (limit - start, READABLE_WIDTH), limit - self->left - EDGE_MARGIN);
+  SvFitted caption = fit_caption (self, room), elapsed = fit_elapsed (self);
   gboolean fits = caption.width + elapsed.width + (elapsed.width > 0 ? EDGE_MARGIN : 0) <= end - start;
 
   x = MIN (to > from || !fits ? start : end - caption.width, limit - caption.width);
   add_text (self, caption, x, ARROW_BASELINE, SV_FONT_LABEL, self->text_color);
   add_elapsed (self, elapsed,
-               !fits       ? x + caption.width + EDGE_MARGIN
+               !fits       ? MAX (x + caption.width + EDGE_MARGIN, MAX (from, to) + 1.5 * SV_LABEL_INSET)
                : to > from ? end - elapsed.width
                            : start,
                ARROW_BASELINE);
-  add_shaft (self, from, to, self->top + ARROW_Y);
+}
+
+/* The words at the head of a slanted arrow: past the lifeline if there is room, or else under the arrow. */
+static void
+layout_landing (const RowLayout *self, double x, int direction, gboolean needs_caption)
+{
+  SvFitted caption =
+      needs_caption ? fit_caption (self, self->right - self->left - 2 * EDGE_MARGIN) : (SvFitted){ 0 };
+  SvFitted elapsed = fit_elapsed (self);
+  double gap = caption.width > 0 ? EDGE_MARGIN : 0, width = caption.width + gap + elapsed.width;
+  double past = direction > 0 ? x + SV_LABEL_INSET : x - SV_LABEL_INSET - width;
+  gboolean has_room = past >= self->left && past + width <= self->right - EDGE_MARGIN;
+  double baseline = has_room ? SV_LANDING_Y + 4.5 : SV_ROW_HEIGHT - 4;
+
+  x = has_room ? past : direction > 0 ? x - SV_LABEL_INSET - width : x + SV_LABEL_INSET;
+  x = MAX (MIN (x, self->right - EDGE_MARGIN - width), self->left);
+  add_text (self, caption, x, baseline, SV_FONT_LABEL, self->diagram->theme->dim_text);
+  add_elapsed (self, elapsed, x + caption.width + gap, baseline);
 }
 
 /* To the right of @right_of; or to the left of @left_of, if only that side has room. */
@@ -160,7 +174,7 @@ static void
 layout_action (RowLayout *self, double x)
 {
   SvKind kind = self->row->event.kind;
-  double y = self->top + MIDDLE_Y;
+  double y = self->top + SV_MIDDLE_Y;
 
   if (kind == SV_KIND_EXIT) {
     for (int slope = -1; slope <= 1; slope += 2)
@@ -170,7 +184,8 @@ layout_action (RowLayout *self, double x)
   } else {
     sv_scene_add_dot (self->scene, x, y, DOT_RADIUS, self->color, SV_NO_COLOR);
   }
-  add_caption_beside (self, x - SV_LABEL_INSET, x + SV_LABEL_INSET,
+  add_caption_beside (self, sv_flow_get_x (self->flow, self->row->from_lane, -1) - SV_LABEL_INSET,
+                      x + SV_LABEL_INSET,
                       kind == SV_KIND_MESSAGE ? self->diagram->theme->dim_text : self->text_color);
 }
 
@@ -178,7 +193,7 @@ static void
 layout_stub (RowLayout *self, double x)
 {
   const SvTheme *theme = self->diagram->theme;
-  double y = self->top + MIDDLE_Y, far = x + STUB_LENGTH;
+  double y = self->top + SV_MIDDLE_Y, far = x + STUB_LENGTH;
 
   self->color = theme->dim_text;
   if (self->row->to_lane == SV_NO_LANE)
@@ -216,45 +231,66 @@ layout_gutter (const RowLayout *self, SvEventId previous)
                      SV_FONT_TIME, is_mark ? diagram->theme->accent : diagram->theme->dim_text,
                      g_string_chunk_insert (self->scene->texts, time->str), NULL);
   if (is_mark)
-    sv_scene_add_arrow_head (self->scene, 11, self->top + MIDDLE_Y, 1, diagram->theme->accent, FALSE);
+    sv_scene_add_arrow_head (self->scene, 11, self->top + SV_MIDDLE_Y, 1, diagram->theme->accent, FALSE);
   else if (self->is_hit)
     sv_scene_add_box (self->scene, 3, self->top + 6, 4, SV_ROW_HEIGHT - 12, 2, diagram->theme->hit);
 }
 
+static void
+layout_event (RowLayout *self, guint64 number)
+{
+  const SvRow *row = self->row;
+  SvRowForm form = sv_row_get_form (row);
+  int direction = form != SV_FORM_ARROW ? form == SV_FORM_STUB : row->to_lane > row->from_lane ? 1 : -1;
+  double from = sv_flow_get_x (self->flow, sv_row_get_only_lane (row), direction);
+  double to = form == SV_FORM_ARROW ? sv_flow_get_x (self->flow, row->to_lane, -direction) : from;
+  guint64 distance;
+  SvRow other;
+  gboolean is_slanted = sv_flow_find_slant (self->flow, row, number, &other, &distance);
+
+  if (is_slanted && row->event.kind == SV_KIND_RECEIVE)
+    from = to = sv_flow_get_x (self->flow, row->to_lane, 0);
+  if (MAX (from, to) <= self->left || MIN (from, to) >= self->right) {
+    layout_out_of_view (self, from <= self->left ? -1 : 1);
+  } else if (is_slanted && row->event.kind == SV_KIND_RECEIVE) {
+    layout_landing (self, to, other.to_lane > other.from_lane ? 1 : -1,
+                    self->is_hit || distance > ROWS_AT_A_GLANCE ||
+                        !sv_text_equal (row->event.label, other.event.label));
+  } else if (form == SV_FORM_ARROW) {
+    add_caption_above (self, from, to);
+    if (!is_slanted)
+      add_shaft (self, from, to, self->top + SV_ARROW_Y);
+  } else if (form == SV_FORM_ACTION) {
+    layout_action (self, from);
+  } else {
+    layout_stub (self, from);
+  }
+}
+
 void
-sv_layout_row (SvScene *scene, const SvDiagram *diagram, const SvViewport *viewport, const SvRow *row,
-               SvEventId previous, double top)
+sv_layout_row (SvScene *scene, const SvDiagram *diagram, const SvViewport *viewport, SvFlow *flow,
+               const SvRow *row, guint64 number, SvEventId previous)
 {
   const SvTheme *theme = diagram->theme;
   gboolean is_exception = row->event.kind == SV_KIND_EXCEPTION;
-  SvRowForm form = sv_row_get_form (row);
   RowLayout self = {
-    scene,
-    diagram,
-    viewport,
-    row,
-    top,
-    diagram->gutter_width,
-    viewport->width,
+    .scene = scene,
+    .diagram = diagram,
+    .viewport = viewport,
+    .flow = flow,
+    .row = row,
+    .top = sv_diagram_get_row_top (viewport, number),
+    .left = diagram->gutter_width,
+    .right = viewport->width,
     .color = is_exception ? theme->error : sv_theme_get_actor_color (theme, row->from_actor),
     .text_color = is_exception ? theme->error : theme->text,
     .is_hit = diagram->matcher != NULL && sv_matcher_matches_event (diagram->matcher, &row->event),
   };
-  double from, to;
 
+  sv_flow_enter_row (flow, row, number);
   layout_gutter (&self, previous);
-  if (form == SV_FORM_LOSS) {
+  if (row->event.kind == SV_KIND_LOSS)
     layout_loss (&self);
-    return;
-  }
-  from = lane_x (&self, sv_row_get_only_lane (row));
-  to = form == SV_FORM_ARROW ? lane_x (&self, row->to_lane) : from;
-  if (MAX (from, to) <= self.left || MIN (from, to) >= self.right)
-    layout_out_of_view (&self, from <= self.left ? -1 : 1);
-  else if (form == SV_FORM_ARROW)
-    layout_arrow (&self, from, to);
-  else if (form == SV_FORM_ACTION)
-    layout_action (&self, from);
   else
-    layout_stub (&self, from);
+    layout_event (&self, number);
 }

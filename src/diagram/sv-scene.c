@@ -43,8 +43,8 @@ sv_scene_clear (SvScene *self)
   g_string_chunk_clear (self->texts);
 }
 
-static void
-add (SvScene *self, SvShape shape)
+void
+sv_scene_add_shape (SvScene *self, SvShape shape)
 {
   g_array_append_val (self->shapes, shape);
 }
@@ -53,35 +53,36 @@ void
 sv_scene_add_line (SvScene *self, double x1, double y1, double x2, double y2, SvColor color,
                    double line_width, double dash)
 {
-  add (self,
-       (SvShape){ SV_SHAPE_LINE, x1, y1, x2 - x1, y2 - y1, SV_NO_COLOR, color, line_width, .dash = dash });
+  sv_scene_add_shape (self, (SvShape){ SV_SHAPE_LINE, x1, y1, x2 - x1, y2 - y1, SV_NO_COLOR, color,
+                                       line_width, .dash = dash });
 }
 
 void
 sv_scene_add_box (SvScene *self, double x, double y, double width, double height, double radius, SvColor fill)
 {
-  add (self, (SvShape){ SV_SHAPE_BOX, x, y, width, height, fill, SV_NO_COLOR, .radius = radius });
+  sv_scene_add_shape (self,
+                      (SvShape){ SV_SHAPE_BOX, x, y, width, height, fill, SV_NO_COLOR, .radius = radius });
 }
 
 void
 sv_scene_add_arrow_head (SvScene *self, double x, double y, int direction, SvColor color, gboolean is_open)
 {
-  add (self,
-       (SvShape){ SV_SHAPE_ARROW_HEAD, x, y, -direction * (HEAD_LENGTH - is_open), HEAD_HEIGHT - is_open,
-                  is_open ? SV_NO_COLOR : color, is_open ? color : SV_NO_COLOR, OUTLINE_WIDTH });
+  sv_scene_add_shape (self, (SvShape){ SV_SHAPE_ARROW_HEAD, x, y, -direction * (HEAD_LENGTH - is_open),
+                                       HEAD_HEIGHT - is_open, is_open ? SV_NO_COLOR : color,
+                                       is_open ? color : SV_NO_COLOR, OUTLINE_WIDTH });
 }
 
 void
 sv_scene_add_dot (SvScene *self, double x, double y, double radius, SvColor fill, SvColor stroke)
 {
-  add (self, (SvShape){ SV_SHAPE_BOX, x - radius, y - radius, 2 * radius, 2 * radius, fill, stroke,
-                        OUTLINE_WIDTH, radius });
+  sv_scene_add_shape (self, (SvShape){ SV_SHAPE_BOX, x - radius, y - radius, 2 * radius, 2 * radius, fill,
+                                       stroke, OUTLINE_WIDTH, radius });
 }
 
 void
 sv_scene_add_text (SvScene *self, double x, double baseline, SvFont font, SvColor color, const char *text,
                    const char *full_text)
 {
-  add (self, (SvShape){ SV_SHAPE_TEXT, x, baseline, .fill = color, .stroke = SV_NO_COLOR, .font = font,
-                        .text = text, .full_text = full_text });
+  sv_scene_add_shape (self, (SvShape){ SV_SHAPE_TEXT, x, baseline, .fill = color, .stroke = SV_NO_COLOR,
+                                       .font = font, .text = text, .full_text = full_text });
 }

@@ -51,6 +51,7 @@ const SvFontStyle *sv_font_get_style (SvFont font);
 SvScene *sv_scene_new (void);
 void sv_scene_free (SvScene *self);
 void sv_scene_clear (SvScene *self);
+void sv_scene_add_shape (SvScene *self, SvShape shape);
 void sv_scene_add_line (SvScene *self, double x1, double y1, double x2, double y2, SvColor color,
                         double line_width, double dash);
 void sv_scene_add_box (SvScene *self, double x, double y, double width, double height, double radius,

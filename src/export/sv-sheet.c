@@ -8,6 +8,7 @@
 /* Longer labels run on over the next lanes, rather than push all lanes apart. */
 #define MAX_LANE_WIDTH_FOR_LABELS 280.0
 #define ELAPSED_WIDTH 64.0
+#define BAR_ROOM 12.0
 #define STUB_WIDTH 36.0
 #define POINTS_PER_UNIT 0.75
 #define MIN_PAPER_SCALE 0.45
@@ -75,7 +76,7 @@ sv_sheet_measure (SvExport *export, SvSheetSize *size, GError **error)
     if (g_cancellable_set_error_if_cancelled (export->cancellable, error))
       return FALSE;
     sv_row_append_caption (&row, lanes, 8 * SV_MAX_LABEL_CHARS, self->scene->scratch);
-    width = measure_scratch (self, SV_FONT_LABEL) + 2.5 * SV_LABEL_INSET +
+    width = measure_scratch (self, SV_FONT_LABEL) + 2.5 * SV_LABEL_INSET + BAR_ROOM +
             (row.elapsed >= 0 ? ELAPSED_WIDTH : 0) + (form == SV_FORM_STUB ? STUB_WIDTH : 0);
     if (form == SV_FORM_LOSS)
       min_width = MAX (min_width, width);

@@ -147,6 +147,7 @@ sv_write_svg (SvExport *export, SvOutput *output, GError **error)
 {
   GString *out = sv_output_get_buffer (output);
   g_autoptr (SvSheet) sheet = NULL;
+  g_autoptr (SvFlow) flow = NULL;
   SvEventId previous = SV_NO_EVENT;
   SvViewport viewport;
   SvSheetSize size;
@@ -166,9 +167,9 @@ sv_write_svg (SvExport *export, SvOutput *output, GError **error)
   sv_layout_headers (sheet->scene, &sheet->diagram, &viewport);
   move_scene_to (out, sheet->scene);
 
+  flow = sv_flow_new (sheet->scene, &sheet->diagram, &viewport, 0);
   for (SvRowIter iter = { export->rows }; sv_row_iter_next (&iter, &row); previous = row.id) {
-    sv_layout_row (sheet->scene, &sheet->diagram, &viewport, &row, previous,
-                   sv_diagram_get_row_top (&viewport, iter.next_row - 1));
+    sv_layout_row (sheet->scene, &sheet->diagram, &viewport, flow, &row, iter.next_row - 1, previous);
     g_string_append (g_string_append (out, "<g class=\""), sv_kind_get_name (row.event.kind));
     sv_append_int (g_string_append (out, "\" id=\"event-"), (gint64) row.id);
     move_scene_to (g_string_append (out, "\">\n"), sheet->scene);

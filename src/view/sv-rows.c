@@ -2,6 +2,8 @@
 
 #include "sv-time.h"
 
+#define MAX_QUOTED_TAG 40
+
 enum {
   ACTOR_LISTED = 1 << 0,
   ACTOR_FOCUSED = 1 << 1,
@@ -13,6 +15,7 @@ struct _SvRows {
   SvViewSpec *spec;
   SvRowSet *set;
   SvLanes *lanes;
+  SvSpans *spans;
   guint8 *actor_flags;
   guint8 *wants_lane; /* for each actor: it is listed, and an event of it shows */
 };
@@ -43,6 +46,23 @@ classify_actors (SvRows *self, guint32 n_actors)
   flag_actors (self, spec->exclude, ACTOR_EXCLUDED, TRUE);
 }
 
+/* Marks the events that the other filters are to look at. Tags are no column, so this is slower. */
+static void
+filter_by_tag (const SvRows *self, const SvBlock *block, SvBlockResult *result)
+{
+  SvText tag = sv_text (self->spec->tag);
+
+  for (guint i = 0; i < block->count; i++) {
+    SvEvent event;
+
+    sv_snapshot_get_event (self->snapshot, sv_block_get (block, i), &event);
+    if (event.kind == SV_KIND_LOSS || sv_text_equal (event.tag, tag))
+      result->bits[i / 64] |= (guint64) 1 << i % 64;
+    else
+      result->tallies[SV_HIDDEN_BY_TAG]++;
+  }
+}
+
 /* Written without branches on the data: which events pass is as good as random. */
 static void
 filter_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer data)
@@ -52,12 +72,18 @@ filter_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer
   const guint8 *flags = self->actor_flags;
   guint8 *wants_lane = self->wants_lane;
   const guint level = self->spec->detail, stubs = self->spec->stubs, hide_actions = self->spec->hide_actions;
+  const guint has_tag = self->spec->tag != NULL;
   guint n_too_fine = 0, n_wrong_actors = 0, n_actions = 0;
 
+  if (has_tag)
+    filter_by_tag (self, block, result);
   for (guint i = 0; i < block->count; i++) {
     SvEventId id = sv_block_get (block, i);
     const SvChunk *chunk = sv_table_get_chunk (table, id);
     guint slot = sv_chunk_slot (id), from = chunk->from[slot], to = chunk->to[slot], shows = 1;
+
+    if (G_UNLIKELY (has_tag) && (result->bits[i / 64] >> i % 64 & 1) == 0)
+      continue;
 
     if (G_LIKELY (sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS)) {
       guint either = flags[from] | flags[to], ends = stubs ? either : flags[from] & flags[to];
@@ -71,7 +97,7 @@ filter_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer
       wants_lane[from] |= shows & flags[from];
       wants_lane[to] |= shows & flags[to];
     }
-    result->bits[i / 64] |= (guint64) shows << i % 64;
+    result->bits[i / 64] ^= (guint64) (shows ^ has_tag) << i % 64;
   }
   result->tallies[SV_HIDDEN_BY_DETAIL] = n_too_fine;
   result->tallies[SV_HIDDEN_BY_ACTORS] = n_wrong_actors;
@@ -98,6 +124,7 @@ sv_rows_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvRows *previou
   self->actor_flags = g_new (guint8, n_actors + 1);
   self->wants_lane = g_new0 (guint8, n_actors + 1);
   classify_actors (self, n_actors);
+  self->spans = sv_spans_new (snapshot, spec->order, previous != NULL ? previous->spans : NULL, cancellable);
   if (sv_rows_continues (self, previous))
     memcpy (self->wants_lane, previous->wants_lane, sv_snapshot_get_n_actors (previous->snapshot));
   else
@@ -105,7 +132,7 @@ sv_rows_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvRows *previou
 
   self->set = sv_row_set_new (snapshot, spec->order, previous != NULL ? previous->set : NULL, filter_block,
                               self, cancellable);
-  if (self->set == NULL)
+  if (self->set == NULL || self->spans == NULL)
     return NULL;
   self->lanes = sv_lanes_new (snapshot, self->spec, self->wants_lane);
   return g_steal_pointer (&self);
@@ -123,6 +150,7 @@ rows_clear (gpointer data)
   SvRows *self = data;
 
   g_clear_pointer (&self->lanes, sv_lanes_free);
+  g_clear_pointer (&self->spans, sv_spans_unref);
   g_clear_pointer (&self->set, sv_row_set_free);
   sv_view_spec_free (self->spec);
   sv_snapshot_unref (self->snapshot);
@@ -158,6 +186,12 @@ const SvLanes *
 sv_rows_get_lanes (const SvRows *self)
 {
   return self->lanes;
+}
+
+const SvSpans *
+sv_rows_get_spans (const SvRows *self)
+{
+  return self->spans;
 }
 
 guint64
@@ -202,6 +236,9 @@ sv_rows_describe (const SvRows *self)
   g_string_append (out, " of ");
   sv_append_counted (out, n_events, "event");
   g_string_append (out, " shown");
+  if (append_hidden (self, out, SV_HIDDEN_BY_TAG))
+    sv_text_append_display (g_string_append (out, " without the tag "), sv_text (self->spec->tag),
+                            MAX_QUOTED_TAG);
   if (append_hidden (self, out, SV_HIDDEN_BY_DETAIL))
     g_string_append_printf (out, " above detail %u", self->spec->detail);
   if (append_hidden (self, out, SV_HIDDEN_BY_ACTORS))

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "sv-lanes.h"
-#include "sv-row-set.h"
+#include "sv-spans.h"
 
 /* A hidden event counts under the first reason that applies. */
 typedef enum {
+  SV_HIDDEN_BY_TAG,
   SV_HIDDEN_BY_DETAIL,
   SV_HIDDEN_BY_ACTORS,
   SV_HIDDEN_AS_ACTION,
@@ -36,6 +37,7 @@ SvSnapshot *sv_rows_get_snapshot (const SvRows *self);
 const SvViewSpec *sv_rows_get_spec (const SvRows *self);
 const SvRowSet *sv_rows_get_set (const SvRows *self);
 const SvLanes *sv_rows_get_lanes (const SvRows *self);
+const SvSpans *sv_rows_get_spans (const SvRows *self);
 guint64 sv_rows_get_count (const SvRows *self);
 /* Whether @self shows all that @earlier did and only adds new events. */
 gboolean sv_rows_continues (const SvRows *self, const SvRows *earlier);

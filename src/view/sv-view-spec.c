@@ -39,6 +39,7 @@ sv_view_spec_copy (const SvViewSpec *self)
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     LIST (copy, i) = g_ptr_array_copy (LIST (self, i), copy_name, NULL);
+  copy->tag = g_strdup (self->tag);
   return copy;
 }
 
@@ -47,6 +48,7 @@ sv_view_spec_free (SvViewSpec *self)
 {
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     g_ptr_array_unref (LIST (self, i));
+  g_free (self->tag);
   g_free (self);
 }
 
@@ -63,7 +65,7 @@ gboolean
 sv_view_spec_has_same_rows (const SvViewSpec *a, const SvViewSpec *b)
 {
   return a->detail == b->detail && a->stubs == b->stubs && a->hide_actions == b->hide_actions &&
-         a->order == b->order && lists_are_equal (a->actors, b->actors) &&
+         a->order == b->order && g_strcmp0 (a->tag, b->tag) == 0 && lists_are_equal (a->actors, b->actors) &&
          lists_are_equal (a->unlisted, b->unlisted) && lists_are_equal (a->focus, b->focus) &&
          lists_are_equal (a->exclude, b->exclude);
 }

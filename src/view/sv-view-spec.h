@@ -9,6 +9,7 @@ typedef struct {
   GPtrArray *actors;   /* if not empty: only these lanes, in this order */
   GPtrArray *unlisted; /* actors taken off the list; unlike @actors, this lets new ones in */
   GPtrArray *focus, *exclude, *pin;
+  char *tag; /* if not NULL: only the events that carry it */
   gboolean stubs, hide_actions;
   guint max_actors; /* 0 for no limit */
   SvOrder order;

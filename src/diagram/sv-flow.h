@@ -1,0 +1,26 @@
+/* The shapes that reach over several rows: a bar for each call, and a slanted arrow from a send to its
+ * receive. Each is added whole when its first row is met, or at once if that row lies above the viewport. */
+#pragma once
+
+#include "sv-diagram.h"
+
+/* From the top of a row. */
+#define SV_ARROW_Y 23.0
+#define SV_MIDDLE_Y 16.0
+#define SV_LANDING_Y 11.0 /* of a slanted arrow */
+#define SV_LINE_WIDTH 1.5
+
+typedef struct _SvFlow SvFlow;
+
+/* Borrows its arguments. */
+SvFlow *sv_flow_new (SvScene *scene, const SvDiagram *diagram, const SvViewport *viewport, guint64 first_row);
+void sv_flow_free (SvFlow *self);
+/* Call for each row in turn, before its own shapes. */
+void sv_flow_enter_row (SvFlow *self, const SvRow *row, guint64 number);
+/* Where arrows meet @lane in this row: the left (-1), middle (0) or right (1) of its innermost bar. */
+double sv_flow_get_x (const SvFlow *self, guint32 lane, int side);
+/* Whether @row is an end of a slanted arrow. If so, @other is the other end and @distance is in rows. */
+gboolean sv_flow_find_slant (const SvFlow *self, const SvRow *row, guint64 number, SvRow *other,
+                             guint64 *distance);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvFlow, sv_flow_free)

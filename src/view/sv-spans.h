@@ -1,0 +1,17 @@
+/* Finds the calls and sends that began before an event and are still open at it, without looking far back:
+ * it remembers what is open where each block starts. Immutable, and the same for every filter. */
+#pragma once
+
+#include "sv-row-set.h"
+
+/* Only so many are remembered for each actor, the outermost first: no lane can show more. */
+#define SV_MAX_SPANS_PER_ACTOR 8
+
+typedef struct _SvSpans SvSpans;
+
+/* @previous may be NULL, or any earlier result. Returns NULL if cancelled. */
+SvSpans *sv_spans_new (SvSnapshot *snapshot, SvOrder order, SvSpans *previous, GCancellable *cancellable);
+void sv_spans_unref (SvSpans *self);
+/* The ids of calls that have not returned before @event, and of sends that are received at or after it,
+ * oldest first. */
+GArray *sv_spans_list_open (const SvSpans *self, SvEventId event);
