@@ -1,23 +1,35 @@
 """Drives the real window: xdotool for the pointer and keys, AT-SPI and screenshots for what it shows."""
 import json
 import os
+import re
 import signal
 import subprocess
 import time
-from pathlib import Path
 
+from gi.repository import GLib
 from PIL import Image
+
+from atspi_reader import Reader
 
 SCREEN = (1440, 900)
 HEADER_HEIGHT = 42
 ROW_HEIGHT = 32
+SELECTION_COLOR = (0xDF, 0xEC, 0xFB)
+CHOOSER_TITLES = ("Open", "Merge", "Save All", "Save Contents", "Export")
 TIMEOUT = 40
+
+
+def attempt(probe):
+    try:
+        return probe()
+    except GLib.Error:
+        return None  # A widget went away while it was being read.
 
 
 def wait_for(probe, what, timeout=TIMEOUT):
     """Returns the first true result of probe()."""
     deadline = time.monotonic() + timeout
-    while not (result := probe()):
+    while not (result := attempt(probe)):
         assert time.monotonic() < deadline, f"timed out waiting for {what() if callable(what) else what}"
         time.sleep(0.05)
     return result
@@ -28,42 +40,70 @@ class Desktop:
 
     def __init__(self, folder, screen=SCREEN):
         self.processes = []
-        self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_RUNTIME_DIR": str(folder), "TZ": "UTC",
-                    "LC_ALL": "C.UTF-8", "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable", "GDK_BACKEND": "x11",
-                    "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local", "GTK_PRINT_BACKENDS": "file",
-                    "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder),
+            "XDG_RUNTIME_DIR": str(folder),
+            "TZ": "UTC",
+            "LC_ALL": "C.UTF-8",
+            "GSK_RENDERER": "cairo",
+            "GDK_DEBUG": "gl-disable",
+            "GDK_BACKEND": "x11",
+            "GSETTINGS_BACKEND": "memory",
+            "GIO_USE_VFS": "local",
+            "XDG_CONFIG_HOME": str(folder / ".config"),
+            "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+        }
         settings = folder / ".config" / "gtk-4.0"
         settings.mkdir(parents=True)
         (settings / "settings.ini").write_text(
             "[Settings]\ngtk-font-name=Cantarell 11\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
-            "gtk-xft-antialias=1\ngtk-xft-hinting=1\ngtk-xft-hintstyle=hintslight\n")
+            "gtk-xft-antialias=1\ngtk-xft-hinting=1\ngtk-xft-hintstyle=hintslight\ngtk-print-backends=file\n"
+        )
         size = "x".join(map(str, screen))
         server = self._start("Xvfb", "-displayfd", "1", "-screen", "0", size + "x24", "-nolisten", "tcp")
         self.env["DISPLAY"] = ":" + server.stdout.readline().strip()
         self._start("openbox", "--sm-disable")
         # One bus that can start nothing serves as both the session bus and the accessibility bus.
         config = folder / "bus.conf"
-        config.write_text(f"<busconfig><listen>unix:path={folder}/bus</listen><policy context='default'>"
-                          "<allow own='*'/><allow send_destination='*'/><allow receive_sender='*'/>"
-                          "</policy></busconfig>")
+        config.write_text(
+            f"<busconfig><listen>unix:path={folder}/bus</listen><policy context='default'>"
+            "<allow own='*'/><allow send_destination='*'/><allow receive_sender='*'/>"
+            "</policy></busconfig>"
+        )
         bus = self._start("dbus-daemon", "--nofork", "--print-address", f"--config-file={config}")
         self.env["AT_SPI_BUS_ADDRESS"] = self.env["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().strip()
         self._start("/usr/libexec/at-spi2-registryd").stdout.readline()
+        self.reader = Reader(self.env["AT_SPI_BUS_ADDRESS"])
         wait_for(lambda: self.run("xdotool", "get_num_desktops", check=False), "the window manager")
 
     def _start(self, *command):
-        self.processes.append(subprocess.Popen(command, env=self.env, text=True, stdin=subprocess.DEVNULL,
-                                               stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+        self.processes.append(
+            subprocess.Popen(
+                command,
+                env=self.env,
+                text=True,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        )
         return self.processes[-1]
 
     def run(self, *command, check=True):
-        return subprocess.run([str(part) for part in command], env=self.env, check=check, timeout=TIMEOUT,
-                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout
+        return subprocess.run(
+            [str(part) for part in command],
+            env=self.env,
+            check=check,
+            timeout=TIMEOUT,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ).stdout
 
     def screenshot(self):
         dump = self.run("xwd", "-root", "-silent")
-        header = [int.from_bytes(dump[at:at + 4], "big") for at in range(0, 100, 4)]
-        size, pixels = (header[4], header[5]), dump[header[0] + 12 * header[19]:]
+        header = [int.from_bytes(dump[at : at + 4], "big") for at in range(0, 100, 4)]
+        size, pixels = (header[4], header[5]), dump[header[0] + 12 * header[19] :]
         return Image.frombytes("RGB", size, pixels, "raw", "BGRX" if header[11] == 32 else "BGR", header[12])
 
     def close(self):
@@ -78,58 +118,73 @@ class Viewer:
     def __init__(self, desktop, build, folder, *arguments, stdin=subprocess.DEVNULL, **env):
         self.desktop, self.socket, self.log = desktop, folder / "seqview" / "socket", folder / "viewer.log"
         sanitizers = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-        self.env = {**desktop.env, **sanitizers, "XDG_RUNTIME_DIR": str(folder), "G_DEBUG": "fatal-warnings",
-                    "G_SLICE": "always-malloc", **env}
+        self.env = {
+            **desktop.env,
+            **sanitizers,
+            "XDG_RUNTIME_DIR": str(folder),
+            "G_DEBUG": "fatal-warnings",
+            "G_SLICE": "always-malloc",
+            **env,
+        }
         with self.log.open("a") as log:
-            self.process = subprocess.Popen([build / "src/app/seqview", *map(str, arguments)], env=self.env,
-                                            cwd=folder, stdin=stdin, stderr=log)
-        self.reader = subprocess.Popen(["/usr/bin/python3", Path(__file__).with_name("read_widgets.py")],
-                                       env=desktop.env, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                       stderr=subprocess.DEVNULL)
+            self.process = subprocess.Popen(
+                [build / "src/app/seqview", *map(str, arguments)],
+                env=self.env,
+                cwd=folder,
+                stdin=stdin,
+                stderr=log,
+            )
 
     def wait_until_shown(self):
-        wait_for(lambda: self.find("Diagram", "image") and self.active_pid() == self.process.pid, self.describe)
+        wait_for(
+            lambda: self.find("Diagram", "image") and self.active_pid() == self.process.pid, self.describe
+        )
         return self
 
     def active_pid(self):
         return int(self.desktop.run("xdotool", "getactivewindow", "getwindowpid", check=False) or 0)
 
     def widgets(self):
-        """Every widget on show, as a dict with window, role, name, text, value, checked, focused and box."""
+        """Every named widget on show. A label's name is its text."""
         assert self.process.poll() is None, self.log.read_text()
-        print(self.process.pid, file=self.reader.stdin, flush=True)
-        return json.loads(self.reader.stdout.readline())
+        return self.desktop.reader.read(self.process.pid)
 
     def texts(self):
-        return [widget["text"] or widget["name"] for widget in self.widgets() if widget["text"] or widget["name"]]
+        return [widget.name for widget in self.widgets()]
 
     def describe(self):
         return f"the window; it shows {self.texts()}\n{self.log.read_text()}"
 
     def find(self, name, role=None):
-        found = [widget for widget in self.widgets() if widget["name"] == name and role in (None, widget["role"])]
+        found = [widget for widget in self.widgets() if widget.name == name and role in (None, widget.role)]
         return found[-1] if found else None
+
+    def widget(self, name, role=None):
+        return wait_for(lambda: self.find(name, role), lambda: f"{name!r} in {self.describe()}")
 
     def expect(self, *wanted):
         """Waits until each text is the whole of some widget's."""
         wait_for(lambda: set(wanted) <= set(self.texts()), lambda: f"{wanted} in {self.describe()}")
 
     def expect_part(self, part):
-        return wait_for(lambda: next((text for text in self.texts() if part in text), None),
-                        lambda: f"{part!r} in {self.describe()}")
+        return wait_for(
+            lambda: next((text for text in self.texts() if part in text), None),
+            lambda: f"{part!r} in {self.describe()}",
+        )
 
     def expect_gone(self, text):
-        wait_for(lambda: text not in self.texts(), f"{text!r} to go")
+        wait_for(lambda: (texts := self.texts()) and text not in texts, f"{text!r} to go")
 
     def box(self, name, role=None):
         """Left, top, width and height on the screen, for a widget of the active window."""
-        widget = wait_for(lambda: self.find(name, role), lambda: f"{name!r} in {self.describe()}")
-        geometry = self.desktop.run("xdotool", "getactivewindow", "getwindowgeometry", "--shell").decode()
-        window = dict(line.split("=") for line in geometry.split())
+        widget = self.widget(name, role)
+        report = self.desktop.run("xwininfo", "-id", self.active_window().decode()).decode()
+        window = dict(re.findall(r"(Absolute upper-left [XY]|Width): +(-?\d+)", report))
         # Without a compositor, the window's surface has a plain border around it.
-        border = (int(window["WIDTH"]) - widget["window_width"]) // 2
-        x, y, width, height = widget["box"]
-        return int(window["X"]) + border + x, int(window["Y"]) + border + y, width, height
+        border = (int(window["Width"]) - widget.window.box[2]) // 2
+        x, y, width, height = widget.box
+        left, top = (int(window["Absolute upper-left " + axis]) + border for axis in "XY")
+        return left + x, top + y, width, height
 
     def xdotool(self, *arguments):
         self.desktop.run("xdotool", *arguments)
@@ -150,7 +205,9 @@ class Viewer:
     def drag(self, start, end):
         self.xdotool("mousemove", *map(int, start), "sleep", 0.1, "mousedown", 1)
         for step in range(1, 9):
-            self.xdotool("sleep", 0.06, "mousemove", *(int(a + (b - a) * step / 8) for a, b in zip(start, end)))
+            self.xdotool(
+                "sleep", 0.06, "mousemove", *(int(a + (b - a) * step / 8) for a, b in zip(start, end))
+            )
         self.xdotool("sleep", 0.3, "mouseup", 1)
 
     def row_point(self, row, x=300):
@@ -165,13 +222,82 @@ class Viewer:
         x, y, width, height = self.box("Diagram", "image")
         return self.desktop.screenshot().crop((x, y, x + width, y + height))
 
+    def selection_band(self):
+        """The top and height of the selected row's highlight, or None if it is not in view."""
+        picture = self.diagram_picture()
+        rows = [y for y in range(picture.height) if picture.getpixel((1, y)) == SELECTION_COLOR]
+        return (rows[0], len(rows)) if rows else None
+
+    def selection_top(self):
+        return wait_for(self.selection_band, "the selection to be in view")[0]
+
+    def is_on(self, button):
+        return self.widget(button, "button").has_state("pressed")
+
+    def active_window(self):
+        return self.desktop.run("xdotool", "getactivewindow", check=False).strip()
+
+    def active_title(self):
+        return self.desktop.run("xdotool", "getactivewindow", "getwindowname", check=False).decode().strip()
+
+    def open_window(self, keys):
+        before = self.active_window()
+        self.press(keys)
+        wait_for(lambda: self.active_window() not in (before, b""), "a new window")
+
+    def leave_dialog(self, keys):
+        dialog = self.active_window()
+        self.press(keys)
+        wait_for(
+            lambda: self.process.poll() is not None or self.active_window() not in (dialog, b""),
+            "the dialog to close",
+        )
+
+    def answer(self, heading, keys):
+        self.expect(heading)
+        wait_for(lambda: self.active_title() in ("", heading), "the question to get the focus")
+        self.leave_dialog(keys)
+
+    def choose_item(self, *labels):
+        for label in labels:
+            self.expect(label)
+            # A popover has its own surface, whose place AT-SPI does not tell; the keyboard needs none.
+            for _ in range(30):
+                items = [item for item in self.widgets() if item.name.replace("_", "").startswith(label)]
+                if any(item.has_state("focused") for item in items):
+                    break
+                self.press("Down")
+            self.press("Return")
+
+    def choose_file(self, path):
+        wait_for(lambda: self.active_title().startswith(CHOOSER_TITLES), "a file chooser")
+        self.press("ctrl+l", "ctrl+a")
+        self.type(str(path))
+        time.sleep(0.5)  # The chooser ignores Return while it is completing the name.
+        self.leave_dialog("Return")
+
+    def start_export(self, path):
+        self.press("ctrl+e")
+        self.choose_item("SVG image…")
+        self.choose_file(path)
+
+    def export(self, path):
+        self.start_export(path)
+        wait_for(path.exists, path)
+
     def clipboard(self, keys):
         """What pressing the keys puts on the clipboard."""
-        subprocess.run(["xclip", "-selection", "clipboard", "/dev/null"], env=self.desktop.env, check=True,
-                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        subprocess.run(
+            ["xclip", "-selection", "clipboard", "/dev/null"],
+            env=self.desktop.env,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
         self.press(keys)
-        return wait_for(lambda: self.desktop.run("xclip", "-o", "-selection", "clipboard", check=False),
-                        "the clipboard").decode()
+        return wait_for(
+            lambda: self.desktop.run("xclip", "-o", "-selection", "clipboard", check=False), "the clipboard"
+        ).decode()
 
     def selected(self):
         return json.loads(self.clipboard("ctrl+c"))
@@ -184,5 +310,4 @@ class Viewer:
             status = self.process.wait(TIMEOUT)
         finally:
             self.process.kill()
-            self.reader.communicate()
         assert status == 0, self.log.read_text()
