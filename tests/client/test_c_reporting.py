@@ -73,6 +73,14 @@ def test_awkward_and_oversized_arguments(start, run_dir):
     assert last["contents"] == 1 and "sv_truncated" not in last
 
 
+def test_fields_of_every_length_survive_the_rings_wrapping(start, run_dir):
+    rng = random.Random(2)
+    strings = [b"x" + rng.randbytes(600).hex().encode()[:length] for length in range(1100)] * 3
+    records = parse_lines(report_strings(start, run_dir, strings, as_label=1))
+    assert [(record["label"], record["contents"]) for record in records] == [
+        (string.decode(),) * 2 for string in strings]
+
+
 def test_tags_spread_with_messages(start, listen):
     receiver = listen()
     start(detail=90).finish("tags")

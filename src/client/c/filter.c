@@ -17,8 +17,9 @@ static atomic_size_t n_categories = 1;
 static Category default_category = { true, true, "default" };
 static atomic_bool new_categories_are_on = true;
 static atomic_int detail_level = SQV_MAX_DETAIL;
-static atomic_bool somebody_listens;
 static atomic_uint filter_version = 1;
+
+atomic_bool sqv_somebody_listens;
 
 static void
 set_gate (int limit)
@@ -32,7 +33,7 @@ update_gate (void)
   /* A detail beyond 100 counts as 100. */
   int limit = detail_level == SQV_MAX_DETAIL ? UINT16_MAX : detail_level + 1;
 
-  set_gate (somebody_listens ? limit : 0);
+  set_gate (sqv_somebody_listens ? limit : 0);
 }
 
 static void
@@ -44,14 +45,8 @@ note_change (void)
 void
 sqv_filter_set_listening (bool listening)
 {
-  somebody_listens = listening;
+  sqv_somebody_listens = listening;
   update_gate ();
-}
-
-bool
-sqv_filter_is_listening (void)
-{
-  return atomic_load_explicit (&somebody_listens, memory_order_relaxed);
 }
 
 void
@@ -59,7 +54,7 @@ sqv_filter_set_detail (int level)
 {
   detail_level = level;
   /* While the library starts, the gate must stay open, so that other threads wait for the outcome. */
-  if (somebody_listens)
+  if (sqv_somebody_listens)
     update_gate ();
   note_change ();
 }
@@ -68,7 +63,7 @@ sqv_filter_set_detail (int level)
 void
 sqv_filter_reset (void)
 {
-  somebody_listens = false;
+  sqv_somebody_listens = false;
   set_gate (UINT16_MAX);
 }
 
@@ -113,7 +108,8 @@ find_or_add (const char *name)
   return slot;
 }
 
-static bool
+/* Not inlined, so that an event with no category does not pay for this frame. */
+__attribute__ ((noinline)) static bool
 category_is_on (const char *name)
 {
   char shortened[SQV_CATEGORY_SIZE];

@@ -22,6 +22,7 @@
 #include <stdbool.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #pragma GCC visibility push(hidden)
@@ -144,10 +145,18 @@ void sqv_unlock_if (bool locked);
 void sqv_wait (int timeout_ms);
 void sqv_broadcast (void);
 void sqv_sync_reset (void);
-int64_t sqv_wall_ns (void);
 int64_t sqv_monotonic_ms (void);
 /* Moves a new descriptor off 0, 1 and 2, which a program that closed them may still write to. */
 int sqv_lift_descriptor (int fd);
+
+static inline int64_t
+sqv_wall_ns (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_REALTIME, &now);
+  return (int64_t) now.tv_sec * 1000000000 + now.tv_nsec;
+}
 
 /* filter.c */
 
@@ -169,11 +178,18 @@ void sqv_filter_set_detail (int level);
 SeqviewResult sqv_filter_switch (SqvSwitch operation, const SqvCategoryList *list);
 SeqviewResult sqv_filter_switch_text (SqvSwitch operation, const char *categories);
 void sqv_filter_reset (void);
-bool sqv_filter_is_listening (void);
 bool sqv_filter_passes (const char *category, int detail);
 /* Changes whenever the level or a category does. Never 0. */
 unsigned sqv_filter_version (void);
 char *sqv_filter_put_state (char *out);
+
+extern atomic_bool sqv_somebody_listens;
+
+static inline bool
+sqv_filter_is_listening (void)
+{
+  return atomic_load_explicit (&sqv_somebody_listens, memory_order_relaxed);
+}
 
 /* record.c: signal-safe */
 
@@ -226,6 +242,10 @@ uint64_t sqv_line_weight (const char *line);
 /* ring.c */
 
 void sqv_ring_push (const SqvEvent *event);
+/* The quick way for the usual event, which it also gives its time. False, with nothing done, if the fields
+ * are long or the ring is not ready for them. */
+bool sqv_ring_push_short (const char *const fields[SQV_N_FIELDS], int form, int detail, uint64_t id,
+                          uint32_t thread);
 void sqv_ring_release (void);
 /* Tells threads with a full ring to drop, or to wait. */
 void sqv_rings_set_stalled (bool stalled);
@@ -401,6 +421,9 @@ void sqv_ids_reset (void);
 void sqv_free_format_buffers (void);
 
 /* tags.c */
+
+/* Spares a program that uses no tags a look-up of thread storage for each event. */
+extern atomic_bool sqv_tags_are_used;
 
 /* Empty if there is none. */
 const char *sqv_current_tag (void);

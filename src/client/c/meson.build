@@ -7,6 +7,8 @@ seqview_client_threads = dependency('threads')
 
 seqview_client = both_libraries('seqview', seqview_client_sources,
   dependencies: seqview_client_threads,
+  # Each saves an indirection in every reporting call.
+  c_args: cc.get_supported_arguments('-fno-plt', '-fno-semantic-interposition'),
   gnu_symbol_visibility: 'hidden',
   # Threads keep pointers into the library, so dlclose() must leave it in place.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),

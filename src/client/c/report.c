@@ -34,7 +34,7 @@ static _Atomic uint64_t last_id;
 int
 seqview_listening_ (void)
 {
-  return (sqv_start () && sqv_filter_is_listening ()) || sqv_is_traced ();
+  return sqv_filter_is_listening () || (sqv_start () && sqv_filter_is_listening ()) || sqv_is_traced ();
 }
 
 int
@@ -43,30 +43,39 @@ seqview_admit_ (const char *category, int detail)
   int pass = sqv_is_traced () ? PASS_TRACER : 0;
 
   detail = detail < 0 ? 0 : detail > SQV_MAX_DETAIL ? SQV_MAX_DETAIL : detail;
-  if (sqv_start () && sqv_filter_passes (category, detail))
+  if ((sqv_filter_is_listening () || sqv_start ()) && sqv_filter_passes (category, detail))
     pass |= PASS_OUTPUT;
   return pass ? pass | detail : 0;
 }
 
-static inline void
-emit (int pass, const char *category, int form, const char *from, const char *to, const char *label,
-      uint64_t id, uint32_t thread, const char *contents)
+__attribute__ ((noinline)) static void
+emit_any (int pass, const char *const fields[SQV_N_FIELDS], int form, uint64_t id, uint32_t thread)
 {
   SqvEvent event;
 
   event.head = (SqvEventHead){
     .ts = sqv_wall_ns (), .id = id, .thread = thread, .form = form, .detail = pass & PASS_DETAIL_MASK
   };
-  sqv_event_set (&event, SQV_CATEGORY, category);
-  sqv_event_set (&event, SQV_TAG, sqv_current_tag ());
-  sqv_event_set (&event, SQV_FROM, from);
-  sqv_event_set (&event, SQV_TO, to);
-  sqv_event_set (&event, SQV_LABEL, label);
-  sqv_event_set (&event, SQV_CONTENTS, contents);
+  for (int field = 0; field < SQV_N_FIELDS; field++)
+    sqv_event_set (&event, field, fields[field]);
   if (pass & PASS_TRACER)
     sqv_usdt_event (&event);
   if (pass & PASS_OUTPUT)
     sqv_ring_push (&event);
+}
+
+static inline void
+emit (int pass, const char *category, int form, const char *from, const char *to, const char *label,
+      uint64_t id, uint32_t thread, const char *contents)
+{
+  const char *const fields[SQV_N_FIELDS] = {
+    [SQV_CATEGORY] = category, [SQV_TAG] = sqv_tags_are_used ? sqv_current_tag () : NULL,
+    [SQV_FROM] = from,         [SQV_TO] = to,
+    [SQV_LABEL] = label,       [SQV_CONTENTS] = contents,
+  };
+
+  if ((pass & PASS_TRACER) || !sqv_ring_push_short (fields, form, pass & PASS_DETAIL_MASK, id, thread))
+    emit_any (pass, fields, form, id, thread);
 }
 
 void

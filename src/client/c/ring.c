@@ -11,7 +11,8 @@
 
 enum {
   RING_SIZE = SQV_MIB,
-  WAKE_INTERVAL = RING_SIZE / 8, /* bytes that a thread writes between two nudges to the sender */
+  WAKE_INTERVAL = RING_SIZE / 4, /* bytes that a thread writes between two nudges to the sender */
+  MAX_SHORT_ENTRY = SQV_KIB,
   MAX_INLINE_CONTENTS = 64 * SQV_KIB,
   MAX_OUTSIDE_BYTES = 32 * SQV_MIB, /* larger contents, of all threads together */
   BATCH_BYTES = 128 * SQV_KIB,
@@ -154,6 +155,24 @@ entry_at (Ring *ring, uint64_t position)
   return (Entry *) (void *) (ring->bytes + position % RING_SIZE);
 }
 
+static inline void
+publish (Ring *ring, uint64_t head, uint64_t new_head)
+{
+  atomic_store_explicit (&ring->head, new_head, memory_order_release);
+  if (head / WAKE_INTERVAL != new_head / WAKE_INTERVAL ||
+      atomic_load_explicit (&sqv_sender_dozes, memory_order_relaxed))
+    sqv_sender_wake ();
+}
+
+/* A signal handler that interrupts a write must not write over it. */
+static inline void
+set_writing (Ring *ring, bool writing)
+{
+  atomic_signal_fence (memory_order_seq_cst);
+  ring->writing = writing;
+  atomic_signal_fence (memory_order_seq_cst);
+}
+
 static bool
 write_entry (Ring *ring, const SqvEvent *event)
 {
@@ -185,12 +204,83 @@ write_entry (Ring *ring, const SqvEvent *event)
   for (int field = 0; field < n_inline; field++)
     if (lengths[field] > 0)
       out = mempcpy (out, event->fields[field], lengths[field]);
-  atomic_store_explicit (&ring->head, new_head, memory_order_release);
-
-  if (head / WAKE_INTERVAL != new_head / WAKE_INTERVAL ||
-      atomic_load_explicit (&sqv_sender_dozes, memory_order_relaxed))
-    sqv_sender_wake ();
+  publish (ring, head, new_head);
   return true;
+}
+
+/* For a name of a few bytes, two overlapping moves cost less than a call of memcpy (). */
+static inline void
+copy_short (char *out, const char *text, size_t length)
+{
+  if (length > 32) {
+    memcpy (out, text, length);
+  } else if (length >= 16) {
+    memcpy (out, text, 16);
+    memcpy (out + length - 16, text + length - 16, 16);
+  } else if (length >= 8) {
+    memcpy (out, text, 8);
+    memcpy (out + length - 8, text + length - 8, 8);
+  } else if (length >= 4) {
+    memcpy (out, text, 4);
+    memcpy (out + length - 4, text + length - 4, 4);
+  } else {
+    out[0] = text[0];
+    out[length / 2] = text[length / 2];
+    out[length - 1] = text[length - 1];
+  }
+}
+
+/* Returns the entry's size, or 0 if the fields are too long. */
+static inline size_t
+fill_short_entry (Entry *entry, const char *const fields[SQV_N_FIELDS])
+{
+  size_t size = sizeof *entry;
+
+#pragma GCC unroll 6
+  for (int field = 0; field < SQV_N_FIELDS; field++) {
+    const char *text = fields[field];
+    size_t length = text && *text ? strlen (text) : 0;
+
+    if (length > MAX_SHORT_ENTRY - size)
+      return 0;
+    if (length > 0)
+      copy_short ((char *) entry + size, text, length);
+    entry->head.lengths[field] = length;
+    size += length;
+  }
+  entry->head.has_contents = fields[SQV_CONTENTS] != NULL;
+  entry->outside_contents = NULL;
+  return entry->size = (size + 7) & ~(size_t) 7;
+}
+
+/* Building the entry in place spares a copy, whose wide loads would stall on the narrow stores before. */
+bool
+sqv_ring_push_short (const char *const fields[SQV_N_FIELDS], int form, int detail, uint64_t id,
+                     uint32_t thread)
+{
+  Ring *ring = own_ring;
+  size_t size = 0;
+
+  if (!ring || ring->writing)
+    return false;
+  set_writing (ring, true);
+
+  uint64_t head = atomic_load_explicit (&ring->head, memory_order_relaxed);
+  if (head % RING_SIZE <= RING_SIZE - MAX_SHORT_ENTRY && has_room (ring, head + MAX_SHORT_ENTRY, 0)) {
+    Entry *entry = entry_at (ring, head);
+
+    entry->head.id = id;
+    entry->head.thread = thread;
+    entry->head.form = form;
+    entry->head.detail = detail;
+    size = fill_short_entry (entry, fields);
+    /* Last, so that the stores above drain while the processor waits for its clock. */
+    entry->head.ts = sqv_wall_ns ();
+    if (size > 0)
+      publish (ring, head, head + size);
+  }
+  set_writing (ring, false);
+  return size > 0;
 }
 
 void
@@ -201,13 +291,10 @@ sqv_ring_push (const SqvEvent *event)
 
   if (!ring)
     return;
-  /* A signal handler that interrupts a write must not write over it. */
   if (!ring->writing) {
-    ring->writing = true;
-    atomic_signal_fence (memory_order_seq_cst);
+    set_writing (ring, true);
     written = write_entry (ring, event);
-    atomic_signal_fence (memory_order_seq_cst);
-    ring->writing = false;
+    set_writing (ring, false);
   }
   if (!written) {
     if (ring->dropped == 0)

@@ -3,7 +3,6 @@
 #include "internal.h"
 
 #include <fcntl.h>
-#include <time.h>
 
 static pthread_mutex_t library_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t library_condition;
@@ -82,15 +81,6 @@ void
 sqv_sync_reset (void)
 {
   condition_is_ready = false;
-}
-
-int64_t
-sqv_wall_ns (void)
-{
-  struct timespec now;
-
-  clock_gettime (CLOCK_REALTIME, &now);
-  return (int64_t) now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 int64_t

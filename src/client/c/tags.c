@@ -17,6 +17,8 @@ typedef struct {
 static TagInFlight tags_in_flight[IN_FLIGHT_BUCKETS][IN_FLIGHT_WAYS];
 static _Atomic uint64_t n_tags_sent;
 
+atomic_bool sqv_tags_are_used;
+
 static _Thread_local struct {
   SeqviewTagState state;
   char previous[SEQVIEW_TAG_SIZE];
@@ -29,6 +31,14 @@ sqv_current_tag (void)
 {
   const SeqviewTagState *state = &thread_tags.state;
   return *state->received_ ? state->received_ : state->own_;
+}
+
+/* Only a thread's own store matters to it. Testing first keeps the flag's cache line shared. */
+static void
+note_tag_use (void)
+{
+  if (!sqv_tags_are_used)
+    sqv_tags_are_used = true;
 }
 
 static unsigned char *
@@ -50,6 +60,7 @@ seqview_put_tag (const char *tag)
 {
   char copy[SEQVIEW_TAG_SIZE];
 
+  note_tag_use ();
   /* `tag` may be what an earlier call returned. */
   sqv_copy_text (copy, sizeof copy, tag);
   sqv_copy_text (thread_tags.previous, SEQVIEW_TAG_SIZE, sqv_current_tag ());
@@ -77,6 +88,7 @@ seqview_save_tag (SeqviewTagState *state)
 void
 seqview_restore_tag (const SeqviewTagState *state)
 {
+  note_tag_use ();
   if (state)
     thread_tags.state = *state;
 }
@@ -97,6 +109,7 @@ receive_tag (const char *tag)
 void
 seqview_accept_token (const char *token, uint64_t id)
 {
+  note_tag_use ();
   receive_tag (token);
   thread_tags.has_accepted_token = true;
   thread_tags.accepted_id = id;
@@ -147,6 +160,7 @@ take_tag (uint64_t id)
   sqv_lock ();
   TagInFlight *entry = find_in_flight (id);
   if (entry->id == id) {
+    note_tag_use ();
     receive_tag (entry->tag);
     entry->id = entry->age = 0;
   }
