@@ -63,3 +63,26 @@ def test_c_children_forked_amid_busy_threads_repeat_nothing(start, run_dir):
     records = parse_lines((run_dir / "out").read_bytes())
     assert numbers_by_thread(records) == {"t0": list(range(20000)), "t1": list(range(20000)), **children}
     assert len({record["sv_source"]["instance"] for record in records}) == 11
+
+
+def test_control_steers_and_moves_one_source_alone(start_either, cli):
+    first, second = [listening_at(cli, name) for name in "ab"]
+    moved, staying = [start_either(address=first.addresses[0], source=name) for name in ["moved", "staying"]]
+    for program in [moved, staying]:
+        program("event 0 0 before")
+        assert program("flush") == DONE
+    for command in [["detail", "40"], ["disable", "gc"], ["handover", second.addresses[0]]]:
+        cli.run("control", "--address", first.addresses[0], "--source", "moved", *command)
+    wait_until(lambda: "moved" in cli.run("control", "--address", second.addresses[0], "list").stdout)
+    for program in [moved, staying]:
+        assert program.finish("event 41 0 fine\nevent 0 1 gc\nevent 0 0 after") == ""
+    assert labels(first.stop()) == ["before", "before", "fine", "gc", "after"]
+    assert labels(second.stop()) == ["after"]
+
+
+def test_a_c_child_that_flushes_before_exec_is_no_loss(start, cli):
+    recorder = cli.record()
+    program = start()
+    assert program("fork_and_exec") == 0
+    program.finish()
+    assert sorted(labels(recorder.stop())) == ["after", "before", "inside"]

@@ -145,7 +145,7 @@ class Source:
         if self._is_interrupting():
             return False
         # The background thread may be short of turns while the program is busy, which is no reason to drop.
-        if not self._outbox.is_full() or self._may_wait():
+        if self._flight or not self._outbox.is_full() or self._may_wait():
             self._run_until(lambda: not self.inbox.is_full() or not self._may_wait())
         return not self.inbox.is_full()
 
@@ -157,22 +157,19 @@ class Source:
         return not (delivery.link.is_open or self._is_handing_over()) or not self._may_wait()
 
     def add(self, record: bytes) -> None:
-        if self._has_ended:
-            self._add_after_end(record)
-        elif self.inbox.is_full() and not self._find_room():
+        # Later exit handlers and destructors report too, but a daemon thread may be stopped anywhere by then.
+        if self._has_ended and (self._flight or threading.current_thread().daemon):
+            return
+        if self.inbox.is_full() and not self._find_room():
             self.inbox.count_loss("its buffer was full")
-        else:
-            self.inbox.add(record)
-            if self._writes_through and not self._is_interrupting():
+            return
+        self.inbox.add(record)
+        if self._sender.is_dozing:
+            self._sender.wake()
+        if (self._has_ended or self._writes_through) and not self._is_interrupting():
+            if not self._has_ended:
                 self._run_until(self._has_written_through)
-            if self._sender.is_dozing:
-                self._sender.wake()
-
-    def _add_after_end(self, record: bytes) -> None:
-        """Later exit handlers and destructors report too. A daemon thread may be stopped anywhere by now."""
-        if not self._flight and not threading.current_thread().daemon:
-            self.inbox.add(record)
-            if not self._is_interrupting():
+            elif not self._flight and not threading.current_thread().daemon:
                 self._deliver_the_rest()
 
     # Requests
