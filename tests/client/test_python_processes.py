@@ -95,6 +95,37 @@ def test_signal_handlers_and_destructors_may_report_at_any_point(record_python):
     assert sorted(numbers["timer"]) == list(range(records[-1]["contents"]))
 
 
+def test_an_interrupt_inside_a_report_costs_no_other_event(record_python):
+    records = record_python("""
+        import os, signal
+        def interrupt(*_):
+            if is_inside:
+                raise KeyboardInterrupt
+        if os.fork() == 0:
+            is_inside, interrupted = False, []
+            seqview.report_action(50, "a", "start")
+            signal.signal(signal.SIGALRM, interrupt)
+            signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+            number = 0
+            while len(interrupted) < 5:
+                try:
+                    is_inside = True
+                    seqview.report_action(50, "a", "n", number)
+                    is_inside = False
+                except KeyboardInterrupt:
+                    is_inside = False
+                    interrupted.append(number)
+                number += 1
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            seqview.report_action(50, "a", "end", interrupted)
+            os._exit(0)
+        assert os.wait()[1] == 0
+    """)
+    interrupted, = [record["contents"] for record in records if record["label"] == "end"]
+    assert [number for number in numbers_by_thread(records).get("a", []) if number not in interrupted] == [
+        number for number in range(interrupted[-1]) if number not in interrupted]
+
+
 def test_an_uncaught_exception_dumps_the_flight_recorder(start_python, cli, run_dir):
     errors = start_python("""
         for number in range(12000):

@@ -90,6 +90,11 @@ class Delivery:
         self.link.close()
         self._note_if_closed()
 
+    def start_over(self) -> None:
+        """After a KeyboardInterrupt it is unknown how much was written. Sending it again is safe."""
+        self.close()
+        self._retry_time = 0.0
+
     def switch(self, address: Address, link: Link) -> None:
         self.close()
         self._settings.address, self.link = address, link

@@ -81,8 +81,7 @@ class Source:
                 self._lock_owner = threading.get_ident()
                 return action()
             except BaseException:
-                # After a KeyboardInterrupt it is unknown how much was written. Sending again is safe.
-                self._delivery.close()
+                self._delivery.start_over()
                 raise
             finally:
                 self._lock_owner = 0
