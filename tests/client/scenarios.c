@@ -243,6 +243,8 @@ call_library (const char *name)
     return seqview_set_categories (text);
   if (strcmp (name, "hand_over") == 0)
     return seqview_hand_over (text);
+  if (strcmp (name, "put_tag") == 0)
+    return seqview_put_tag (text) != NULL;
   if (strcmp (name, "has_usdt") == 0)
     return seqview_has_usdt ();
   abort ();

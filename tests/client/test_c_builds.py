@@ -1,5 +1,6 @@
 """The C client in other people's builds and under their tools."""
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -50,14 +51,26 @@ def test_clean_under_thread_sanitizer(drop_in, start, listen, run_dir):
 
 def test_usable_from_cxx(drop_in, start, run_dir):
     source = """#include <seqview.h>
-        int main () {
+        int main (int argc, char **) {
+          size_t size = argc;
           SEQVIEW_SCOPE (1, "a", "b", "scope", nullptr);
-          seqview_probe (1, "a", "probe", (1), ());
+          seqview_probe (1, "a", "probe", (size, -2), ());
         }"""
     run("c++", "-std=c++11", *STRICT, "-fsanitize=thread", drop_in, "-x", "c++", "-", "-o", run_dir / "cxx",
         input=source)
     assert start(launcher_of(run_dir / "cxx"), address="file:out").finish() == ""
-    assert labels(parse_lines((run_dir / "out").read_bytes())) == ["scope", "probe", None]
+    records = parse_lines((run_dir / "out").read_bytes())
+    assert labels(records) == ["scope", "probe", None] and records[1]["contents"]["integers"] == [1, -2]
+
+
+def test_a_build_without_probes_says_so_and_reports(build, start, run_dir):
+    library = build / "src" / "client" / "c" / "seqview.c"
+    run("cc", "-DSEQVIEW_NO_USDT", f"-I{CLIENT}", *SCENARIOS, library, "-pthread", "-o", run_dir / "plain")
+    assert "stapsdt" not in run("readelf", "--notes", run_dir / "plain")
+    program = start(run_dir / "plain", address="file:out")
+    assert program("has_usdt") == 0
+    program.finish("event 50 0 x")
+    assert labels(parse_lines((run_dir / "out").read_bytes())) == ["x"]
 
 
 def test_disable_compiles_the_calls_away(start, run_dir):
@@ -77,16 +90,16 @@ def test_only_the_api_is_exported(build):
 
 def test_gdb_sees_the_probes_while_nobody_listens(build, start, run_dir, monkeypatch):
     assert start()("has_usdt") == 1, "sys/sdt.h was missing at build time"
-    (run_dir / "commands").write_text("every_kind\n")
+    (run_dir / "commands").write_text("put_tag request\nevery_kind\n")
     monkeypatch.setenv("SEQVIEW_ADDRESS", "off")
     script = ["break -probe-stap seqview:event", "run < commands",
               r'printf "event %d %s %s\n", $_probe_arg1, $_probe_arg2, $_probe_arg4',
               "continue 2", r'printf "record %s\n", $_probe_arg0',
               "delete", "break -probe-stap seqview:probe", "continue",
-              r'printf "probe %s %d %s\n", $_probe_arg1, $_probe_arg3, $_probe_arg7']
+              r'printf "probe %s %s %d %s\n", $_probe_arg1, $_probe_arg2, $_probe_arg3, $_probe_arg7']
     output = run("gdb", "-nx", "-batch", *(f"-ex={line}" for line in script),
                  build / "tests" / "client" / "scenarios", cwd=run_dir)
-    assert "event 50 fred event\n" in output and 'probe probe 1 so"up\n' in output
+    assert "event 50 fred event\n" in output and 'probe probe request 1 so"up\n' in output
     line, = [line[len("record "):] for line in output.splitlines() if line.startswith("record ")]
     record = json.loads(line)
     assert len(line) <= 315 and record["sv_truncated"] and record["contents"].startswith("12 coins")
@@ -113,3 +126,10 @@ def test_the_bpftrace_script_prints_records(start, run_dir):
     records = parse_lines(output.read_bytes())
     assert labels(records[-16:-13]) == ["event", "json", "printf"] and records[-14]["sv_truncated"]
     assert records[-4]["contents"]["strings"] == ['so"up', None]
+
+
+def test_the_man_page_names_every_public_call():
+    page = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", CLIENT / "seqview.3", stderr=subprocess.STDOUT)
+    names = set(re.findall(r"\b(seqview_\w*[a-z]) ?\(", (CLIENT / "seqview.h").read_text()))
+    assert "seqview_flush" in names and "warning" not in page
+    assert {name for name in names if not name.endswith("_in") and f"{name}(" not in page} == set()

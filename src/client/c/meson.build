@@ -23,6 +23,7 @@ seqview_client_dep = declare_dependency(
 )
 
 install_headers('seqview.h')
+install_man('seqview.3')
 install_data('seqview.bt', install_dir: get_option('datadir') / 'seqview')
 
 import('pkgconfig').generate(seqview_client,

@@ -80,13 +80,13 @@ typedef enum {
  *     seqview_probe (60, "hank", "stir", (turns, heat), ("soup")); */
 #define seqview_probe_in(category, detail, actor, label, integers, strings)                                  \
   SEQVIEW_IF_ADMITTED_ (category, detail, {                                                                  \
-    const int64_t seqview_integers_[] = { 0, SEQVIEW_LIST_ integers };                                       \
+    const SeqviewInteger_ seqview_integers_[] = { 0, SEQVIEW_LIST_ integers };                               \
     const char *const seqview_strings_[] = { NULL, SEQVIEW_LIST_ strings };                                  \
     (void) sizeof (char[SEQVIEW_COUNT_ (seqview_integers_) <= 4 ? 1 : -1]);                                  \
     (void) sizeof (char[SEQVIEW_COUNT_ (seqview_strings_) <= 4 ? 1 : -1]);                                   \
-    seqview_probe_ (seqview_pass_, seqview_category_, actor, label, seqview_integers_ + 1,                   \
-                    SEQVIEW_COUNT_ (seqview_integers_), seqview_strings_ + 1,                                \
-                    SEQVIEW_COUNT_ (seqview_strings_));                                                      \
+    seqview_probe_ (seqview_pass_, seqview_category_, actor, label,                                          \
+                    SEQVIEW_INTEGERS_ (seqview_integers_ + 1), SEQVIEW_COUNT_ (seqview_integers_),           \
+                    seqview_strings_ + 1, SEQVIEW_COUNT_ (seqview_strings_));                                \
   })
 
 /* Reports a call now, and its return when the enclosing block is left. `category`, `caller` and
@@ -202,6 +202,22 @@ seqview_end_scope_ (const struct SeqviewScope_ *scope)
   if (scope->pass)
     seqview_leave_ (scope);
 }
+
+/* C++ allows no size_t in a braced list of int64_t. */
+#ifdef __cplusplus
+extern "C++" {
+struct SeqviewInteger_ {
+  int64_t value;
+  template <typename T> SeqviewInteger_ (T integer) : value (static_cast<int64_t> (integer))
+  {
+  }
+};
+}
+#define SEQVIEW_INTEGERS_(array) reinterpret_cast<const int64_t *> (array)
+#else
+typedef int64_t SeqviewInteger_;
+#define SEQVIEW_INTEGERS_(array) (array)
+#endif
 
 #define SEQVIEW_LIST_(...) __VA_ARGS__
 #define SEQVIEW_COUNT_(array) (sizeof (array) / sizeof (array)[0] - 1)
