@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/seqview/Seqview">
     <file>actor-panel.ui</file>
+    <file>category-list.ui</file>
     <file>contents-view.ui</file>
     <file>find-bar.ui</file>
     <file>inspector.ui</file>
@@ -9,6 +10,7 @@
     <file>placeholder.ui</file>
     <file>source-panel.ui</file>
     <file>status-bar.ui</file>
+    <file>steering-dialog.ui</file>
     <file>window.ui</file>
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">shortcuts.ui</file>

@@ -1,4 +1,4 @@
-/* The programs and files that events came from, and how each is doing. */
+/* The programs and files that events came from, how each is doing, and the ways to steer them. */
 #pragma once
 
 #include "sv-document.h"

@@ -73,7 +73,8 @@ def test_a_client_that_only_sends_records_is_never_written_to(cli):
     plain = recorder.connect().send(event(sv_source={"name": "script"}), {"sv_state": {"detail": 5}})
     wait_until(recorder.sources)
     assert "no connected source can be steered" in recorder.control("set", status=1).stderr
-    assert "script: not available: it only sends" in recorder.control("--source=script", "set", status=1).stderr
+    errors = recorder.control("--source=script", "set", status=1).stderr
+    assert "script: not available: it only sends records" in errors
     shop = recorder.start_program("shop")
     assert recorder.control("set").stdout == f"shop, pid {shop.pid}: done\n"
     assert plain.finish() == []
