@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 
 #define ANSWER_TIMEOUT_MS 10000
+#define MAX_LISTED_SOURCES 10
 
 struct _SvController {
   SvIngest *ingest;
@@ -147,9 +148,11 @@ fail_as_ambiguous (const GPtrArray *states, const char *wanted, GError **error)
 {
   g_autoptr (GString) list = g_string_new (NULL);
 
-  for (guint i = 0; i < states->len; i++)
+  for (guint i = 0; i < MIN (states->len, MAX_LISTED_SOURCES); i++)
     sv_source_append_description (((SvSourceState *) states->pdata[i])->source,
                                   g_string_append (list, i > 0 ? "; " : ""));
+  if (states->len > MAX_LISTED_SOURCES)
+    g_string_append (list, "; " SV_ELLIPSIS);
   return sv_fail (error, SV_ERROR_FAILED, "\"%s\" fits %u sources (%s); give a pid or an instance", wanted,
                   states->len, list->str);
 }
