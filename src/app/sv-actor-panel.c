@@ -99,7 +99,7 @@ make_row (gpointer panel)
     panel,
     .box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6),
     .dot = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", 12, NULL),
-    .check = g_object_new (GTK_TYPE_CHECK_BUTTON, "focusable", FALSE, NULL),
+    .check = g_object_new (GTK_TYPE_CHECK_BUTTON, "can-focus", FALSE, NULL),
     .name = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
                           NULL),
     .state = sv_label_new ("", "badge"),

@@ -277,6 +277,31 @@ is_last_on_document (SvWindow *self)
   return TRUE;
 }
 
+static void
+drain (GTask *task, gpointer document, gpointer application, GCancellable *unused)
+{
+  sv_snapshot_unref (sv_document_drain (document));
+  g_task_return_boolean (task, TRUE);
+}
+
+static void
+on_drained (GObject *document, GAsyncResult *result, gpointer application)
+{
+  g_application_release (application);
+}
+
+/* A document that no window shows must not go on taking events, whoever may still hold it. */
+static void
+stop_listening (SvWindow *self)
+{
+  GApplication *application = G_APPLICATION (gtk_window_get_application (GTK_WINDOW (self)));
+  g_autoptr (GTask) task = g_task_new (sv_window_get_document (self), NULL, on_drained, application);
+
+  g_application_hold (application);
+  sv_collector_cancel_loading (sv_document_get_collector (sv_window_get_document (self)));
+  g_task_run_in_thread (task, drain);
+}
+
 gboolean
 sv_window_close_request (GtkWindow *window)
 {
@@ -284,9 +309,12 @@ sv_window_close_request (GtkWindow *window)
 
   if (!sv_window_check_idle (self))
     return GDK_EVENT_STOP;
-  if (self->may_discard || !is_last_on_document (self) ||
-      !sv_document_has_unsaved_events (sv_window_get_document (self)))
+  if (!is_last_on_document (self))
     return GDK_EVENT_PROPAGATE;
+  if (self->may_discard || !sv_document_has_unsaved_events (sv_window_get_document (self))) {
+    stop_listening (self);
+    return GDK_EVENT_PROPAGATE;
+  }
   ask_about_unsaved (self, "Save Before Closing?", "_Discard", G_CALLBACK (on_close_response));
   return GDK_EVENT_STOP;
 }

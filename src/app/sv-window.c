@@ -420,8 +420,13 @@ sv_window_dispose (GObject *object)
   SvWindow *self = SV_WINDOW (object);
 
   /* A print job may hold the window after its widgets are gone. */
-  if (self->session != NULL)
+  if (self->session != NULL) {
     g_signal_handlers_disconnect_by_data (self->session, self);
+    gtk_widget_insert_action_group (GTK_WIDGET (self), "view", NULL);
+  }
+  /* These hold the panels, which hold the actions: left alone, the cycle would keep the document alive. */
+  g_action_map_remove_action (G_ACTION_MAP (self), "sidebar");
+  g_action_map_remove_action (G_ACTION_MAP (self), "inspector");
   g_clear_weak_pointer (&self->toast);
   g_clear_object (&self->chooser);
   g_clear_object (&self->print_settings);

@@ -6,6 +6,8 @@
 
 /* How long a gap in a stream's numbering may wait for the records that would fill it. */
 #define SETTLE_DELAY_MS 1000
+/* On some processors the kernel copies into an unaligned buffer several times more slowly. */
+#define READ_ALIGNMENT 4096
 
 struct _SvCollector {
   SvIngest ingest;
@@ -126,7 +128,7 @@ sv_collector_new (SvDestination *destination, SvTimeUnit unit)
                              sv_sources_new (),
                              sv_diagnostics_new (),
                              .unit = unit,
-                             .block = g_malloc (SV_READ_SIZE),
+                             .block = g_aligned_alloc (1, SV_READ_SIZE, READ_ALIGNMENT),
                              .flush = flush };
   self->ingest.intake = sv_intake_new (&destination->sink, self->ingest.diagnostics);
   self->destination = destination;
@@ -215,7 +217,7 @@ sv_collector_free (SvCollector *self)
   sv_diagnostics_free (self->ingest.diagnostics);
   sv_sources_unref (self->ingest.sources);
   g_main_context_unref (self->ingest.context);
-  g_free (self->ingest.block);
+  g_aligned_free (self->ingest.block);
   g_cond_clear (&self->changed);
   g_mutex_clear (&self->lock);
   g_free (self);

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from gi.repository import GLib
-from PIL import Image
+from PIL import ImageGrab
 
 from atspi_reader import Reader
 
@@ -101,10 +101,7 @@ class Desktop:
         ).stdout
 
     def screenshot(self):
-        dump = self.run("xwd", "-root", "-silent")
-        header = [int.from_bytes(dump[at : at + 4], "big") for at in range(0, 100, 4)]
-        size, pixels = (header[4], header[5]), dump[header[0] + 12 * header[19] :]
-        return Image.frombytes("RGB", size, pixels, "raw", "BGRX" if header[11] == 32 else "BGR", header[12])
+        return ImageGrab.grab(xdisplay=self.env["DISPLAY"])
 
     def close(self):
         for process in reversed(self.processes):
@@ -115,9 +112,11 @@ class Desktop:
 class Viewer:
     """One running seqview."""
 
-    def __init__(self, desktop, build, folder, *arguments, stdin=subprocess.DEVNULL, **env):
+    def __init__(self, desktop, build, folder, *arguments, stdin=subprocess.DEVNULL, find_leaks=False, **env):
         self.desktop, self.socket, self.log = desktop, folder / "seqview" / "socket", folder / "viewer.log"
         sanitizers = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
+        # GTK's own file and print dialogs leak, and a signal ends the viewer with its windows open.
+        sanitizers["ASAN_OPTIONS"] = sanitizers.get("ASAN_OPTIONS", "") + f":detect_leaks={find_leaks:d}"
         self.env = {
             **desktop.env,
             **sanitizers,
@@ -262,12 +261,12 @@ class Viewer:
         for label in labels:
             self.expect(label)
             # A popover has its own surface, whose place AT-SPI does not tell; the keyboard needs none.
-            for _ in range(30):
-                items = [item for item in self.widgets() if item.name.replace("_", "").startswith(label)]
-                if any(item.has_state("focused") for item in items):
-                    break
-                self.press("Down")
+            wait_for(lambda: self.has_focus(label) or self.press("Down"), f"{label!r} to get the focus")
             self.press("Return")
+
+    def has_focus(self, label):
+        items = (item for item in self.widgets() if item.name.replace("_", "").startswith(label))
+        return any(item.has_state("focused") for item in items)
 
     def choose_file(self, path):
         wait_for(lambda: self.active_title().startswith(CHOOSER_TITLES), "a file chooser")

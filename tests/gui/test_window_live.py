@@ -113,7 +113,7 @@ def test_bad_lines_and_losses_are_explained(open_viewer):
     send(viewer, [record(1), '{"from":"<b>a",}', record(2, kind="loss", contents={"count": 12}), record(3)])
     viewer.expect("3 events", "12 lost · 1 line skipped")
     viewer.click("12 lost · 1 line skipped")
-    viewer.expect_part(":2: record skipped: expected a key in double quotes at column 16")
+    viewer.expect_part(":2: record skipped: a comma comes before '}' at column 16")
 
 
 def test_a_pipe_and_a_followed_file_are_live(open_viewer, run_dir):
@@ -182,3 +182,27 @@ def test_a_second_window_shares_the_events_and_not_the_filters(open_viewer):
     viewer.expect_gone("1 of 2 events shown · 1 above detail 90")
     send(viewer, [record(3)])
     viewer.expect("3 events")
+
+
+def test_closing_the_listening_window_stops_listening(open_viewer, run_dir):
+    viewer = open_viewer("--listen", f"unix:{run_dir}/own", write(run_dir / "a.jsonl", [record(1)]))
+    viewer.expect("1 event")
+    first = viewer.active_window().decode()
+    viewer.press("ctrl+o")
+    viewer.choose_file(write(run_dir / "b.jsonl", [record(1), record(2)]))
+    viewer.expect("2 events")
+    viewer.xdotool("windowactivate", "--sync", first)
+    viewer.press("ctrl+w")
+    wait_for(lambda: not (run_dir / "own").exists(), "the socket to go")
+    viewer.expect("2 events")
+
+
+def test_quitting_frees_everything(open_viewer):
+    viewer = open_viewer(find_leaks=True)
+    send(viewer, [record(1, kind="call", tag="t", contents={"a": [1]}), record(2, "bob", kind="return"), "x"])
+    viewer.expect("2 events")
+    viewer.press("Home", "p", "m", "g", "ctrl+r", "ctrl+f", "m", "Escape", "Home")
+    viewer.expect("1 item")
+    viewer.press("ctrl+q")
+    viewer.answer("Save Before Closing?", "alt+d")
+    assert viewer.process.wait(30) == 0, viewer.log.read_text()

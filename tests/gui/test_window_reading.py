@@ -121,6 +121,7 @@ def test_focus_exclude_stubs_and_others(ring, run_dir):
 
     ring.click("Actor Options")
     ring.choose_item("Lane Limit", "3 Lanes and Others")
+    ring.press("Escape")
     assert exported_lanes(ring, run_dir) == ["fred", "bob", "hank", "others"]
 
 
