@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from client_harness import DONE, labels, lost, parse_lines, wait_until
+from client_harness import DONE, labels, lost, numbers_by_thread, parse_lines, wait_until
 
 HERE = Path(__file__).resolve().parent
 CLIENT = HERE.parent.parent / "src" / "client" / "c"
@@ -63,14 +63,29 @@ def test_usable_from_cxx(drop_in, start, run_dir):
     assert labels(records) == ["scope", "probe", None] and records[1]["contents"]["integers"] == [1, -2]
 
 
-def test_a_build_without_probes_says_so_and_reports(build, start, run_dir):
+@pytest.fixture(scope="module")
+def bare(build, tmp_path_factory):
+    """The scenarios with no probes and no sanitizer, whose allocator cannot be forked amid threads."""
+    program = tmp_path_factory.mktemp("bare") / "scenarios"
     library = build / "src" / "client" / "c" / "seqview.c"
-    run("cc", "-DSEQVIEW_NO_USDT", f"-I{CLIENT}", *SCENARIOS, library, "-pthread", "-o", run_dir / "plain")
-    assert "stapsdt" not in run("readelf", "--notes", run_dir / "plain")
-    program = start(run_dir / "plain", address="file:out")
-    assert program("has_usdt") == 0
-    program.finish("event 50 0 x")
-    assert labels(parse_lines((run_dir / "out").read_bytes())) == ["x"]
+    run("cc", "-DSEQVIEW_NO_USDT", f"-I{CLIENT}", *SCENARIOS, library, "-pthread", "-o", program)
+    return program
+
+
+def test_a_build_without_probes_says_so(bare, start):
+    assert "stapsdt" not in run("readelf", "--notes", bare)
+    assert start(bare)("has_usdt") == 0
+
+
+def test_children_forked_amid_busy_threads_repeat_nothing(bare, start, run_dir):
+    program = start(bare, address="file:out", on_full="block")
+    program("start 2 20000")
+    assert program("fork_children 10 100") == 0
+    program.finish("join")
+    children = {f"child{child}": list(range(100)) for child in range(10)}
+    records = parse_lines((run_dir / "out").read_bytes())
+    assert numbers_by_thread(records) == {"t0": list(range(20000)), "t1": list(range(20000)), **children}
+    assert len({record["sv_source"]["instance"] for record in records}) == 11
 
 
 def test_disable_compiles_the_calls_away(start, run_dir):

@@ -1,7 +1,7 @@
 """Both clients against real recorders that are killed, stopped and exchanged."""
 import signal
 
-from client_harness import DONE, labels, lost, numbers_by_thread, parse_lines, wait_until
+from client_harness import DONE, labels, lost, numbers_by_thread, wait_until
 
 
 def listening_at(cli, name, output=None):
@@ -52,17 +52,6 @@ def test_a_stopped_recorder_is_told_what_it_missed(start, cli):
     assert program.finish() == ""
     records = recorder.stop()
     assert lost(records) > 0 and labels(records).count("n") + lost(records) == 200000
-
-
-def test_c_children_forked_amid_busy_threads_repeat_nothing(start, run_dir):
-    program = start(address="file:out", on_full="block")
-    program("start 2 20000")
-    assert program("fork_children 10 100") == 0
-    program.finish("join")
-    children = {f"child{child}": list(range(100)) for child in range(10)}
-    records = parse_lines((run_dir / "out").read_bytes())
-    assert numbers_by_thread(records) == {"t0": list(range(20000)), "t1": list(range(20000)), **children}
-    assert len({record["sv_source"]["instance"] for record in records}) == 11
 
 
 def test_control_steers_and_moves_one_source_alone(start_either, cli):
