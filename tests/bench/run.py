@@ -10,6 +10,8 @@ import tempfile
 from collections import namedtuple
 from pathlib import Path
 
+import client_cost
+
 FEW = 1_000
 LOADED = 1_000_000
 BROWSED = 10_000_000
@@ -19,6 +21,9 @@ JQ_REPEATS = 2
 MIN_SPEEDUP = 25
 MAX_BYTES_PER_EVENT = 48
 MAX_FRAME_RATIO = 1.3
+MAX_EMPTY_TURNS = 2
+MAX_SHARE_OF_LTTNG = 1 / 3
+MAX_CLOCK_READINGS = 4.5
 
 OTHER_SHAPES = {
     "shuffled": "shuffled timestamps",
@@ -82,7 +87,7 @@ def show(what, figure, remark=""):
 
 
 def judge(what, figure, target, is_met, parts=""):
-    show(what, figure, f"target {target:<8}{'met' if is_met else 'MISSED':<8}{parts}")
+    show(what, figure, f"target {target:<9}{'met' if is_met else 'MISSED':<8}{parts}")
     return is_met
 
 
@@ -116,6 +121,26 @@ def report_others(bench, browsing):
     show("Text search at 10 million events", milliseconds(browsing["search"]))
 
 
+def report_client(costs):
+    def compare(what, cost, base, limit):
+        ratio = costs[cost] / costs[base]
+        return judge(what, f"{ratio:.3f}x", f"<= {limit:.3g}", ratio <= limit,
+                     f"{costs[cost]:.2f} ns against {costs[base]:.2f} ns")
+
+    print("The C client (CPU time a call)")
+    are_met = all([
+        compare("Disabled, against an empty loop turn", "disabled", "empty", MAX_EMPTY_TURNS),
+        compare("Enabled, against an LTTng-UST tracepoint", "enabled", "lttng", MAX_SHARE_OF_LTTNG),
+        compare("Enabled, against clock_gettime", "enabled", "clock", MAX_CLOCK_READINGS),
+    ])
+    for what, cost in [("Above the detail level", "above_level"), ("In a disabled category", "category_off"),
+                       ("Enabled and flat out, the caller", "flood"),
+                       ("Enabled and flat out, the background thread", "background")]:
+        show(what, f"{costs[cost]:.1f} ns")
+    show("Events that arrived", "all", f"{costs['reported']:,} by seqview, {costs['traced']:,} by LTTng")
+    return are_met
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a release build's folder")
@@ -129,6 +154,7 @@ def main():
         browsing = bench.browse()
         are_met = report_targets(bench, browsing)
         report_others(bench, browsing)
+    are_met &= report_client(client_cost.measure(build))
     return 0 if are_met else 1
 
 
