@@ -1,6 +1,6 @@
 seqview = executable('seqview',
   'main.c', 'sv-actor-panel.c', 'sv-canvas.c', 'sv-canvas-input.c', 'sv-canvas-scroll.c',
-  'sv-category-list.c', 'sv-contents-view.c', 'sv-find-bar.c', 'sv-inspector.c', 'sv-json-tree.c',
+  'sv-category-list.c', 'sv-contents-view.c', 'sv-find-bar.c', 'sv-focus-keeper.c', 'sv-inspector.c', 'sv-json-tree.c',
   'sv-placeholder.c', 'sv-session.c', 'sv-source-panel.c', 'sv-status-bar.c', 'sv-steerer.c',
   'sv-steering-dialog.c', 'sv-view-actions.c', 'sv-widgets.c',
   'sv-window.c', 'sv-window-files.c', 'sv-window-jobs.c', 'sv-window-print.c',

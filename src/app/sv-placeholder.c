@@ -93,23 +93,24 @@ update (SvPlaceholder *self)
   if (sv_rows_get_count (rows) > 0)
     return;
   if (sv_snapshot_get_n_events (sv_rows_get_snapshot (rows)) > 0) {
-    show (self, "view-conceal-symbolic", "The Filters Hide Everything", text = sv_rows_describe (rows),
-          self->reset_button);
+    text = sv_rows_describe (rows);
+    show (self, "view-conceal-symbolic", "The Filters Hide Everything", text, self->reset_button);
   } else if (sv_session_is_paused (self->session)) {
     show (self, "media-playback-pause-symbolic", "Paused", "Events are still being captured.", NULL);
   } else if (sv_document_get_status (document).n_loading > 0) {
     show (self, SV_APP_ID, "Loading…", "", NULL);
   } else if (addresses[0] != NULL) {
     list = g_strjoinv ("\nand ", (char **) addresses);
-    show (self, SV_APP_ID, "Waiting for Events", text = g_strconcat ("Listening on ", list, NULL),
-          self->recipe);
+    text = g_strconcat ("Listening on ", list, NULL);
+    show (self, SV_APP_ID, "Waiting for Events", text, self->recipe);
   } else if (sv_session_is_live (self->session)) {
     show (self, SV_APP_ID, "Waiting for Events", "They appear here as they are written.", NULL);
   } else if (self->listen_error != NULL) {
     text = g_strconcat (self->listen_error, "\nChoose another address with --listen.", NULL);
     show (self, "dialog-warning-symbolic", "Not Listening", text, self->open_button);
   } else {
-    show (self, SV_APP_ID, "No Events", text = describe_first_problem (collector), self->open_button);
+    text = describe_first_problem (collector);
+    show (self, SV_APP_ID, "No Events", text, self->open_button);
   }
 }
 

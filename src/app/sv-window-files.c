@@ -34,7 +34,6 @@ on_chooser_response (GtkNativeDialog *dialog, int response, Choice *choice)
   g_autoptr (GListModel) files = gtk_file_chooser_get_files (GTK_FILE_CHOOSER (dialog));
   g_auto (GStrv) paths = response == GTK_RESPONSE_ACCEPT ? list_paths (self, files) : NULL;
 
-  gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
   if (paths != NULL && paths[0] != NULL)
     choice->chosen (self, paths, choice->data);
   g_clear_object (&self->chooser);

@@ -1,4 +1,5 @@
 #include "sv-contents-view.h"
+#include "sv-focus-keeper.h"
 #include "sv-record-writer.h"
 #include "sv-view-actions.h"
 #include "sv-window-private.h"
@@ -367,6 +368,7 @@ sv_window_new (GtkApplication *application, SvDocument *document, const SvWindow
   sv_watch (session, "rows-changed", on_rows_changed, self);
   sv_watch (session, "selected", update_actions, self);
   sv_watch (self->detail, "value-changed", on_slider_moved, self);
+  sv_keep_focus (GTK_WINDOW (self), GTK_WIDGET (self->canvas));
   gtk_window_set_focus (GTK_WINDOW (self), GTK_WIDGET (self->canvas));
   gtk_window_present (GTK_WINDOW (self));
   return self;

@@ -121,8 +121,7 @@ def test_focus_exclude_stubs_and_others(ring, run_dir):
 
     ring.click("Actor Options")
     ring.choose_item("Lane Limit", "3 Lanes and Others")
-    ring.press("Escape")
-    assert exported_lanes(ring, run_dir) == ["fred", "bob", "hank", "others"]
+    assert exported_lanes(ring, run_dir) == ["fred", "bob", "hank", "others (1)"]
 
 
 def test_time_modes_reach_the_export(ring, run_dir):
@@ -136,6 +135,18 @@ def test_time_modes_reach_the_export(ring, run_dir):
     assert times("clock.txt") == ["14:13:20.000000", "14:13:20.001000", "14:13:20.002000"]
     ring.press("Home", "Down", "m")
     assert times("mark.txt") == ["-0.001000", "0.000000", "+0.001000"]
+
+
+def test_keys_work_after_a_submenu(ring):
+    ring.click("Main Menu")
+    ring.choose_item("Time Column", "Clock Time")
+    ring.press("End")
+    ring.expect("m399")
+    ring.press("shift+F10")
+    ring.choose_item("Actor renee", "Focus on Its Events")
+    ring.expect_part("of 400 events shown")
+    ring.press("Home")
+    ring.expect("m2")
 
 
 def test_zoom_keeps_the_selection_in_place(ring):
