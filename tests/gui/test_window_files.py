@@ -1,4 +1,5 @@
 """Opening, merging, saving, exporting and printing."""
+import signal
 import subprocess
 from pathlib import Path
 
@@ -103,3 +104,18 @@ def test_print_to_a_file(open_viewer, run_dir):
     ).stdout.split("\f")[:-1]
     assert len(pages) > 1 and all("fred" in page for page in pages)
     assert {f"m{number}" for number in range(60)} <= set(" ".join(pages).split())
+
+
+def test_the_dump_of_a_real_segfault_opens(open_viewer, build, run_dir):
+    crash = subprocess.run(
+        [build / "tests/client/scenarios"],
+        input=b"crash\n",
+        env={"SEQVIEW_ADDRESS": f"flight:{run_dir}/dump", "ASAN_OPTIONS": "handle_segv=0"},
+    )
+    assert crash.returncode == -signal.SIGSEGV
+    viewer = open_viewer(run_dir / "dump")
+    viewer.expect("2 events")
+    viewer.press("End")
+    viewer.expect("SIGSEGV")
+    viewer.press("Up")
+    viewer.expect("last words")
