@@ -5,6 +5,12 @@
 #include "sv-diagram.h"
 #include "sv-painter.h"
 
+/* A row, and where it starts in the viewport. */
+typedef struct {
+  SvEventId event;
+  double top;
+} SvAnchor;
+
 struct _SvCanvas {
   GtkWidget parent_instance;
   SvSession *session;
@@ -19,9 +25,8 @@ struct _SvCanvas {
   SvViewport viewport; /* in diagram units */
   double zoom;
   gboolean has_own_lane_width;
-  /* The event that filter changes hold in place. It outlasts being hidden, until the user moves on. */
-  SvEventId anchor;
-  double anchor_y;
+  /* What filter changes hold in place. It outlasts being hidden, until the user moves on. */
+  SvAnchor filter_anchor;
 
   gboolean has_pointer;
   double pointer_x, pointer_y; /* in pixels */

@@ -68,7 +68,7 @@ on_user_scrolled (SvCanvas *self, GtkAdjustment *adjustment)
     move_to (self, position, before);
     return;
   }
-  self->anchor = SV_NO_EVENT;
+  self->filter_anchor.event = SV_NO_EVENT;
   if (position < before - 1)
     sv_session_set_following (self->session, FALSE);
   else if (position > before && position >= get_max_y (self) - 1 && sv_session_is_live (self->session))
@@ -159,7 +159,7 @@ sv_canvas_scale_lanes (SvCanvas *self, double factor)
 void
 sv_canvas_follow (SvCanvas *self)
 {
-  self->anchor = SV_NO_EVENT;
+  self->filter_anchor.event = SV_NO_EVENT;
   move_to (self, self->viewport.x, self->viewport.y);
 }
 
@@ -194,20 +194,36 @@ sv_canvas_get_reading_place (SvCanvas *self)
   return find_reading_place (self, &top);
 }
 
-static void
-choose_anchor (SvCanvas *self, gboolean has_same_filters)
+static SvAnchor
+choose_anchor (SvCanvas *self)
 {
   SvEventId hovered = self->has_pointer ? sv_diagram_find_event (&self->diagram, &self->viewport,
                                                                  self->pointer_y / self->zoom)
                                         : SV_NO_EVENT;
+  SvAnchor anchor = { 0 };
 
-  if (self->anchor != SV_NO_EVENT && !(has_same_filters && hovered != SV_NO_EVENT))
-    return;
-  self->anchor = find_reading_place (self, &self->anchor_y);
+  anchor.event = find_reading_place (self, &anchor.top);
   /* The row under the pointer may be about to be clicked. */
-  if (self->anchor != sv_session_get_selected (self->session) &&
-      sv_canvas_locate (self, hovered, &self->anchor_y))
-    self->anchor = hovered;
+  if (anchor.event != sv_session_get_selected (self->session) &&
+      sv_canvas_locate (self, hovered, &anchor.top))
+    anchor.event = hovered;
+  return anchor;
+}
+
+/* Blank space at an end is worth it to hold a row that the user chose, or that nothing they did has moved. */
+static void
+return_to (SvCanvas *self, SvAnchor anchor, gboolean has_same_filters)
+{
+  guint64 row;
+  gboolean is_shown = sv_row_set_find (sv_rows_get_set (self->rows), anchor.event, &row);
+  double y = anchor.event == SV_NO_EVENT ? 0 : SV_HEADER_HEIGHT + (double) row * SV_ROW_HEIGHT - anchor.top;
+
+  if (is_shown && (has_same_filters || anchor.event == sv_session_get_selected (self->session)))
+    move_to (self, self->viewport.x, y);
+  else if (is_shown && get_max_y (self) > 0)
+    move_to (self, self->viewport.x, MAX (y, 0));
+  else
+    move_within_range (self, self->viewport.x, y);
 }
 
 /* Keeps the first lane in view where it is, if it still has a lane. */
@@ -238,12 +254,10 @@ sv_canvas_take_rows (SvCanvas *self)
   gboolean is_unread = is_fresh || (sv_session_is_loading (self->session) && self->viewport.y == 0 &&
                                     sv_session_get_selected (self->session) == SV_NO_EVENT);
   gboolean is_adrift = is_unread || sv_session_is_following (self->session);
-  double y = 0;
+  SvAnchor anchor = is_adrift ? (SvAnchor){ 0 } : choose_anchor (self);
 
-  if (is_adrift)
-    self->anchor = SV_NO_EVENT;
-  else
-    choose_anchor (self, has_same_filters);
+  if (is_adrift || (!has_same_filters && self->filter_anchor.event == SV_NO_EVENT))
+    self->filter_anchor = anchor;
   self->diagram.rows = self->rows = sv_rows_ref (rows);
   self->diagram.axis = sv_session_get_axis (self->session);
   measure_viewport (self);
@@ -251,20 +265,7 @@ sv_canvas_take_rows (SvCanvas *self)
     carry_over_x (self, before);
   if (is_adrift || (!has_same_filters && (did_overflow || get_max_x (self) > 0)))
     fit_lanes (self);
-
-  if (self->anchor != SV_NO_EVENT)
-    y = SV_HEADER_HEIGHT +
-        (double) sv_row_set_find_nearest (sv_rows_get_set (rows), self->anchor) * SV_ROW_HEIGHT -
-        self->anchor_y;
-  /* Blank space at an end is worth it to hold a row that the user chose, or that nothing they did has moved.
-   */
-  if (self->anchor != SV_NO_EVENT &&
-      sv_row_set_find (sv_rows_get_set (rows), self->anchor, &(guint64){ 0 }) &&
-      (has_same_filters || self->anchor == sv_session_get_selected (self->session) || get_max_y (self) > 0))
-    move_to (self, self->viewport.x,
-             self->anchor == sv_session_get_selected (self->session) || has_same_filters ? y : MAX (y, 0));
-  else
-    move_within_range (self, self->viewport.x, y);
+  return_to (self, has_same_filters ? anchor : self->filter_anchor, has_same_filters);
 }
 
 static double
@@ -312,7 +313,7 @@ sv_canvas_zoom_at (SvCanvas *self, double zoom, double x, double y)
   zoom = CLAMP (zoom, SV_MIN_SCALE, SV_MAX_SCALE);
   shift = 1 / self->zoom - 1 / zoom;
   self->zoom = zoom;
-  self->anchor = SV_NO_EVENT;
+  self->filter_anchor.event = SV_NO_EVENT;
   measure_viewport (self);
   move_within_range (self, self->viewport.x + x * shift, self->viewport.y + y * shift);
 }

@@ -87,7 +87,7 @@ on_selected (SvCanvas *self, gboolean should_reveal)
 {
   SvEventId selected = sv_session_get_selected (self->session);
 
-  self->anchor = SV_NO_EVENT;
+  self->filter_anchor.event = SV_NO_EVENT;
   if (should_reveal)
     sv_canvas_reveal (self, selected);
   describe_selection (self, selected);

@@ -94,6 +94,19 @@ def test_following_stops_on_scrolling_up_and_nothing_moves_the_rows(open_viewer)
     assert viewer.selected()["label"] == "m500"
 
 
+def test_rows_that_all_fit_stay_put_when_an_event_comes(open_viewer, run_dir):
+    path = write(run_dir / "in.jsonl", (record(n, detail=100 if n % 10 else 0) for n in range(100)))
+    viewer = open_viewer("--listen", f"unix:{run_dir}/seqview/socket", path)
+    viewer.expect("100 events")
+    # This makes m50, which passes the filter, the top row.
+    viewer.press("End", *["Up"] * 49, "Escape", "bracketleft")
+    viewer.expect_part("10 of 100 events shown")
+    send(viewer, [record(200, detail=100)])
+    viewer.expect_part("10 of 101 events shown")
+    viewer.press("Down")
+    assert viewer.selected()["label"] == "m0"
+
+
 def test_pause_freezes_the_picture_and_not_the_capture(open_viewer):
     viewer = open_viewer()
     send(viewer, [record(1), record(2, detail=100)])
