@@ -255,8 +255,10 @@ step_selection (SvCanvas *self, gint64 n_rows)
   SvEventId selected = sv_session_get_selected (self->session);
   gint64 last = (gint64) sv_row_set_get_count (set) - 1, target;
   guint64 row;
+  double top;
 
-  if (selected == SV_NO_EVENT) {
+  if (selected == SV_NO_EVENT ||
+      (sv_session_is_following (self->session) && !sv_canvas_locate (self, selected, &top))) {
     /* Start from what is in view. */
     target = (gint64) (n_rows > 0 ? ceil (self->viewport.y / SV_ROW_HEIGHT)
                                   : floor ((self->viewport.y + self->viewport.height - SV_HEADER_HEIGHT) /
@@ -310,6 +312,16 @@ on_sideways_key (GtkWidget *widget, GVariant *direction, gpointer unused)
   return TRUE;
 }
 
+/* A plain file has nothing to pause or to follow. */
+static gboolean
+on_capture_key (GtkWidget *widget, GVariant *action, gpointer unused)
+{
+  SvSession *session = SV_CANVAS (widget)->session;
+
+  return (sv_session_is_live (session) || sv_session_is_paused (session)) &&
+         gtk_widget_activate_action (widget, g_variant_get_string (action, NULL), NULL);
+}
+
 static gboolean
 on_escape_key (GtkWidget *widget, GVariant *unused_arguments, gpointer unused)
 {
@@ -351,9 +363,9 @@ sv_canvas_class_add_keys (GtkWidgetClass *klass)
     guint key;
     const char *action;
   } letters[] = {
-    { GDK_KEY_space, "view.paused" },   { GDK_KEY_f, "view.following" },  { GDK_KEY_m, "view.mark" },
-    { GDK_KEY_p, "view.partner" },      { GDK_KEY_t, "view.cycle-time" }, { GDK_KEY_s, "view.stubs" },
-    { GDK_KEY_a, "view.hide-actions" }, { GDK_KEY_slash, "win.search" },  { GDK_KEY_g, "view.tag" },
+    { GDK_KEY_m, "view.mark" },  { GDK_KEY_p, "view.partner" },      { GDK_KEY_t, "view.cycle-time" },
+    { GDK_KEY_s, "view.stubs" }, { GDK_KEY_a, "view.hide-actions" }, { GDK_KEY_slash, "win.search" },
+    { GDK_KEY_g, "view.tag" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
@@ -364,6 +376,8 @@ sv_canvas_class_add_keys (GtkWidgetClass *klass)
     gtk_widget_class_add_binding_action (klass, letters[i].key, 0, letters[i].action, NULL);
   gtk_widget_class_add_binding_action (klass, GDK_KEY_bracketleft, 0, "view.step-detail", "i", -1);
   gtk_widget_class_add_binding_action (klass, GDK_KEY_bracketright, 0, "view.step-detail", "i", 1);
+  gtk_widget_class_add_binding (klass, GDK_KEY_space, 0, on_capture_key, "s", "view.paused");
+  gtk_widget_class_add_binding (klass, GDK_KEY_f, 0, on_capture_key, "s", "view.following");
   gtk_widget_class_add_binding (klass, GDK_KEY_Escape, 0, on_escape_key, NULL);
   gtk_widget_class_add_binding (klass, GDK_KEY_Menu, 0, on_menu_key, NULL);
   gtk_widget_class_add_binding (klass, GDK_KEY_F10, GDK_SHIFT_MASK, on_menu_key, NULL);

@@ -251,6 +251,7 @@ update_states (GActionMap *actions)
 {
   SvSession *session = g_object_get_data (G_OBJECT (actions), "session");
   const SvViewSpec *spec = sv_session_get_spec (session);
+  gboolean has_times = sv_snapshot_get_time_range (get_snapshot (session)).is_known;
 
   g_simple_action_set_state (find (actions, "stubs"), g_variant_new_boolean (spec->stubs));
   g_simple_action_set_state (find (actions, "hide-actions"), g_variant_new_boolean (spec->hide_actions));
@@ -259,7 +260,10 @@ update_states (GActionMap *actions)
   g_simple_action_set_state (find (actions, "max-actors"), g_variant_new_int32 ((int) spec->max_actors));
   g_simple_action_set_state (find (actions, "time"), g_variant_new_string (sv_time_mode_get_name (
                                                          sv_session_get_axis (session).mode)));
-  g_simple_action_set_enabled (find (actions, "mark"), sv_session_get_selected (session) != SV_NO_EVENT);
+  g_simple_action_set_enabled (find (actions, "time"), has_times);
+  g_simple_action_set_enabled (find (actions, "cycle-time"), has_times);
+  g_simple_action_set_enabled (find (actions, "mark"),
+                               has_times && sv_session_get_selected (session) != SV_NO_EVENT);
   g_simple_action_set_enabled (find (actions, "tag"), get_selected_tag (session).len > 0);
   g_simple_action_set_enabled (find (actions, "partner"), get_partner (session) != SV_NO_EVENT);
 }

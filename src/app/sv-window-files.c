@@ -128,14 +128,24 @@ static gboolean
 run_save (SvJob *job, GError **error)
 {
   SaveJob *save = (SaveJob *) job;
+  const SvExportFormat *format = sv_export_find_format ("jsonl", NULL);
   g_autoptr (SvViewSpec) everything = sv_view_spec_new ();
-  g_autoptr (SvSnapshot) snapshot =
-      save->is_closing ? sv_document_drain (save->document) : sv_document_get_snapshot (save->document);
+  g_autoptr (SvOutput) output = sv_output_new (job->export.path, format->file_mode, error);
+  g_autoptr (SvSnapshot) snapshot = NULL;
 
+  /* Listening cannot be taken up again, so it stops only once the file is open. */
+  if (output == NULL)
+    return FALSE;
+  snapshot =
+      save->is_closing ? sv_document_drain (save->document) : sv_document_get_snapshot (save->document);
   everything->order = SV_ORDER_ARRIVAL;
   sv_rows_unref (job->export.rows);
   job->export.rows = sv_rows_new (snapshot, everything, NULL, NULL);
-  return sv_export_run (&job->export, sv_export_find_format ("jsonl", NULL), error);
+  if (format->write (&job->export, output, error) && sv_output_commit (output, error))
+    return TRUE;
+  if (save->is_closing)
+    g_prefix_error (error, "The events are still in the window, but it has stopped listening.\n\n");
+  return FALSE;
 }
 
 static void
@@ -237,17 +247,20 @@ save_contents_to (SvWindow *self, char **paths, gconstpointer unused)
 }
 
 static void
-ask_about_unsaved (SvWindow *self, const char *heading, const char *discard_label, GCallback on_response)
+ask_about_unsaved (SvWindow *self, const char *heading, const char *discard_label, gboolean offers_save,
+                   GCallback on_response)
 {
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (
       GTK_WINDOW (self), heading,
       "Some events were received live and are in no file. They cannot be brought back."));
 
-  adw_message_dialog_add_responses (dialog, "cancel", "_Cancel", "discard", discard_label, "save", "_Save…",
-                                    NULL);
+  adw_message_dialog_add_responses (dialog, "cancel", "_Cancel", "discard", discard_label, NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response (dialog, "save");
+  if (offers_save) {
+    adw_message_dialog_add_response (dialog, "save", "_Save…");
+    adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
+  }
+  adw_message_dialog_set_default_response (dialog, offers_save ? "save" : "cancel");
   adw_message_dialog_set_close_response (dialog, "cancel");
   sv_watch (dialog, "response", on_response, self);
   gtk_window_present (GTK_WINDOW (dialog));
@@ -314,15 +327,13 @@ sv_window_close_request (GtkWindow *window)
     stop_listening (self);
     return GDK_EVENT_PROPAGATE;
   }
-  ask_about_unsaved (self, "Save Before Closing?", "_Discard", G_CALLBACK (on_close_response));
+  ask_about_unsaved (self, "Save Before Closing?", "_Discard", TRUE, G_CALLBACK (on_close_response));
   return GDK_EVENT_STOP;
 }
 
 static void
 on_clear_response (SvWindow *self, const char *response)
 {
-  if (g_str_equal (response, "save"))
-    save (self, FALSE, FALSE);
   if (!g_str_equal (response, "discard"))
     return;
   g_object_set_data (G_OBJECT (sv_window_get_document (self)), SV_DOCUMENT_NAME, NULL);
@@ -345,7 +356,7 @@ static void
 clear_action (GSimpleAction *action, GVariant *unused, gpointer self)
 {
   if (sv_document_has_unsaved_events (sv_window_get_document (self)))
-    ask_about_unsaved (self, "Clear All Events?", "C_lear", G_CALLBACK (on_clear_response));
+    ask_about_unsaved (self, "Clear All Events?", "C_lear", FALSE, G_CALLBACK (on_clear_response));
   else
     on_clear_response (self, "discard");
 }

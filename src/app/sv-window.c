@@ -158,6 +158,13 @@ on_spec_changed (SvWindow *self)
 }
 
 static void
+on_panel_toggled (SvWindow *self, GParamSpec *unused, GtkWidget *panel)
+{
+  if (!gtk_widget_get_visible (panel))
+    gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
+}
+
+static void
 copy_event (GSimpleAction *action, GVariant *unused, gpointer window)
 {
   SvWindow *self = window;
@@ -368,6 +375,8 @@ sv_window_new (GtkApplication *application, SvDocument *document, const SvWindow
   sv_watch (session, "rows-changed", on_rows_changed, self);
   sv_watch (session, "selected", update_actions, self);
   sv_watch (self->detail, "value-changed", on_slider_moved, self);
+  sv_watch (self->sidebar, "notify::visible", on_panel_toggled, self);
+  sv_watch (self->inspector, "notify::visible", on_panel_toggled, self);
   sv_keep_focus (GTK_WINDOW (self), GTK_WIDGET (self->canvas));
   gtk_window_set_focus (GTK_WINDOW (self), GTK_WIDGET (self->canvas));
   gtk_window_present (GTK_WINDOW (self));

@@ -250,8 +250,8 @@ layout_event (RowLayout *self, guint64 number)
 
   if (is_slanted && row->event.kind == SV_KIND_RECEIVE)
     from = to = sv_flow_get_x (self->flow, row->to_lane, 0);
-  if (MAX (from, to) <= self->left || MIN (from, to) >= self->right) {
-    layout_out_of_view (self, from <= self->left ? -1 : 1);
+  if (MAX (from, to) <= self->left + EDGE_MARGIN || MIN (from, to) >= self->right - SV_LABEL_INSET) {
+    layout_out_of_view (self, from <= self->left + EDGE_MARGIN ? -1 : 1);
   } else if (is_slanted && row->event.kind == SV_KIND_RECEIVE) {
     layout_landing (self, to, other.to_lane > other.from_lane ? 1 : -1,
                     self->is_hit || distance > ROWS_AT_A_GLANCE ||

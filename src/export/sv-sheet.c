@@ -73,7 +73,7 @@ sv_sheet_measure (SvExport *export, SvSheetSize *size, GError **error)
     guint32 left = MIN (row.from_lane, row.to_lane);
     double width;
 
-    if (g_cancellable_set_error_if_cancelled (export->cancellable, error))
+    if (!sv_export_advance (export, NULL, iter.next_row, error))
       return FALSE;
     sv_row_append_caption (&row, lanes, 8 * SV_MAX_LABEL_CHARS, self->scene->scratch);
     width = measure_scratch (self, SV_FONT_LABEL) + 2.5 * SV_LABEL_INSET + BAR_ROOM +

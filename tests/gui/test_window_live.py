@@ -219,3 +219,36 @@ def test_quitting_frees_everything(open_viewer):
     viewer.press("ctrl+q")
     viewer.answer("Save Before Closing?", "alt+d")
     assert viewer.process.wait(30) == 0, viewer.log.read_text()
+
+
+def test_up_from_the_tail_and_the_scroll_bar_leave_following(open_viewer):
+    viewer = open_viewer()
+    send(viewer, [record(0)])
+    viewer.expect("1 event")
+    viewer.press("End")
+    send(viewer, [record(number) for number in range(1, 300)])
+    viewer.expect("300 events")
+    viewer.press("Up")
+    assert viewer.selected()["label"] == "m299"
+
+    viewer.press("f")
+    wait_for(lambda: viewer.is_on("Follow"), "following to start")
+    x, y, width, height = viewer.box("Diagram", "image")
+    strip = viewer.desktop.screenshot().crop((x + width, y + height - 25, x + width + 16, y + height - 24))
+    thumb = x + width + max(at for at in range(strip.width) if strip.getpixel((at, 0)) != (255, 255, 255))
+    viewer.drag((thumb, y + height - 25), (thumb, y))
+    assert not viewer.is_on("Follow")
+    viewer.click_row(0)
+    assert viewer.selected()["label"] == "m0"
+
+
+def test_a_save_that_cannot_start_leaves_the_capture_running(open_viewer):
+    viewer = open_viewer()
+    send(viewer, [record(1)])
+    viewer.expect("1 event")
+    viewer.press("ctrl+w")
+    viewer.answer("Save Before Closing?", "Return")
+    viewer.choose_file("/proc/out.jsonl")
+    viewer.answer("Saving Failed", "Return")
+    send(viewer, [record(2)])
+    viewer.expect("2 events")

@@ -149,6 +149,24 @@ def test_keys_work_after_a_submenu(ring):
     ring.expect("m2")
 
 
+def test_the_focus_returns_to_the_diagram(ring):
+    detours = [
+        ["F10", "Escape"],
+        ["ctrl+e", "Escape"],
+        ["ctrl+l", "Escape"],
+        ["ctrl+3", "ctrl+i"],
+        ["ctrl+1", "F9"],
+    ]
+    ring.press("Home", "space")
+    for number, keys in enumerate(detours, 1):
+        for key in keys:
+            ring.press(key)
+            ring.widgets()  # Waits for the window to take the key.
+        ring.press("Down")
+        assert ring.selected()["label"] == f"m{number}", keys
+    assert "Pause" not in ring.texts()
+
+
 def test_zoom_keeps_the_selection_in_place(ring):
     ring.press("Page_Down", "Page_Down", "Page_Down", *["Up"] * 10)
     ring.expect_part("message · ")
