@@ -198,8 +198,14 @@ class Viewer:
         self.xdotool("mousemove", int(x), int(y), "sleep", 0.05, "click", button)
 
     def click(self, name, role=None, button=1):
-        x, y, width, height = self.box(name, role)
+        # A widget is announced before it has its place.
+        x, y, width, height = wait_for(
+            lambda: (box := self.box(name, role))[2] > 0 and box == self.box(name, role) and box,
+            f"{name!r} to settle",
+        )
         self.click_at(x + width / 2, y + height / 2, button)
+        # GTK 4.8 logs a critical if a tooltip is up while a dialog gets events, so the pointer leaves.
+        self.xdotool("mousemove", 0, 0)
 
     def drag(self, start, end):
         self.xdotool("mousemove", *map(int, start), "sleep", 0.1, "mousedown", 1)
