@@ -97,3 +97,24 @@ def test_the_window_goes_on_while_a_program_does_not_answer(cli, viewer, start):
     wait_for_dialog(viewer)
     viewer.press("Home")
     viewer.close()
+
+
+def test_a_stopped_window_accounts_for_every_event(viewer, start):
+    shop = start("shop")
+    viewer.process.send_signal(signal.SIGSTOP)
+    try:
+        shop("start 2 100000")
+        assert shop("join") == 200_000
+    finally:
+        viewer.process.send_signal(signal.SIGCONT)
+    shop.finish()
+    viewer.expect("Listening · Not saved")
+    viewer.press("ctrl+s")
+    saved = viewer.socket.with_name("saved.jsonl")
+    viewer.choose_file(saved)
+    wait_for(saved.exists, "the file")
+
+    records = labels(parse(saved.read_text()))
+    lost = sum(count for count in records if isinstance(count, int))
+    assert lost > 0 and records.count("n") + lost == 200_000
+    viewer.expect(f"{lost:,} lost")
