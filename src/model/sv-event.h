@@ -49,6 +49,9 @@ typedef struct {
   SvText cat, tag, thread, id, parent;
   SvText contents; /* compact JSON */
   SvText extras;   /* unknown keys: compact JSON members without the braces */
+  /* The exact bytes behind @contents, if any. Unlike other texts, these may hold any byte. */
+  SvText term;  /* an Erlang term in the external format, without the version byte; @contents is its text */
+  SvText bytes; /* a packet's payload, or a system call's data */
   SvSource *source;
   guint64 seq; /* 0 if not numbered */
   SvSeqRange absent;

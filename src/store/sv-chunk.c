@@ -19,7 +19,7 @@ static const gsize text_fields[] = {
   offsetof (SvEvent, contents), offsetof (SvEvent, id),    offsetof (SvEvent, thread),
   offsetof (SvEvent, tag),      offsetof (SvEvent, label), offsetof (SvEvent, parent),
   offsetof (SvEvent, extras),   offsetof (SvEvent, cat),   offsetof (SvEvent, from),
-  offsetof (SvEvent, to),
+  offsetof (SvEvent, to),       offsetof (SvEvent, term),  offsetof (SvEvent, bytes),
 };
 
 enum {
@@ -27,6 +27,21 @@ enum {
   HAS_FIRST_TEXT = 1 << 1,
   HAS_ABSENT = HAS_FIRST_TEXT << G_N_ELEMENTS (text_fields),
   IS_LARGE = HAS_ABSENT << 1,
+};
+
+typedef struct {
+  gint64 ts[SV_CHUNK_SIZE];
+  guint32 from[SV_CHUNK_SIZE], to[SV_CHUNK_SIZE], label[SV_CHUNK_SIZE], cat[SV_CHUNK_SIZE];
+  guint32 source[SV_CHUNK_SIZE], payload[SV_CHUNK_SIZE];
+  guint8 detail[SV_CHUNK_SIZE], traits[SV_CHUNK_SIZE];
+  _Atomic gint32 partner[SV_CHUNK_SIZE], parent[SV_CHUNK_SIZE];
+} Columns;
+
+struct _SvPayloads {
+  char *segments[SV_CHUNK_MAX_SEGMENTS];
+  guint n_segments;
+  gsize segment_used;
+  GPtrArray *large;
 };
 
 static gpointer
@@ -42,24 +57,31 @@ map_memory (gsize size, int flags)
 SvChunk *
 sv_chunk_new (void)
 {
-  SvChunk *self = map_memory (sizeof (SvChunk), 0);
+  Columns *columns = map_memory (sizeof (Columns), 0);
+  SvChunk *self = g_new (SvChunk, 1);
 
 #ifdef MADV_NOHUGEPAGE
   /* A huge page would make the unused columns resident. */
-  madvise (self, sizeof (SvChunk), MADV_NOHUGEPAGE);
+  madvise (columns, sizeof (Columns), MADV_NOHUGEPAGE);
 #endif
-  self->segment_used = SEGMENT_SIZE;
-  self->large_payloads = g_ptr_array_new_with_free_func (g_free);
+  *self =
+      (SvChunk){ columns->ts,     columns->from,    columns->to,      columns->label,
+                 columns->cat,    columns->source,  columns->payload, columns->detail,
+                 columns->traits, columns->partner, columns->parent,  map_memory (sizeof (SvPayloads), 0) };
+  self->payloads->segment_used = SEGMENT_SIZE;
+  self->payloads->large = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
 
 void
 sv_chunk_free (SvChunk *self)
 {
-  for (guint i = 0; i < self->n_segments; i++)
-    munmap (self->segments[i], SEGMENT_SIZE);
-  g_ptr_array_unref (self->large_payloads);
-  munmap (self, sizeof (SvChunk));
+  for (guint i = 0; i < self->payloads->n_segments; i++)
+    munmap (self->payloads->segments[i], SEGMENT_SIZE);
+  g_ptr_array_unref (self->payloads->large);
+  munmap (self->payloads, sizeof (SvPayloads));
+  munmap (self->ts, sizeof (Columns));
+  g_free (self);
 }
 
 static inline char *
@@ -113,6 +135,7 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
 {
   guint fields = (event->seq != 0 ? HAS_SEQ : 0) | (event->absent.last != 0 ? HAS_ABSENT : 0);
   gsize max_size = 4 * MAX_VARINT_SIZE;
+  SvPayloads *payloads = self->payloads;
   char *segment, *at;
 
 #pragma GCC unroll 16
@@ -124,14 +147,14 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
       max_size += MAX_VARINT_SIZE + text.len;
     }
   }
-  if (self->segment_used + MIN (max_size, MAX_INLINE_PAYLOAD) > SEGMENT_SIZE) {
+  if (payloads->segment_used + MIN (max_size, MAX_INLINE_PAYLOAD) > SEGMENT_SIZE) {
     /* All its pages at once cost less than a fault for each. */
-    self->segments[self->n_segments++] = map_memory (SEGMENT_SIZE, MAP_POPULATE);
-    self->segment_used = 0;
+    payloads->segments[payloads->n_segments++] = map_memory (SEGMENT_SIZE, MAP_POPULATE);
+    payloads->segment_used = 0;
   }
-  self->payload[slot] = (self->n_segments - 1) << SEGMENT_SHIFT | (guint32) self->segment_used;
-  segment = self->segments[self->n_segments - 1];
-  at = segment + self->segment_used;
+  self->payload[slot] = (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) payloads->segment_used;
+  segment = payloads->segments[payloads->n_segments - 1];
+  at = segment + payloads->segment_used;
 
   if (max_size <= MAX_INLINE_PAYLOAD) {
     at = encode (at, fields, event);
@@ -139,17 +162,17 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
     char *large = g_malloc (max_size);
 
     encode (large, fields, event);
-    g_ptr_array_add (self->large_payloads, large);
+    g_ptr_array_add (payloads->large, large);
     at = mempcpy (put_varint (at, IS_LARGE), &large, sizeof large);
   }
-  self->segment_used = (gsize) (at - segment);
+  payloads->segment_used = (gsize) (at - segment);
 }
 
 void
 sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event)
 {
   guint32 place = self->payload[slot];
-  const char *at = self->segments[place >> SEGMENT_SHIFT] + place % SEGMENT_SIZE;
+  const char *at = self->payloads->segments[place >> SEGMENT_SHIFT] + place % SEGMENT_SIZE;
   guint64 fields = take_varint (&at);
 
   if (fields == IS_LARGE) {

@@ -14,23 +14,21 @@
 #define SV_TRAIT_CLOCK_MASK 0x07
 #define SV_TRAIT_NAMES_PARENT 0x80
 
-/* A chunk is mapped, not allocated, and a column is only written where it is not zero. So a column that a
- * trace does not use takes no memory. */
-typedef struct {
-  gint64 ts[SV_CHUNK_SIZE];
-  guint32 from[SV_CHUNK_SIZE], to[SV_CHUNK_SIZE];   /* actors; not set for a loss */
-  guint32 label[SV_CHUNK_SIZE], cat[SV_CHUNK_SIZE]; /* a word's number plus 1, or 0: see the payload */
-  guint32 source[SV_CHUNK_SIZE];
-  guint32 payload[SV_CHUNK_SIZE]; /* where the fields of varying size are */
-  guint8 detail[SV_CHUNK_SIZE];
-  guint8 traits[SV_CHUNK_SIZE];
-  /* Distances in ids, or 0. Unlike the rest these change, when pairing learns more. */
-  _Atomic gint32 partner[SV_CHUNK_SIZE], parent[SV_CHUNK_SIZE];
+typedef struct _SvPayloads SvPayloads;
 
-  char *segments[SV_CHUNK_MAX_SEGMENTS];
-  guint n_segments;
-  gsize segment_used;
-  GPtrArray *large_payloads;
+/* Columns are mapped, not allocated, and only written where they are not zero. So a column that a trace does
+ * not use takes no memory. An overlay copies this struct, and points some columns at its own. */
+typedef struct {
+  gint64 *ts;
+  guint32 *from, *to;   /* actors; not set for a loss */
+  guint32 *label, *cat; /* a name's number plus 1, or 0: see the payload */
+  guint32 *source;
+  guint32 *payload; /* where the fields of varying size are */
+  guint8 *detail;
+  guint8 *traits;
+  /* Distances in ids, or 0. Unlike the rest these change, when pairing learns more. */
+  _Atomic gint32 *partner, *parent;
+  SvPayloads *payloads;
 } SvChunk;
 
 SvChunk *sv_chunk_new (void);

@@ -16,6 +16,7 @@ typedef enum {
 struct _SvPairing {
   SvTable *table;
   SvQueues *open;
+  gboolean has_calls; /* until then no event has a parent to look for */
 };
 
 SvPairing *
@@ -95,13 +96,14 @@ find_by_id (SvPairing *self, SvKind opener, const SvSource *source, SvText id)
 static SvEventId
 find_innermost_call (SvPairing *self, const SvEvent *event)
 {
+  SvText actor = event->kind == SV_KIND_RECEIVE ? event->to : event->from;
   SvEventId found = SV_NO_EVENT;
 
   if (event->thread.data != NULL)
     found = sv_queues_get_latest (self->open,
                                   name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->thread));
   if (found == SV_NO_EVENT)
-    found = sv_queues_get_latest (self->open, name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, event->from));
+    found = sv_queues_get_latest (self->open, name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, actor));
   return found;
 }
 
@@ -122,7 +124,9 @@ find_parent (SvPairing *self, const SvEvent *event)
   SvEventId found;
 
   if (event->parent.data == NULL)
-    return event->kind == SV_KIND_CALL ? find_innermost_call (self, event) : SV_NO_EVENT;
+    return sv_kind_ends_call (event->kind) || event->kind == SV_KIND_LOSS || !self->has_calls
+               ? SV_NO_EVENT
+               : find_innermost_call (self, event);
   found = find_by_id (self, SV_KIND_CALL, event->source, event->parent);
   return found != SV_NO_EVENT ? found : find_by_id (self, SV_KIND_SEND, event->source, event->parent);
 }
@@ -140,12 +144,12 @@ closes (SvKind kind)
 }
 
 static gboolean
-takes_part (const SvTable *table, SvEventId id)
+takes_part (const SvPairing *self, SvEventId id)
 {
-  guint8 traits = sv_table_get_chunk (table, id)->traits[sv_chunk_slot (id)];
+  guint8 traits = sv_table_get_chunk (self->table, id)->traits[sv_chunk_slot (id)];
   SvKind kind = traits & SV_TRAIT_KIND_MASK;
 
-  return opens (kind) || closes (kind) || (traits & SV_TRAIT_NAMES_PARENT);
+  return self->has_calls || opens (kind) || closes (kind) || (traits & SV_TRAIT_NAMES_PARENT);
 }
 
 static void
@@ -184,11 +188,15 @@ undo (SvPairing *self, SvEventId id, GArray *reopened)
 }
 
 static gboolean
-find_earliest_new (const SvTable *table, SvEventId first_new, SvTimeKey *earliest)
+find_earliest_new (SvPairing *self, SvEventId first_new, SvTimeKey *earliest)
 {
+  const SvTable *table = self->table;
+
+  for (SvEventId id = first_new; id <= table->n_events && !self->has_calls; id++)
+    self->has_calls = sv_table_get_kind (table, id) == SV_KIND_CALL;
   *earliest = (SvTimeKey){ 0, SV_NO_EVENT };
   for (SvEventId id = first_new; id <= table->n_events; id++)
-    if (takes_part (table, id) && (earliest->id == SV_NO_EVENT || sv_table_get_ts (table, id) < earliest->ts))
+    if (takes_part (self, id) && (earliest->id == SV_NO_EVENT || sv_table_get_ts (table, id) < earliest->ts))
       *earliest = sv_table_get_time_key (table, id);
   return earliest->id != SV_NO_EVENT;
 }
@@ -202,7 +210,7 @@ sv_pairing_update (SvPairing *self, const GArray *order, SvEventId first_new)
   SvTimeKey earliest;
   SvPlace start;
 
-  if (!find_earliest_new (table, first_new, &earliest))
+  if (!find_earliest_new (self, first_new, &earliest))
     return;
   start = sv_order_find (order, table, earliest);
   reopened = g_array_new (FALSE, FALSE, sizeof (SvEventId));
@@ -211,14 +219,14 @@ sv_pairing_update (SvPairing *self, const GArray *order, SvEventId first_new)
     const SvBlock *block = &g_array_index (order, SvBlock, b);
 
     for (guint i = block->count; i-- > (b == start.block ? start.offset : 0);)
-      if (sv_block_get (block, i) < first_new && takes_part (table, sv_block_get (block, i)))
+      if (sv_block_get (block, i) < first_new && takes_part (self, sv_block_get (block, i)))
         undo (self, sv_block_get (block, i), reopened);
   }
   for (guint b = start.block; b < order->len; b++) {
     const SvBlock *block = &g_array_index (order, SvBlock, b);
 
     for (guint i = b == start.block ? start.offset : 0; i < block->count; i++)
-      if (takes_part (table, sv_block_get (block, i)))
+      if (takes_part (self, sv_block_get (block, i)))
         apply (self, sv_block_get (block, i));
   }
   for (guint i = 0; i < reopened->len; i++) {

@@ -4,7 +4,7 @@ struct _SvSnapshot {
   SvTable *table;
   GArray *order;
   guint64 n_events;
-  guint32 n_actors;
+  guint32 n_actors, n_labels, n_cats;
   SvTimeRange time_range;
 };
 
@@ -13,7 +13,12 @@ sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_range)
 {
   SvSnapshot *self = g_atomic_rc_box_new (SvSnapshot);
 
-  *self = (SvSnapshot){ sv_table_ref (table), order, table->n_events, sv_names_get_count (table->actors),
+  *self = (SvSnapshot){ sv_table_ref (table),
+                        order,
+                        table->n_events,
+                        sv_names_get_count (table->actors),
+                        sv_names_get_count (table->labels),
+                        sv_names_get_count (table->cats),
                         time_range };
   return self;
 }
@@ -88,6 +93,18 @@ guint32
 sv_snapshot_get_n_actors (const SvSnapshot *self)
 {
   return self->n_actors;
+}
+
+guint32
+sv_snapshot_get_n_labels (const SvSnapshot *self)
+{
+  return self->n_labels;
+}
+
+guint32
+sv_snapshot_get_n_cats (const SvSnapshot *self)
+{
+  return self->n_cats;
 }
 
 const char *

@@ -39,6 +39,10 @@ const char *sv_snapshot_get_actor_name (const SvSnapshot *self, guint32 actor);
 /* Includes events that came after the snapshot. */
 guint64 sv_snapshot_count_actor_events (const SvSnapshot *self, guint32 actor);
 
+/* How many are interned: the label and cat columns hold no greater number. */
+guint32 sv_snapshot_get_n_labels (const SvSnapshot *self);
+guint32 sv_snapshot_get_n_cats (const SvSnapshot *self);
+
 guint sv_snapshot_get_n_blocks (const SvSnapshot *self, SvOrder order);
 SvBlock sv_snapshot_get_block (const SvSnapshot *self, SvOrder order, guint index);
 /* The place of the first event that is not before @key. Arrival order looks at the id alone. */

@@ -9,7 +9,8 @@ sv_table_new (SvSources *sources)
   self->chunks = g_new0 (SvChunk *, SV_TABLE_MAX_CHUNKS);
   self->events_by_actor = g_malloc0_n (SV_MAX_ACTORS, sizeof *self->events_by_actor);
   self->actors = sv_names_new (SV_MAX_ACTORS);
-  self->words = sv_names_new (SV_TABLE_MAX_WORDS);
+  self->labels = sv_names_new (SV_TABLE_MAX_WORDS);
+  self->cats = sv_names_new (SV_TABLE_MAX_WORDS);
   self->sources = sv_sources_ref (sources);
   return self;
 }
@@ -25,12 +26,18 @@ table_clear (gpointer data)
 {
   SvTable *self = data;
 
+  if (self->base != NULL) {
+    self->clear_overlay (self);
+    return;
+  }
+
   for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
     sv_chunk_free (self->chunks[i]);
   g_free (self->chunks);
   g_free ((gpointer) self->events_by_actor);
   sv_names_free (self->actors);
-  sv_names_free (self->words);
+  sv_names_free (self->labels);
+  sv_names_free (self->cats);
   sv_sources_unref (self->sources);
 }
 
@@ -42,13 +49,13 @@ sv_table_unref (SvTable *self)
 
 /* Moves @text into @column if it can be interned. */
 static void
-intern_word (SvTable *self, SvText *text, guint32 *column)
+intern_word (SvNames *names, SvText *text, guint32 *column)
 {
   guint32 word;
 
   if (text->data == NULL || text->len > SV_TABLE_MAX_WORD_SIZE)
     return;
-  if ((word = sv_names_intern (self->words, *text)) != SV_NO_NAME) {
+  if ((word = sv_names_intern (names, *text)) != SV_NO_NAME) {
     *column = word + 1;
     *text = (SvText){ 0 };
   }
@@ -96,8 +103,8 @@ sv_table_append (SvTable *self, const SvEvent *event)
                                   (event->parent.data != NULL ? SV_TRAIT_NAMES_PARENT : 0));
   if (event->source->number != 0)
     chunk->source[slot] = event->source->number;
-  intern_word (self, &payload.label, &chunk->label[slot]);
-  intern_word (self, &payload.cat, &chunk->cat[slot]);
+  intern_word (self->labels, &payload.label, &chunk->label[slot]);
+  intern_word (self->cats, &payload.cat, &chunk->cat[slot]);
   sv_chunk_put_payload (chunk, slot, &payload);
   self->n_events = id;
   return NULL;
@@ -116,15 +123,16 @@ sv_table_get_event (const SvTable *self, SvEventId id, SvEvent *event)
     .detail = chunk->detail[slot],
     .source = sv_sources_get (self->sources, chunk->source[slot]),
   };
+  /* First, so that an overlay's label wins. */
+  sv_chunk_get_payload (chunk, slot, event);
   if (event->kind != SV_KIND_LOSS) {
     event->from = sv_names_get (self->actors, chunk->from[slot]);
     event->to = sv_names_get (self->actors, chunk->to[slot]);
   }
   if (chunk->label[slot] != 0)
-    event->label = sv_names_get (self->words, chunk->label[slot] - 1);
+    event->label = sv_names_get (self->labels, chunk->label[slot] - 1);
   if (chunk->cat[slot] != 0)
-    event->cat = sv_names_get (self->words, chunk->cat[slot] - 1);
-  sv_chunk_get_payload (chunk, slot, event);
+    event->cat = sv_names_get (self->cats, chunk->cat[slot] - 1);
 }
 
 static _Atomic gint32 *

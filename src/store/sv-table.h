@@ -10,13 +10,15 @@
 #define SV_TABLE_MAX_WORD_SIZE 256
 
 /* The members are visible so that filters can read columns without a call for each event. */
-typedef struct {
+typedef struct _SvTable {
   SvChunk **chunks;
   guint64 n_events;
-  SvNames *actors;
-  SvNames *words; /* labels and categories */
+  SvNames *actors, *labels, *cats;
   _Atomic guint64 *events_by_actor;
   SvSources *sources;
+  /* For an overlay: the table that it borrows from, and what frees the parts that are its own. */
+  struct _SvTable *base;
+  void (*clear_overlay) (struct _SvTable *self);
 } SvTable;
 
 SvTable *sv_table_new (SvSources *sources);
@@ -52,7 +54,7 @@ sv_table_get_clock (const SvTable *self, SvEventId id)
 
 typedef enum {
   SV_LINK_PARTNER, /* call and return, send and receive: set on both */
-  SV_LINK_PARENT,
+  SV_LINK_PARENT,  /* the call that an event happens in; a return has its partner instead */
 } SvLink;
 
 SvEventId sv_table_get_link (const SvTable *self, SvEventId id, SvLink link);

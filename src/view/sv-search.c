@@ -158,7 +158,7 @@ typedef struct {
   const SvRows *rows;
   const SvTable *table;
   SvMatcher *matcher;
-  guint8 *actor_verdicts, *word_verdicts; /* so that each name is searched once */
+  guint8 *actor_verdicts, *label_verdicts, *cat_verdicts; /* so that each name is searched once */
 } Search;
 
 static inline gboolean
@@ -176,16 +176,18 @@ matches_stored_event (Search *search, SvEventId id)
   const SvTable *table = search->table;
   const SvChunk *chunk = sv_table_get_chunk (table, id);
   guint slot = sv_chunk_slot (id);
-  const guint32 actors[] = { chunk->from[slot], chunk->to[slot] },
-                words[] = { chunk->label[slot], chunk->cat[slot] };
+  guint32 label = chunk->label[slot], cat = chunk->cat[slot];
   SvEvent rest = { 0 };
 
-  for (guint i = 0; i < 2; i++)
-    if ((sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS &&
-         matches_name (search, table->actors, search->actor_verdicts, actors[i])) ||
-        (words[i] != 0 && matches_name (search, table->words, search->word_verdicts, words[i] - 1)))
-      return TRUE;
+  if ((sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS &&
+       (matches_name (search, table->actors, search->actor_verdicts, chunk->from[slot]) ||
+        matches_name (search, table->actors, search->actor_verdicts, chunk->to[slot]))) ||
+      (label != 0 && matches_name (search, table->labels, search->label_verdicts, label - 1)) ||
+      (cat != 0 && matches_name (search, table->cats, search->cat_verdicts, cat - 1)))
+    return TRUE;
   sv_chunk_get_payload (chunk, slot, &rest);
+  if (label != 0)
+    rest.label = (SvText){ 0 };
   return sv_matcher_matches_event (search->matcher, &rest);
 }
 
@@ -206,8 +208,10 @@ sv_hits_new (SvRows *rows, const char *needle, const SvHits *previous, GCancella
   g_autoptr (SvMatcher) matcher = sv_matcher_new (needle);
   SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
   g_autofree guint8 *actor_verdicts = g_new0 (guint8, sv_snapshot_get_n_actors (snapshot) + 1);
-  g_autofree guint8 *word_verdicts = g_new0 (guint8, SV_TABLE_MAX_WORDS);
-  Search search = { rows, sv_snapshot_get_table (snapshot), matcher, actor_verdicts, word_verdicts };
+  g_autofree guint8 *label_verdicts = g_new0 (guint8, sv_snapshot_get_n_labels (snapshot) + 1);
+  g_autofree guint8 *cat_verdicts = g_new0 (guint8, sv_snapshot_get_n_cats (snapshot) + 1);
+  Search search = { rows,        sv_snapshot_get_table (snapshot), matcher, actor_verdicts, label_verdicts,
+                    cat_verdicts };
   gboolean continues =
       previous != NULL && g_str_equal (previous->needle, needle) && sv_rows_continues (rows, previous->rows);
   SvRowSet *set = sv_row_set_new (snapshot, sv_rows_get_spec (rows)->order, continues ? previous->set : NULL,

@@ -48,11 +48,12 @@ find_by_id (const Naive *self, SvKind kind, const SvSource *source, SvText id)
 static SvEventId
 find_innermost (const Naive *self, const SvEvent *event)
 {
+  SvText actor = event->kind == SV_KIND_RECEIVE ? event->to : event->from;
   SvEventId found = SV_NO_EVENT;
 
   if (event->thread.data != NULL)
     found = find_open (self, (Wanted){ SV_KIND_CALL, event->source, .thread = event->thread }, FALSE);
-  return found != SV_NO_EVENT ? found : find_open (self, (Wanted){ SV_KIND_CALL, .to = event->from }, FALSE);
+  return found != SV_NO_EVENT ? found : find_open (self, (Wanted){ SV_KIND_CALL, .to = actor }, FALSE);
 }
 
 static SvEventId
@@ -61,7 +62,8 @@ find_parent (const Naive *self, const SvEvent *event)
   SvEventId call;
 
   if (event->parent.data == NULL)
-    return event->kind == SV_KIND_CALL ? find_innermost (self, event) : SV_NO_EVENT;
+    return sv_kind_ends_call (event->kind) || event->kind == SV_KIND_LOSS ? SV_NO_EVENT
+                                                                          : find_innermost (self, event);
   call = find_by_id (self, SV_KIND_CALL, event->source, event->parent);
   return call != SV_NO_EVENT ? call : find_by_id (self, SV_KIND_SEND, event->source, event->parent);
 }

@@ -7,7 +7,7 @@ static const gsize text_fields[] = {
   offsetof (SvEvent, from),   offsetof (SvEvent, to),     offsetof (SvEvent, label),
   offsetof (SvEvent, cat),    offsetof (SvEvent, tag),    offsetof (SvEvent, thread),
   offsetof (SvEvent, id),     offsetof (SvEvent, parent), offsetof (SvEvent, contents),
-  offsetof (SvEvent, extras),
+  offsetof (SvEvent, extras), offsetof (SvEvent, term),   offsetof (SvEvent, bytes),
 };
 
 guint
