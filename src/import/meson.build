@@ -1,9 +1,16 @@
+import_sources = files(
+  'sv-debris.c', 'sv-formats.c', 'sv-importer.c', 'sv-record.c', 'sv-record-decoder.c',
+  'sv-record-reader.c', 'sv-record-size.c', 'sv-timekeeper.c', 'sv-utf16.c',
+)
+
+# Each family of formats has a folder, which adds to the sources.
+foreach family : [
+]
+  subdir(family)
+endforeach
+
 import_dep = declare_dependency(
-  link_with: static_library('sv-import',
-    'sv-debris.c', 'sv-formats.c', 'sv-importer.c', 'sv-record.c', 'sv-record-decoder.c',
-    'sv-record-reader.c', 'sv-record-size.c', 'sv-timekeeper.c', 'sv-utf16.c',
-    dependencies: [model_dep, dependency('zlib')],
-  ),
+  link_with: static_library('sv-import', import_sources, dependencies: [model_dep, dependency('zlib')]),
   include_directories: '.',
   dependencies: model_dep,
 )

@@ -1,14 +1,24 @@
 #include "sv-reader.h"
 
 /* In the order tried. Records come last and take anything, since they may follow any amount of log text. */
-static const SvFormat *const formats[] = { &sv_format_records };
+static const SvFormat *const formats[] = {
+  &sv_format_records,
+};
 
 const SvFormat *
-sv_format_detect (const char *head, gsize len)
+sv_format_detect (const char *head, gsize len, gboolean is_all, gboolean needs_token)
 {
-  gsize i = 0;
+  is_all |= len >= SV_MAX_SNIFFED_SIZE;
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    SvSniff verdict = needs_token && !formats[i]->checks_token
+                          ? SV_SNIFF_NO
+                          : formats[i]->sniff (head, MIN (len, SV_MAX_SNIFFED_SIZE), is_all);
 
-  while (i + 1 < G_N_ELEMENTS (formats) && !formats[i]->sniff (head, len))
-    i++;
-  return formats[i];
+    if (verdict == SV_SNIFF_YES)
+      return formats[i];
+    /* Waiting, even if a later format would say yes, gives the same answer however the input is cut. */
+    if (verdict == SV_SNIFF_MORE && !is_all)
+      return NULL;
+  }
+  g_assert_not_reached ();
 }

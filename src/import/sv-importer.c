@@ -9,7 +9,6 @@
 #define GZIP_MAGIC "\x1f\x8b"
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 #define INFLATED_BLOCK_SIZE (256 * 1024)
-#define MAX_SNIFFED_SIZE 4096
 
 /* Bytes pass the stages in this order. Each gathers a head, decides what it is, and then streams. */
 typedef enum {
@@ -131,7 +130,8 @@ decide (SvImporter *self, Stage stage, GError **error)
   } else if (stage == STAGE_ENCODING) {
     self->is_utf16 = sv_utf16_detect (&self->utf16, head->str, head->len);
   } else if (stage == STAGE_FORMAT) {
-    self->format = sv_format_detect (head->str, head->len);
+    if (self->format == NULL)
+      self->format = sv_format_detect (head->str, head->len, TRUE, self->context->token != NULL);
     self->reader = self->format->create (self->context);
   }
   return pass_on (self, stage, head->str, head->len, error);
@@ -150,9 +150,8 @@ feed_stage (SvImporter *self, Stage stage, const char *bytes, gsize len, GError 
 
   g_string_append_len (head, bytes, (gssize) len);
   if (stage == STAGE_FORMAT)
-    has_enough = head->len >= MAX_SNIFFED_SIZE || memchr (bytes, '\n', len) != NULL;
-  else
-    has_enough = head->len >= SV_UTF16_HEAD_SIZE;
+    self->format = sv_format_detect (head->str, head->len, FALSE, self->context->token != NULL);
+  has_enough = stage == STAGE_FORMAT ? self->format != NULL : head->len >= SV_UTF16_HEAD_SIZE;
   return !has_enough || decide (self, stage, error);
 }
 

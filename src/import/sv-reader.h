@@ -27,18 +27,29 @@ typedef struct {
 
 typedef struct _SvReader SvReader;
 
+/* No format is told by more than this. */
+#define SV_MAX_SNIFFED_SIZE 65536
+
+typedef enum {
+  SV_SNIFF_NO,
+  SV_SNIFF_YES,
+  SV_SNIFF_MORE, /* cannot tell yet */
+} SvSniff;
+
 typedef struct {
   const char *name;
-  /* @head is the first line, or more. */
-  gboolean (*sniff) (const char *head, gsize len);
+  /* @head is all that has come so far. Decide as early as possible: a live stream of
+   * another format waits meanwhile. With @is_all no more will come, and SV_SNIFF_MORE counts as no. */
+  SvSniff (*sniff) (const char *head, gsize len, gboolean is_all);
   SvReader *(*create) (const SvReaderContext *context);
   /* Fails only when the input as a whole is refused; bad records are diagnostics. */
   gboolean (*feed) (SvReader *self, const char *bytes, gsize len, GError **error);
   gboolean (*finish) (SvReader *self, GError **error);
   void (*free) (SvReader *self);
+  gboolean checks_token; /* only such formats are read where a token is required */
 } SvFormat;
 
-/* Told by content, never by name. */
-const SvFormat *sv_format_detect (const char *head, gsize len);
+/* Told by content, never by name. NULL if it takes more bytes to tell, which @is_all rules out. */
+const SvFormat *sv_format_detect (const char *head, gsize len, gboolean is_all, gboolean needs_token);
 
 extern const SvFormat sv_format_records;

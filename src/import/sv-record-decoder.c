@@ -19,6 +19,7 @@ struct _SvRecordDecoder {
   GHashTable *named; /* the text of an sv_source -> Origin */
   GString *last_name;
   Origin *last_named;
+  GString *term, *bytes; /* decoded from base64 */
   gboolean is_admitted;
   gint64 arrival;
   guint64 line;
@@ -34,6 +35,8 @@ sv_record_decoder_new (const SvReaderContext *context)
     .own = { NULL, SV_TIMEKEEPER_INIT },
     .named = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .last_name = g_string_new (NULL),
+    .term = g_string_new (NULL),
+    .bytes = g_string_new (NULL),
     .is_admitted = context->token == NULL,
   };
   return self;
@@ -44,6 +47,8 @@ sv_record_decoder_free (SvRecordDecoder *self)
 {
   g_hash_table_unref (self->named);
   g_string_free (self->last_name, TRUE);
+  g_string_free (self->term, TRUE);
+  g_string_free (self->bytes, TRUE);
   g_free (self);
 }
 
@@ -234,6 +239,38 @@ get_trimmed (SvRecord *record, SvKey key)
   return text;
 }
 
+/* GLib's decoder skips what is not base64, which would change the bytes without a word. */
+static gboolean
+parse_base64 (SvText text, GString *buffer, SvText *bytes)
+{
+  gsize n_digits = text.len;
+  int state = 0;
+  guint save = 0;
+
+  while (n_digits > 0 && text.len - n_digits < 2 && text.data[n_digits - 1] == '=')
+    n_digits--;
+  for (gsize i = 0; i < n_digits; i++)
+    if (!g_ascii_isalnum (text.data[i]) && text.data[i] != '+' && text.data[i] != '/')
+      return FALSE;
+  g_string_set_size (buffer, text.len / 4 * 3 + 3);
+  *bytes = (SvText){ buffer->str,
+                     g_base64_decode_step (text.data, text.len, (guchar *) buffer->str, &state, &save) };
+  return text.len % 4 == 0;
+}
+
+static gboolean
+read_exact_bytes (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
+{
+  event->term = event->bytes = (SvText){ 0 };
+  if (sv_record_has (record, SV_KEY_TERM) &&
+      !parse_base64 (sv_record_get_text (record, SV_KEY_TERM), self->term, &event->term))
+    return skip_for_value (self, record, SV_KEY_TERM, "\"sv_term\" must be base64");
+  if (sv_record_has (record, SV_KEY_BYTES) &&
+      !parse_base64 (sv_record_get_text (record, SV_KEY_BYTES), self->bytes, &event->bytes))
+    return skip_for_value (self, record, SV_KEY_BYTES, "\"sv_bytes\" must be base64");
+  return TRUE;
+}
+
 static gboolean
 read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
 {
@@ -272,7 +309,7 @@ read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
   event->tag = sv_record_get_text (record, SV_KEY_TAG);
   event->contents = sv_record_get_json (record, SV_KEY_CONTENTS);
   event->extras = (SvText){ record->extras->len > 0 ? record->extras->str : NULL, record->extras->len };
-  return TRUE;
+  return read_exact_bytes (self, record, event);
 }
 
 static gboolean

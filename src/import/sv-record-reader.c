@@ -35,10 +35,10 @@ struct _SvReader {
   SvDebris debris;
 };
 
-static gboolean
-records_sniff (const char *head, gsize len)
+static SvSniff
+records_sniff (const char *head, gsize len, gboolean is_all)
 {
-  return memchr (head, '{', len) != NULL;
+  return SV_SNIFF_YES;
 }
 
 static SvReader *
@@ -407,5 +407,5 @@ records_finish (SvReader *self, GError **error)
 }
 
 const SvFormat sv_format_records = {
-  "jsonl", records_sniff, records_create, records_feed, records_finish, records_free,
+  "jsonl", records_sniff, records_create, records_feed, records_finish, records_free, .checks_token = TRUE,
 };

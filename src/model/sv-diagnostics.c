@@ -28,6 +28,8 @@ static const SvDiagnosticInfo infos[SV_N_DIAGNOSTICS] = {
   [SV_DIAGNOSTIC_NOT_A_RECORD] = { "not_a_record", "Lines of other text skipped",
                                    "A record starts with { at the beginning of a line.", SV_SEVERITY_SKIPPED,
                                    TRUE },
+  [SV_DIAGNOSTIC_UNREADABLE_ENTRY] = { "unreadable_entry", "Entries skipped as damaged or not understood",
+                                       "The entries around them are kept.", SV_SEVERITY_SKIPPED },
   [SV_DIAGNOSTIC_EVENTS_LOST] = { "events_lost", "Events lost", "Bands in the diagram show where.",
                                   SV_SEVERITY_LOSS },
   [SV_DIAGNOSTIC_POSSIBLE_LOSS] = { "possible_loss", "Places where events may be lost",
@@ -52,6 +54,15 @@ static const SvDiagnosticInfo infos[SV_N_DIAGNOSTICS] = {
                                       "Each numbered record is kept once.", SV_SEVERITY_NOTE, TRUE },
   [SV_DIAGNOSTIC_FILE_RESTARTED] = { "file_restarted", "Followed files that were replaced or emptied",
                                      "Reading went on from the start of the new file.", SV_SEVERITY_NOTE },
+  [SV_DIAGNOSTIC_NOT_DECODED] = { "not_decoded", "Entries of a kind that is not decoded",
+                                  "They are kept as they are; the inspector shows them.", SV_SEVERITY_NOTE,
+                                  TRUE },
+  [SV_DIAGNOSTIC_INCOMPLETE_ENTRY] = { "incomplete_entry", "Entries that lack a part",
+                                       "The tool that wrote the file left it out. What is there is shown.",
+                                       SV_SEVERITY_NOTE, TRUE },
+  [SV_DIAGNOSTIC_NOT_AN_EVENT] = { "not_an_event", "Entries that hold no event",
+                                   "Summaries, statistics and the like have no row.", SV_SEVERITY_NOTE,
+                                   TRUE },
 };
 
 struct _SvDiagnostics {

@@ -41,6 +41,17 @@ append_json (GString *out, const char *key, SvText json)
   g_string_append_c (out, ',');
 }
 
+static void
+append_base64 (GString *out, const char *key, SvText bytes)
+{
+  g_autofree char *encoded = NULL;
+
+  if (bytes.data == NULL)
+    return;
+  encoded = g_base64_encode ((const guchar *) bytes.data, bytes.len);
+  append_text (out, key, sv_text (encoded));
+}
+
 /* The clock is declared wherever a reader would otherwise guess wrongly. A declaration lasts, so after
  * one for another clock even the wall clock needs its own. */
 static void
@@ -91,6 +102,8 @@ sv_record_writer_append (SvRecordWriter *self, GString *out, const SvEvent *even
     append_number (out, "pair", (gint64) pair);
   append_json (out, "contents", event->contents);
   append_json (out, NULL, event->extras);
+  append_base64 (out, "sv_term", event->term);
+  append_base64 (out, "sv_bytes", event->bytes);
   append_clock (self, out, event);
   append_origin (self, out, event);
   out->str[out->len - 1] = '}';
