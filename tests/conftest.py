@@ -17,6 +17,15 @@ def build():
     return Path(os.environ.get("SEQVIEW_BUILD", ROOT / "build" / "test")).resolve()
 
 
+@pytest.fixture(scope="session")
+def samples():
+    """A folder of sample traces that cannot ship with the project. Tests that need it skip without it."""
+    folder = Path(os.environ.get("SAMPLE_TRACES", ROOT.parent / "shared" / "samples"))
+    if not folder.is_dir():
+        pytest.skip("there is no folder of sample traces; SAMPLE_TRACES names one")
+    return folder
+
+
 @pytest.fixture
 def run_dir(monkeypatch):
     """A private XDG_RUNTIME_DIR, short enough for socket paths, so that no test meets a real viewer."""

@@ -1,19 +1,23 @@
 subdir('client')
 subdir('support')
 
-# The seed is fixed, so that a failure repeats. Run a program by hand to try others.
-foreach folder, names : {
-  'model': ['json', 'time', 'text', 'output'],
-  'store': ['order', 'pairing', 'queues', 'table'],
-  'import': ['untidy', 'bad-records', 'keys', 'limits', 'pieces'],
-  'view': ['rows', 'search', 'spans', 'time-axis', 'view-spec'],
-  'diagram': ['flow', 'layout'],
-}
-  foreach name : names
-    test('@0@-@1@'.format(folder, name),
-      executable('test-' + name, folder / 'test-@0@.c'.format(name),
-        dependencies: [support_dep, folder == 'diagram' ? diagram_dep : view_dep],
+# Each folder names its programs, which are test-NAME.c, and the libraries that they need.
+foreach folder : [
+  'model',
+  'store',
+  'import',
+  'view',
+  'diagram',
+]
+  subdir(folder)
+  foreach name : programs
+    full_name = '@0@-@1@'.format(folder.replace('/', '-'), name)
+    test(full_name,
+      executable('test-' + full_name, folder / 'test-@0@.c'.format(name),
+        c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
+        dependencies: [support_dep, libraries],
       ),
+      # The seed is fixed, so that a failure repeats. Run a program by hand to try others.
       args: ['--seed=R02S00000001000000020000000300000004'],
       env: {'G_SLICE': 'always-malloc', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'},
       protocol: 'tap',

@@ -1,0 +1,101 @@
+"""Loading and browsing records."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import namedtuple
+
+from figures import judge, measure, milliseconds, show
+
+FEW = 1_000
+LOADED = 1_000_000
+BROWSED = 10_000_000
+LOAD_REPEATS = 5
+JQ_REPEATS = 2
+
+MIN_SPEEDUP = 25
+MAX_BYTES_PER_EVENT = 48
+MAX_FRAME_RATIO = 1.3
+
+OTHER_SHAPES = {
+    "shuffled": "shuffled timestamps",
+    "calls": "calls and returns",
+    "sends": "sends never received",
+    "client": "the C client's records",
+}
+
+Load = namedtuple("Load", "seconds bytes_per_event")
+
+
+class Bench:
+    def __init__(self, build, folder):
+        self.build = build
+        self.cli = build / "src/cli/seqview-cli"
+        self.programs = build / "tests/bench"
+        self.records = folder / "records.jsonl"
+
+    def generate(self, shape, count):
+        """Replaces the file of records, and returns the size of their contents."""
+        self.records.unlink(missing_ok=True)
+        env = {name: value for name, value in os.environ.items() if not name.startswith("SEQVIEW_")}
+        env.update(SEQVIEW_ADDRESS=f"file:{self.records}" if shape == "client" else "off",
+                   SEQVIEW_ON_FULL="block")
+        command = [self.programs / "generate", shape, str(count), self.records]
+        return int(subprocess.check_output(command, env=env))
+
+    def load_once(self, count):
+        usage = measure(self.build, self.cli, "info", "--strict", "--format", "jsonl", self.records)
+        if json.loads(usage.output)["events"] != count:
+            sys.exit(f"expected {count} events, but got {usage.output}")
+        return usage
+
+    def load(self, shape):
+        """Leaves the large file in place."""
+        few_contents = self.generate(shape, FEW)
+        base = self.load_once(FEW).peak_bytes - few_contents
+        contents = self.generate(shape, LOADED)
+        runs = [self.load_once(LOADED) for _ in range(LOAD_REPEATS)]
+        growth = max(run.peak_bytes for run in runs) - contents - base
+        return Load(min(run.seconds for run in runs), growth / (LOADED - FEW))
+
+    def time_jq(self):
+        return min(measure(self.build, "jq", "-c", ".", self.records, stdout=subprocess.DEVNULL).seconds
+                   for _ in range(JQ_REPEATS))
+
+    def browse(self):
+        return json.loads(subprocess.check_output([self.programs / "browse", str(FEW), str(BROWSED)]))
+
+
+def report_targets(bench, browsing):
+    load, jq = bench.load("plain"), bench.time_jq()
+    few, many = browsing["frame_few"], browsing["frame_many"]
+    print("Targets (CPU time)")
+    return all([
+        judge("Load 1 million records, against jq -c .", f"{jq / load.seconds:.1f}x faster",
+              f">= {MIN_SPEEDUP}", jq / load.seconds >= MIN_SPEEDUP,
+              f"{milliseconds(load.seconds)} against {milliseconds(jq)}"),
+        judge("Peak memory an event, beyond its contents", f"{load.bytes_per_event:.1f} bytes",
+              f"<= {MAX_BYTES_PER_EVENT}", load.bytes_per_event <= MAX_BYTES_PER_EVENT),
+        judge("Frame at 10 million events, against 1,000", f"{many / few:.2f}x",
+              f"<= {MAX_FRAME_RATIO}", many / few <= MAX_FRAME_RATIO,
+              f"{milliseconds(many)} against {milliseconds(few)}"),
+    ])
+
+
+def report_others(bench, browsing):
+    print("No target")
+    for shape, description in OTHER_SHAPES.items():
+        load = bench.load(shape)
+        show(f"Load 1 million: {description}", milliseconds(load.seconds),
+             f"{load.bytes_per_event:.1f} bytes an event")
+    show("Level change at 10 million events", milliseconds(browsing["level"]))
+    show("Text search at 10 million events", milliseconds(browsing["search"]))
+
+
+def run(build, folder):
+    bench = Bench(build, folder)
+    browsing = bench.browse()
+    are_met = report_targets(bench, browsing)
+    report_others(bench, browsing)
+    return are_met

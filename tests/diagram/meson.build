@@ -1,0 +1,2 @@
+programs = ['flow', 'layout']
+libraries = [diagram_dep]

@@ -1,0 +1,2 @@
+programs = ['untidy', 'bad-records', 'keys', 'limits', 'pieces']
+libraries = [view_dep]

@@ -1,0 +1,2 @@
+programs = ['json', 'time', 'text', 'output']
+libraries = [view_dep]

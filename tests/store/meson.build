@@ -1,0 +1,2 @@
+programs = ['order', 'pairing', 'queues', 'table']
+libraries = [view_dep]

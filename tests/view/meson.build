@@ -1,0 +1,2 @@
+programs = ['rows', 'search', 'spans', 'time-axis', 'view-spec']
+libraries = [view_dep]
