@@ -6,6 +6,7 @@ struct _SvSnapshot {
   guint64 n_events;
   guint32 n_actors, n_labels, n_cats;
   SvTimeRange time_range;
+  SvSnapshot *recorded; /* NULL unless this is of an overlay */
 };
 
 SvSnapshot *
@@ -24,6 +25,30 @@ sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_range)
 }
 
 SvSnapshot *
+sv_snapshot_new_overlay (SvSnapshot *base, SvTable *table, GArray *order, SvTimeRange time_range)
+{
+  SvSnapshot *self = g_atomic_rc_box_new (SvSnapshot);
+
+  /* The base's own names may be growing on another thread. */
+  *self = *base;
+  self->table = sv_table_ref (table);
+  self->order = order != NULL ? order : g_array_ref (base->order);
+  self->time_range = time_range;
+  self->recorded = sv_snapshot_ref (sv_snapshot_get_recorded (base));
+  if (table->actors != base->table->actors)
+    self->n_actors = sv_names_get_count (table->actors);
+  if (table->labels != base->table->labels)
+    self->n_labels = sv_names_get_count (table->labels);
+  return self;
+}
+
+SvSnapshot *
+sv_snapshot_get_recorded (const SvSnapshot *self)
+{
+  return self->recorded != NULL ? self->recorded : (SvSnapshot *) self;
+}
+
+SvSnapshot *
 sv_snapshot_ref (SvSnapshot *self)
 {
   return g_atomic_rc_box_acquire (self);
@@ -34,6 +59,7 @@ snapshot_clear (gpointer data)
 {
   SvSnapshot *self = data;
 
+  g_clear_pointer (&self->recorded, sv_snapshot_unref);
   g_array_unref (self->order);
   sv_table_unref (self->table);
 }

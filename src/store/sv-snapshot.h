@@ -19,6 +19,10 @@ typedef struct _SvSnapshot SvSnapshot;
 
 /* For the store. Takes over @order. */
 SvSnapshot *sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_range);
+/* For an overlay of the events in @base. Takes over @order; NULL means that of @base. */
+SvSnapshot *sv_snapshot_new_overlay (SvSnapshot *base, SvTable *table, GArray *order, SvTimeRange time_range);
+/* The same events as they were recorded: @self, unless that is of an overlay. */
+SvSnapshot *sv_snapshot_get_recorded (const SvSnapshot *self);
 SvSnapshot *sv_snapshot_ref (SvSnapshot *self);
 void sv_snapshot_unref (SvSnapshot *self);
 
