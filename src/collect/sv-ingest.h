@@ -15,7 +15,8 @@ struct _SvIngest {
   SvDiagnostics *diagnostics;
   SvIntake *intake;
   SvTimeUnit unit;
-  char *block; /* SV_READ_SIZE bytes of scratch space */
+  GData *shared; /* see SvReaderContext */
+  char *block;   /* SV_READ_SIZE bytes of scratch space */
   /* Inputs call this after each turn. @is_live says that the events exist nowhere else. Returns whether
    * everything so far is safe, and may be acknowledged. */
   gboolean (*flush) (SvIngest *self, gboolean is_live);
@@ -28,7 +29,8 @@ sv_ingest_make_reader_context (SvIngest *self, SvTransport transport, SvSink *si
                             .unit = self->unit,
                             .sources = self->sources,
                             .diagnostics = self->diagnostics,
-                            .sink = sink };
+                            .sink = sink,
+                            .shared = &self->shared };
 }
 
 /* Attaches @source, and returns it for sv_ingest_clear_source(). */

@@ -5,6 +5,7 @@ import_sources = files(
 
 # Each family of formats has a folder, which adds to the sources.
 foreach family : [
+  'erlang',
 ]
   subdir(family)
 endforeach

@@ -161,6 +161,13 @@ sv_importer_feed (SvImporter *self, const char *bytes, gsize len, GError **error
   return feed_stage (self, STAGE_COMPRESSION, bytes, len, error);
 }
 
+void
+sv_importer_pause (SvImporter *self)
+{
+  if (self->reader != NULL && self->format->pause != NULL)
+    self->format->pause (self->reader);
+}
+
 gboolean
 sv_importer_finish (SvImporter *self, GError **error)
 {

@@ -9,6 +9,8 @@ SvImporter *sv_importer_new (const SvReaderContext *context);
 void sv_importer_free (SvImporter *self);
 /* After a failure, only sv_importer_free() may follow. What was read before it is kept. */
 gboolean sv_importer_feed (SvImporter *self, const char *bytes, gsize len, GError **error);
+/* See SvFormat.pause. */
+void sv_importer_pause (SvImporter *self);
 gboolean sv_importer_finish (SvImporter *self, GError **error);
 /* "jsonl", "jsonl, gzip"; NULL before any bytes. */
 char *sv_importer_describe_format (const SvImporter *self);

@@ -23,6 +23,7 @@ typedef struct {
   SvSources *sources;
   SvDiagnostics *diagnostics;
   SvSink *sink;
+  GData **shared; /* what the readers of one collector keep in common; may be NULL */
 } SvReaderContext;
 
 typedef struct _SvReader SvReader;
@@ -47,6 +48,8 @@ typedef struct {
   gboolean (*finish) (SvReader *self, GError **error);
   void (*free) (SvReader *self);
   gboolean checks_token; /* only such formats are read where a token is required */
+  /* Optional. A stream has gone quiet: hands over the whole events that were held back to look ahead. */
+  void (*pause) (SvReader *self);
 } SvFormat;
 
 /* Told by content, never by name. NULL if it takes more bytes to tell, which @is_all rules out. */

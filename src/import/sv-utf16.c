@@ -9,7 +9,8 @@ sv_utf16_detect (SvUtf16 *self, const char *head, gsize len)
   for (int high = 0; high <= 1 && len >= SV_UTF16_HEAD_SIZE; high++) {
     int low = 1 - high;
     gboolean has_mark = head[high] == '\xFE' && head[low] == '\xFF';
-    gboolean is_ascii = head[high] == 0 && head[high + 2] == 0 && head[low] != 0 && head[low + 2] != 0;
+    gboolean is_ascii =
+        head[high] == 0 && head[high + 2] == 0 && (guchar) head[low] >= '\t' && head[low + 2] != 0;
 
     if (has_mark || is_ascii) {
       *self = (SvUtf16){ .is_big_endian = high == 0 };
