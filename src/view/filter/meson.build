@@ -1,0 +1,5 @@
+filter_sources = files(
+  'sv-decimal.c', 'sv-filter.c', 'sv-filter-parse.c', 'sv-filter-run.c', 'sv-filter-scan.c', 'sv-filter-test.c',
+  'sv-literal.c', 'sv-path.c', 'sv-regex.c',
+)
+filter_dependencies = [dependency('libpcre2-8')]

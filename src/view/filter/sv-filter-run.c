@@ -1,0 +1,376 @@
+#include "sv-filter-private.h"
+
+#include "sv-search.h"
+#include "sv-time.h"
+
+#include <time.h>
+
+/* Events that name no category are in this one. */
+#define DEFAULT_CAT "default"
+
+typedef enum {
+  NAMES_ACTORS,
+  NAMES_LABELS,
+  NAMES_CATS,
+  NAMES_SOURCES,
+  NAMES_KINDS,
+  N_NAME_SETS
+} NameSet;
+
+typedef enum {
+  VERDICT_UNKNOWN,
+  VERDICT_MISS,
+  VERDICT_HIT,
+} Verdict;
+
+/* What a run keeps about one node. */
+typedef struct {
+  guint8 *verdicts[N_NAME_SETS]; /* so that each name is judged once; made when first needed */
+  gint64 bound;
+  SvRegexRun *regex;
+  SvMatcher *matcher;
+} Memo;
+
+struct _SvFilterRun {
+  const SvFilter *filter;
+  const SvSnapshot *snapshot;
+  const SvTable *table;
+  Memo *memos;
+  guint32 n_names[N_NAME_SETS];
+  GString *scratch, *path_scratch;
+  GError *error;
+
+  /* The event being judged. */
+  SvEventId id;
+  const SvChunk *chunk;
+  guint slot;
+  gboolean has_payload;
+  SvEvent payload; /* only the texts that are in no column */
+};
+
+/* On the day that the trace starts, or on the next if the trace goes on to that time. */
+static gint64
+place_time_of_day (gint64 since_midnight, SvTimeRange range)
+{
+  time_t start = range.first / SV_NS_PER_SECOND;
+  gint64 times[2];
+
+  for (int day = 0; day < 2; day++) {
+    int seconds = (int) (since_midnight / SV_NS_PER_SECOND);
+    struct tm parts = { 0 };
+
+    localtime_r (&start, &parts);
+    parts = (struct tm){ .tm_year = parts.tm_year,
+                         .tm_mon = parts.tm_mon,
+                         .tm_mday = parts.tm_mday + day,
+                         .tm_hour = seconds / 3600,
+                         .tm_min = seconds / 60 % 60,
+                         .tm_sec = seconds % 60,
+                         .tm_isdst = -1 };
+    if (__builtin_mul_overflow (mktime (&parts), SV_NS_PER_SECOND, &times[day]))
+      times[day] = start < 0 ? G_MININT64 : G_MAXINT64;
+    times[day] = sv_time_difference (times[day], -(since_midnight % SV_NS_PER_SECOND));
+  }
+  /* Whichever is nearer to the trace. */
+  return times[0] < range.first &&
+                 sv_time_difference (times[1], range.last) < sv_time_difference (range.first, times[0])
+             ? times[1]
+             : times[0];
+}
+
+static void
+prepare (SvFilterRun *self, const SvNode *node, GCancellable *cancellable)
+{
+  SvTimeRange range = sv_snapshot_get_time_range (self->snapshot);
+  Memo *memo = &self->memos[node->number];
+
+  if (node->origin == SV_ORIGIN_START)
+    memo->bound = sv_time_difference (range.first, sv_time_difference (0, node->bound));
+  else
+    memo->bound = node->origin == SV_ORIGIN_MIDNIGHT ? place_time_of_day (node->bound, range) : node->bound;
+  if (node->regex != NULL)
+    memo->regex = sv_regex_run_new (node->regex, cancellable);
+  if (node->needle != NULL)
+    memo->matcher = sv_matcher_new (node->needle);
+  for (guint i = 0; i < node->children->len; i++)
+    prepare (self, node->children->pdata[i], cancellable);
+}
+
+SvFilterRun *
+sv_filter_run_new (const SvFilter *filter, const SvSnapshot *snapshot, GCancellable *cancellable)
+{
+  const SvTable *table = sv_snapshot_get_table (snapshot);
+  SvFilterRun *self = g_new (SvFilterRun, 1);
+
+  *self = (SvFilterRun){
+    .filter = filter,
+    .snapshot = snapshot,
+    .table = table,
+    .memos = g_new0 (Memo, filter->n_nodes),
+    .n_names = { sv_snapshot_get_n_actors (snapshot), sv_snapshot_get_n_labels (snapshot),
+                 sv_snapshot_get_n_cats (snapshot), sv_sources_get_count (table->sources), SV_N_KINDS },
+    .scratch = g_string_new (NULL),
+    .path_scratch = g_string_new (NULL),
+  };
+  prepare (self, filter->root, cancellable);
+  return self;
+}
+
+void
+sv_filter_run_free (SvFilterRun *self)
+{
+  for (Memo *memo = self->memos; memo < self->memos + self->filter->n_nodes; memo++) {
+    for (NameSet set = 0; set < N_NAME_SETS; set++)
+      g_free (memo->verdicts[set]);
+    g_clear_pointer (&memo->regex, sv_regex_run_free);
+    g_clear_pointer (&memo->matcher, sv_matcher_free);
+  }
+  g_free (self->memos);
+  g_string_free (self->scratch, TRUE);
+  g_string_free (self->path_scratch, TRUE);
+  g_clear_error (&self->error);
+  g_free (self);
+}
+
+static const SvEvent *
+get_payload (SvFilterRun *self)
+{
+  if (!self->has_payload) {
+    self->has_payload = TRUE;
+    self->payload = (SvEvent){ 0 };
+    sv_chunk_get_payload (self->chunk, self->slot, &self->payload);
+    /* An overlay may give a new label to an event whose own is in the payload. */
+    if (self->payload.label.data != NULL && self->chunk->label[self->slot] != 0)
+      self->payload.label = (SvText){ 0 };
+  }
+  return &self->payload;
+}
+
+static inline gboolean
+passes (SvOutcomes outcomes, gboolean is_less, gboolean is_greater)
+{
+  return (outcomes & (is_less ? SV_LESS : is_greater ? SV_GREATER : SV_SAME)) != 0;
+}
+
+static gboolean
+judge_value (SvFilterRun *self, const SvNode *node, SvValue value)
+{
+  const SvLiteral *literals = (const SvLiteral *) (gconstpointer) node->literals->data;
+  const Memo *memo = &self->memos[node->number];
+  int order;
+
+  if (value.type == SV_VALUE_ABSENT || self->error != NULL)
+    return FALSE;
+  switch (node->type) {
+  case SV_NODE_SEARCH:
+    return sv_matcher_matches_text (memo->matcher, value.data);
+  case SV_NODE_EQUALS:
+    for (guint i = 0; i < node->literals->len; i++)
+      if (sv_value_equals (value, &literals[i], self->scratch))
+        return TRUE;
+    return FALSE;
+  case SV_NODE_ORDER:
+    return sv_value_compare (value, literals, self->scratch, &order) &&
+           passes (node->outcomes, order<0, order> 0);
+  case SV_NODE_CONTAINS:
+    return sv_value_contains (value, literals);
+  case SV_NODE_REGEX:
+    return sv_regex_run_match (memo->regex, sv_value_get_text (value, self->scratch), &self->error) ==
+           SV_REGEX_HIT;
+  default:
+    g_assert (node->type == SV_NODE_HAS);
+    return value.type != SV_VALUE_TEXT || value.data.len > 0;
+  }
+}
+
+static gboolean
+judge_text (SvFilterRun *self, const SvNode *node, SvText text)
+{
+  return text.data != NULL && judge_value (self, node, (SvValue){ SV_VALUE_TEXT, text });
+}
+
+G_GNUC_NO_INLINE static gboolean
+judge_new_name (SvFilterRun *self, const SvNode *node, NameSet set, guint32 number)
+{
+  const SvNames *tables[] = { self->table->actors, self->table->labels, self->table->cats };
+  guint8 **verdicts = &self->memos[node->number].verdicts[set];
+  gboolean is_hit;
+
+  if (set < G_N_ELEMENTS (tables)) {
+    is_hit = judge_text (self, node, sv_names_get (tables[set], number));
+  } else {
+    SvEvent event = { .kind = sv_chunk_get_kind (self->chunk, self->slot),
+                      .source = sv_sources_get (self->table->sources, self->chunk->source[self->slot]) };
+
+    is_hit = judge_value (self, node, sv_path_get_value (node->path, &event, self->path_scratch));
+  }
+  if (*verdicts == NULL)
+    *verdicts = g_new0 (guint8, self->n_names[set]);
+  (*verdicts)[number] = is_hit ? VERDICT_HIT : VERDICT_MISS;
+  return is_hit;
+}
+
+static inline gboolean
+judge_name (SvFilterRun *self, const SvNode *node, NameSet set, guint32 number)
+{
+  const guint8 *verdicts = self->memos[node->number].verdicts[set];
+
+  if (G_UNLIKELY (verdicts == NULL || verdicts[number] == VERDICT_UNKNOWN))
+    return judge_new_name (self, node, set, number);
+  return verdicts[number] == VERDICT_HIT;
+}
+
+static inline gboolean
+is_loss (const SvFilterRun *self)
+{
+  return sv_chunk_get_kind (self->chunk, self->slot) == SV_KIND_LOSS;
+}
+
+static inline gboolean
+judge_end (SvFilterRun *self, const SvNode *node, gboolean is_from)
+{
+  if (G_UNLIKELY (is_loss (self)))
+    return judge_text (self, node, is_from ? get_payload (self)->from : get_payload (self)->to);
+  return judge_name (self, node, NAMES_ACTORS, (is_from ? self->chunk->from : self->chunk->to)[self->slot]);
+}
+
+static inline gboolean
+judge_path (SvFilterRun *self, const SvNode *node)
+{
+  guint32 word;
+
+  switch (node->path->field) {
+  case SV_FIELD_KIND:
+    return judge_name (self, node, NAMES_KINDS, sv_chunk_get_kind (self->chunk, self->slot));
+  case SV_FIELD_SOURCE:
+    return judge_name (self, node, NAMES_SOURCES, self->chunk->source[self->slot]);
+  case SV_FIELD_ACTOR:
+    return judge_end (self, node, TRUE) || judge_end (self, node, FALSE);
+  case SV_FIELD_FROM:
+  case SV_FIELD_TO:
+    return judge_end (self, node, node->path->field == SV_FIELD_FROM);
+  case SV_FIELD_LABEL:
+    if ((word = self->chunk->label[self->slot]) != 0)
+      return judge_name (self, node, NAMES_LABELS, word - 1);
+    break;
+  case SV_FIELD_CAT:
+    if ((word = self->chunk->cat[self->slot]) != 0)
+      return judge_name (self, node, NAMES_CATS, word - 1);
+    if (get_payload (self)->cat.data == NULL && node->type != SV_NODE_HAS)
+      return judge_text (self, node, sv_text (DEFAULT_CAT));
+    break;
+  default:
+    break;
+  }
+  return judge_value (self, node, sv_path_get_value (node->path, get_payload (self), self->path_scratch));
+}
+
+static gboolean
+search (SvFilterRun *self, const SvNode *node)
+{
+  guint32 label = self->chunk->label[self->slot], cat = self->chunk->cat[self->slot];
+
+  return (label != 0 && judge_name (self, node, NAMES_LABELS, label - 1)) || judge_end (self, node, TRUE) ||
+         judge_end (self, node, FALSE) || (cat != 0 && judge_name (self, node, NAMES_CATS, cat - 1)) ||
+         sv_matcher_matches_event (self->memos[node->number].matcher, get_payload (self));
+}
+
+static inline SvEventId
+get_partner (const SvFilterRun *self)
+{
+  return sv_snapshot_get_link (self->snapshot, self->id, SV_LINK_PARTNER);
+}
+
+static inline gboolean
+get_number (const SvFilterRun *self, SvField field, gint64 *number)
+{
+  SvKind kind = sv_chunk_get_kind (self->chunk, self->slot);
+  SvEventId partner;
+
+  if (field == SV_FIELD_INDEX || field == SV_FIELD_DETAIL) {
+    *number = field == SV_FIELD_INDEX ? (gint64) self->id : self->chunk->detail[self->slot];
+    return TRUE;
+  }
+  if (field == SV_FIELD_PAIR)
+    return (*number = (gint64) get_partner (self)) != 0;
+  if (sv_chunk_get_clock (self->chunk, self->slot) == SV_CLOCK_NONE)
+    return FALSE;
+  *number = self->chunk->ts[self->slot];
+  if (field != SV_FIELD_DURATION)
+    return TRUE;
+  if ((partner = get_partner (self)) == SV_NO_EVENT ||
+      sv_table_get_clock (self->table, partner) == SV_CLOCK_NONE)
+    return FALSE;
+  *number = sv_time_difference (*number, sv_table_get_ts (self->table, partner));
+  if (kind == SV_KIND_CALL || kind == SV_KIND_SEND)
+    *number = -*number;
+  return TRUE;
+}
+
+static gboolean
+is_unpaired (const SvFilterRun *self)
+{
+  SvKind kind = sv_chunk_get_kind (self->chunk, self->slot);
+
+  return (kind == SV_KIND_CALL || sv_kind_ends_call (kind) || kind == SV_KIND_SEND ||
+          kind == SV_KIND_RECEIVE) &&
+         get_partner (self) == SV_NO_EVENT;
+}
+
+static gboolean
+judge (SvFilterRun *self, const SvNode *node)
+{
+  gint64 number, bound;
+
+  switch (node->type) {
+  case SV_NODE_ALL:
+  case SV_NODE_ANY:
+    for (guint i = 0; i < node->children->len; i++)
+      if (judge (self, node->children->pdata[i]) == (node->type == SV_NODE_ANY))
+        return node->type == SV_NODE_ANY;
+    return node->type == SV_NODE_ALL;
+  case SV_NODE_NOT:
+    return !judge (self, node->children->pdata[0]);
+  case SV_NODE_UNPAIRED:
+    return is_unpaired (self);
+  case SV_NODE_SEARCH:
+    return node->needle[0] == '\0' || search (self, node);
+  case SV_NODE_NUMBER:
+    bound = self->memos[node->number].bound;
+    return get_number (self, node->path->field, &number) &&
+           passes (node->outcomes, number<bound, number> bound);
+  case SV_NODE_HAS:
+    if (sv_field_get_info (node->path->field)->traits & SV_FIELD_IS_NUMBER)
+      return get_number (self, node->path->field, &number);
+    G_GNUC_FALLTHROUGH;
+  default:
+    return judge_path (self, node);
+  }
+}
+
+gboolean
+sv_filter_run_matches (SvFilterRun *self, SvEventId event)
+{
+  gboolean is_match;
+
+  if (G_UNLIKELY (self->error != NULL))
+    return FALSE;
+  self->id = event;
+  self->chunk = sv_table_get_chunk (self->table, event);
+  self->slot = sv_chunk_slot (event);
+  self->has_payload = FALSE;
+  is_match = judge (self, self->filter->root);
+  if (G_LIKELY (self->error == NULL))
+    return is_match;
+  if (self->error->domain != G_IO_ERROR)
+    g_prefix_error (&self->error, "at event %" G_GUINT64_FORMAT ", ", event);
+  return FALSE;
+}
+
+gboolean
+sv_filter_run_check (const SvFilterRun *self, GError **error)
+{
+  if (self->error != NULL)
+    g_propagate_error (error, g_error_copy (self->error));
+  return self->error == NULL;
+}

@@ -1,0 +1,155 @@
+#include "sv-filter-private.h"
+
+#include "sv-json.h"
+
+enum {
+  COST_COLUMN,
+  COST_PAYLOAD,
+  COST_WHOLE_TEXT,
+};
+
+SvNode *
+sv_node_new (SvNodeType type)
+{
+  SvNode *self = g_new0 (SvNode, 1);
+
+  self->type = type;
+  self->children = g_ptr_array_new_with_free_func ((GDestroyNotify) sv_node_free);
+  self->literals = g_array_new (FALSE, TRUE, sizeof (SvLiteral));
+  g_array_set_clear_func (self->literals, (GDestroyNotify) sv_literal_clear);
+  return self;
+}
+
+SvNode *
+sv_node_new_parent (SvNodeType type, SvNode *first, SvNode *second)
+{
+  SvNode *self = sv_node_new (type);
+
+  g_ptr_array_add (self->children, first);
+  if (second != NULL)
+    g_ptr_array_add (self->children, second);
+  return self;
+}
+
+void
+sv_node_free (SvNode *self)
+{
+  g_ptr_array_unref (self->children);
+  g_array_unref (self->literals);
+  g_clear_pointer (&self->path, sv_path_unref);
+  g_clear_pointer (&self->regex, sv_regex_unref);
+  g_free (self->needle);
+  g_free (self);
+}
+
+static int
+compare_costs (gconstpointer a, gconstpointer b)
+{
+  return (int) (*(SvNode *const *) a)->cost - (int) (*(SvNode *const *) b)->cost;
+}
+
+static guint
+estimate_cost (const SvNode *node)
+{
+  if (node->path == NULL)
+    return node->type == SV_NODE_SEARCH ? COST_WHOLE_TEXT : COST_COLUMN;
+  if (sv_field_get_info (node->path->field)->traits & SV_FIELD_IS_COLUMN)
+    return COST_COLUMN;
+  return node->type == SV_NODE_REGEX || node->type == SV_NODE_CONTAINS ? COST_WHOLE_TEXT : COST_PAYLOAD;
+}
+
+static gboolean
+reads_other_events (const SvNode *node)
+{
+  return node->type == SV_NODE_UNPAIRED || node->origin != SV_ORIGIN_ZERO ||
+         (node->path != NULL &&
+          (node->path->field == SV_FIELD_DURATION || node->path->field == SV_FIELD_PAIR));
+}
+
+static void
+plan (SvFilter *self, SvNode *node)
+{
+  node->number = self->n_nodes++;
+  node->cost = estimate_cost (node);
+  self->depends_on_later_events |= reads_other_events (node);
+  for (guint i = 0; i < node->children->len; i++) {
+    SvNode *child = node->children->pdata[i];
+
+    plan (self, child);
+    node->cost = MAX (node->cost, child->cost);
+  }
+  g_ptr_array_sort (node->children, compare_costs);
+}
+
+SvFilter *
+sv_filter_parse_with_problem (const char *text, SvFilterProblem *problem)
+{
+  SvFilter *self;
+  SvNode *root;
+  SvScan scan;
+
+  if (!sv_scan_start (&scan, text, problem) || (root = sv_node_scan_filter (&scan)) == NULL)
+    return NULL;
+  self = g_atomic_rc_box_new0 (SvFilter);
+  self->text = g_strdup (text);
+  self->root = root;
+  plan (self, root);
+  return self;
+}
+
+SvFilter *
+sv_filter_parse (const char *text, GError **error)
+{
+  g_auto (SvFilterProblem) problem = { 0 };
+  SvFilter *self = sv_filter_parse_with_problem (text, &problem);
+
+  if (self == NULL)
+    sv_scan_report (text, &problem, error);
+  return self;
+}
+
+void
+sv_filter_problem_clear (SvFilterProblem *problem)
+{
+  g_clear_pointer (&problem->message, g_free);
+  g_clear_pointer (&problem->fix, g_free);
+}
+
+SvFilter *
+sv_filter_ref (SvFilter *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+filter_clear (gpointer data)
+{
+  SvFilter *self = data;
+
+  g_free (self->text);
+  sv_node_free (self->root);
+}
+
+void
+sv_filter_unref (SvFilter *self)
+{
+  g_atomic_rc_box_release_full (self, filter_clear);
+}
+
+const char *
+sv_filter_get_text (const SvFilter *self)
+{
+  return self->text;
+}
+
+gboolean
+sv_filter_depends_on_later_events (const SvFilter *self)
+{
+  return self->depends_on_later_events;
+}
+
+void
+sv_filter_append_quoted (GString *out, SvText text)
+{
+  sv_json_append_string (out, text);
+}

@@ -1,0 +1,23 @@
+/* A value written in a filter. What it means depends on what it meets: soup is a name in a label and a
+ * string in JSON, so it is kept in each form that it can take. */
+#pragma once
+
+#include "sv-decimal.h"
+#include "sv-path-private.h"
+
+typedef struct {
+  SvText text; /* without quotes and escapes */
+  SvText json; /* absent for brackets that are not JSON */
+  gboolean is_number;
+  SvDecimal number;
+} SvLiteral;
+
+/* @written is a part of the scanned text. Clear @self even if this fails. */
+gboolean sv_literal_init (SvLiteral *self, SvScan *scan, SvText written);
+void sv_literal_clear (SvLiteral *self);
+
+gboolean sv_value_equals (SvValue value, const SvLiteral *literal, GString *scratch);
+/* FALSE if the two have no order, as a number and a word. Else @order is like the result of strcmp(). */
+gboolean sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int *order);
+/* In a text, any part of it. In contents, the whole or a value at any depth, where 1 is not 1.0. */
+gboolean sv_value_contains (SvValue value, const SvLiteral *literal);

@@ -1,0 +1,267 @@
+#include "sv-path-private.h"
+
+#include "sv-json.h"
+
+#define NUMBER (SV_FIELD_IS_NUMBER | SV_FIELD_IS_COLUMN)
+
+static const SvFieldInfo fields[SV_N_FIELDS] = {
+  [SV_FIELD_LABEL] = { "label", "The text on the arrow", "label ~ \"^GET\"", SV_FIELD_IS_COLUMN },
+  [SV_FIELD_KIND] = { "kind", "Call, return, send and so on", "kind = call", SV_FIELD_IS_COLUMN },
+  [SV_FIELD_ACTOR] = { "actor", "Either end", "actor = bob", SV_FIELD_IS_COLUMN | SV_FIELD_IS_DERIVED },
+  [SV_FIELD_FROM] = { "from", "The actor that it starts at", "from = bob", SV_FIELD_IS_COLUMN },
+  [SV_FIELD_TO] = { "to", "The actor that it goes to", "to = bob", SV_FIELD_IS_COLUMN },
+  [SV_FIELD_CONTENTS] = { "contents", "Or a part, as in contents.items[0]", "contents.status >= 500",
+                          SV_FIELD_HAS_PARTS },
+  [SV_FIELD_DURATION] = { "duration", "Of a call, or from send to receive", "duration > 5ms",
+                          NUMBER | SV_FIELD_IS_DERIVED },
+  [SV_FIELD_TIME] = { "time", "Seconds since the start, or a date", "time in 1.5..2",
+                      NUMBER | SV_FIELD_IS_DERIVED },
+  [SV_FIELD_TS] = { "ts", "The timestamp in nanoseconds, or a date", "ts >= 2026-01-31T12:00:00Z", NUMBER },
+  [SV_FIELD_INDEX] = { "index", "The place in arrival order", "index = 11", NUMBER | SV_FIELD_IS_DERIVED },
+  [SV_FIELD_PAIR] = { "pair", "The partner's index", "pair = 11", NUMBER | SV_FIELD_IS_DERIVED },
+  [SV_FIELD_DETAIL] = { "detail", "0 (major) to 100 (fine)", "detail <= 50", NUMBER },
+  [SV_FIELD_CAT] = { "cat", "The category", "cat = sql", SV_FIELD_IS_COLUMN },
+  [SV_FIELD_TAG] = { "tag", "Follows one request", "tag = order-7", 0 },
+  [SV_FIELD_THREAD] = { "thread", "The owner of the call stack", "thread = main", 0 },
+  [SV_FIELD_ID] = { "id", "Pairs two events", "id = 7", 0 },
+  [SV_FIELD_PARENT] = { "parent", "The id of the enclosing call", "parent = 7", 0 },
+  [SV_FIELD_SOURCE] = { "source", "The program or file", "source = kitchen",
+                        SV_FIELD_IS_COLUMN | SV_FIELD_HAS_PARTS },
+  [SV_FIELD_EXTRA] = { "extra", "Other keys, as in extra.host", "extra.host = web1", SV_FIELD_HAS_PARTS },
+};
+
+const SvFieldInfo *
+sv_field_get_info (SvField field)
+{
+  return &fields[field];
+}
+
+gboolean
+sv_field_from_name (SvText name, SvField *field)
+{
+  for (*field = 0; *field < SV_N_FIELDS; (*field)++)
+    if (sv_text_is (name, fields[*field].name))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+refuse_name (SvScan *scan, SvText name)
+{
+  SvSpelling spelling = { name };
+  g_autofree char *inside = g_strdup_printf ("contents.%.*s", (int) name.len, name.data);
+
+  if (name.len == 0)
+    return sv_scan_fail_here (scan, "expected a field, such as label or contents.status");
+  for (SvField field = 0; field < SV_N_FIELDS; field++)
+    sv_spelling_consider (&spelling, fields[field].name);
+  if (spelling.best != NULL)
+    return sv_scan_fail (scan, name, spelling.best, "there is no field \"%.*s\"; did you mean %s?",
+                         (int) name.len, name.data, spelling.best);
+  return sv_scan_fail (scan, name, inside,
+                       "there is no field \"%.*s\"; write %s, or extra.%.*s for a key of the record",
+                       (int) name.len, name.data, inside, (int) name.len, name.data);
+}
+
+static void
+step_clear (gpointer step)
+{
+  g_free (((SvStep *) step)->key);
+}
+
+/* The cursor is at a dot or a bracket. */
+static gboolean
+scan_step (SvScan *scan, GArray *steps)
+{
+  gboolean is_bracket = *scan->at++ == '[';
+  SvText written = sv_scan_peek_name (scan);
+  guint64 position;
+  SvStep step;
+
+  if (sv_is_quote (*scan->at) && !sv_scan_peek_quoted (scan, &written))
+    return FALSE;
+  step.position = sv_text_to_uint (written, &position) ? (gint64) position : -1;
+  if (is_bracket && step.position < 0 && !sv_is_quote (*scan->at))
+    return sv_scan_fail (scan, written, NULL, "expected a position from 0, or a key in quotes");
+  if (written.len == 0)
+    return sv_scan_fail (scan, written, NULL, "expected a key after the dot");
+  if ((step.key = sv_scan_unquote (scan, written)) == NULL)
+    return FALSE;
+  g_array_append_val (steps, step);
+  scan->at += written.len;
+  if (is_bracket && *scan->at != ']')
+    return sv_scan_fail (scan, (SvText){ scan->at, 0 }, "]", "expected ]");
+  scan->at += is_bracket;
+  return TRUE;
+}
+
+static gboolean
+scan_path (SvScan *scan, SvPath *self)
+{
+  SvText name = sv_scan_peek_name (scan);
+
+  if (!sv_field_from_name (name, &self->field))
+    return refuse_name (scan, name);
+  for (scan->at += name.len; *scan->at == '.' || *scan->at == '[';) {
+    if (!(fields[self->field].traits & SV_FIELD_HAS_PARTS))
+      return sv_scan_fail_here (scan, "%s has no parts; only contents, extra and source do",
+                                fields[self->field].name);
+    if (!scan_step (scan, self->steps))
+      return FALSE;
+  }
+  if (self->field == SV_FIELD_EXTRA && self->steps->len == 0)
+    return sv_scan_fail (scan, name, NULL, "extra needs a key, as in extra.host");
+  sv_scan_skip_space (scan);
+  return TRUE;
+}
+
+SvPath *
+sv_path_scan (SvScan *scan)
+{
+  g_autoptr (SvPath) self = g_atomic_rc_box_new0 (SvPath);
+
+  self->steps = g_array_new (FALSE, FALSE, sizeof (SvStep));
+  g_array_set_clear_func (self->steps, step_clear);
+  return scan_path (scan, self) ? g_steal_pointer (&self) : NULL;
+}
+
+SvPath *
+sv_path_parse (const char *text, GError **error)
+{
+  g_auto (SvFilterProblem) problem = { 0 };
+  g_autoptr (SvPath) self = NULL;
+  SvScan scan;
+
+  if (sv_scan_start (&scan, text, &problem) && (self = sv_path_scan (&scan)) != NULL) {
+    if (fields[self->field].traits & SV_FIELD_IS_DERIVED)
+      sv_scan_fail (&scan, sv_text (text), NULL, "%s works only in a filter", fields[self->field].name);
+    else if (*scan.at != '\0')
+      sv_scan_fail_here (&scan,
+                         "expected the end of the path; put an odd key in quotes, as in contents[\"a b\"]");
+    else
+      return g_steal_pointer (&self);
+  }
+  sv_scan_report (text, &problem, error);
+  return NULL;
+}
+
+SvPath *
+sv_path_ref (SvPath *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+path_clear (gpointer self)
+{
+  g_array_unref (((SvPath *) self)->steps);
+}
+
+void
+sv_path_unref (SvPath *self)
+{
+  g_atomic_rc_box_release_full (self, path_clear);
+}
+
+gboolean
+sv_json_string_says (SvText string, SvText text)
+{
+  SvText inside = sv_json_unquote (string);
+  g_autofree char *unescaped = NULL;
+
+  /* Escapes only ever make a text longer. */
+  if (inside.len <= text.len)
+    return sv_text_equal (inside, text) && memchr (inside.data, '\\', inside.len) == NULL;
+  if (memchr (inside.data, '\\', text.len + 1) == NULL)
+    return FALSE;
+  unescaped = g_malloc (inside.len);
+  return sv_text_equal ((SvText){ unescaped, sv_json_unescape (inside, unescaped) }, text);
+}
+
+static SvText
+find_child (SvJsonIter children, const SvStep *step)
+{
+  SvText wanted = sv_text (step->key), key, child;
+
+  for (gint64 position = 0; sv_json_iter_next (&children, &key, &child); position++)
+    if (children.has_keys ? sv_json_string_says (key, wanted) : position == step->position)
+      return child;
+  return (SvText){ 0 };
+}
+
+static SvValue
+make_value (SvValueType type, SvText data)
+{
+  return (SvValue){ data.data != NULL ? type : SV_VALUE_ABSENT, data };
+}
+
+static SvValue
+follow_json (const SvPath *self, SvText json)
+{
+  for (guint i = 0; i < self->steps->len; i++) {
+    gboolean is_bare = i == 0 && self->field == SV_FIELD_EXTRA;
+
+    json = find_child (is_bare ? sv_json_iterate_run (json, TRUE) : sv_json_iterate (json),
+                       &g_array_index (self->steps, SvStep, i));
+  }
+  return make_value (SV_VALUE_JSON, json);
+}
+
+SvValue
+sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch)
+{
+  static const gsize texts[SV_N_FIELDS] = {
+    [SV_FIELD_LABEL] = offsetof (SvEvent, label), [SV_FIELD_FROM] = offsetof (SvEvent, from),
+    [SV_FIELD_TO] = offsetof (SvEvent, to),       [SV_FIELD_CAT] = offsetof (SvEvent, cat),
+    [SV_FIELD_TAG] = offsetof (SvEvent, tag),     [SV_FIELD_THREAD] = offsetof (SvEvent, thread),
+    [SV_FIELD_ID] = offsetof (SvEvent, id),       [SV_FIELD_PARENT] = offsetof (SvEvent, parent),
+  };
+
+  switch (self->field) {
+  case SV_FIELD_KIND:
+    return make_value (SV_VALUE_TEXT, sv_text (sv_kind_get_name (event->kind)));
+  case SV_FIELD_CONTENTS:
+    return follow_json (self, event->contents);
+  case SV_FIELD_EXTRA:
+    return follow_json (self, event->extras);
+  case SV_FIELD_SOURCE:
+    if (event->source == NULL)
+      return (SvValue){ SV_VALUE_ABSENT };
+    if (self->steps->len > 0)
+      return follow_json (self, sv_text (event->source->json));
+    return make_value (SV_VALUE_TEXT, sv_text (event->source->name));
+  default:
+    g_assert (texts[self->field] != 0);
+    return make_value (SV_VALUE_TEXT, G_STRUCT_MEMBER (SvText, event, texts[self->field]));
+  }
+}
+
+SvText
+sv_value_get_text (SvValue value, GString *scratch)
+{
+  if (value.type != SV_VALUE_JSON || !sv_json_is_string (value.data))
+    return value.data;
+  if (memchr (value.data.data, '\\', value.data.len) == NULL)
+    return sv_json_unquote (value.data);
+  sv_json_append_text (g_string_truncate (scratch, 0), value.data);
+  return (SvText){ scratch->str, scratch->len };
+}
+
+gboolean
+sv_path_append_text (const SvPath *self, const SvEvent *event, GString *out)
+{
+  SvValue value;
+
+  if (fields[self->field].traits & SV_FIELD_IS_NUMBER) {
+    if (self->field == SV_FIELD_TS && event->clock == SV_CLOCK_NONE)
+      return FALSE;
+    sv_append_int (out, self->field == SV_FIELD_TS ? event->ts : event->detail);
+    return TRUE;
+  }
+  value = sv_path_get_value (self, event, NULL);
+  if (value.type == SV_VALUE_JSON)
+    sv_json_append_text (out, value.data);
+  else
+    sv_text_append (out, value.data);
+  return value.type != SV_VALUE_ABSENT;
+}
