@@ -1,0 +1,160 @@
+#include "sv-tcp-flows.h"
+
+#include "sv-time.h"
+
+/* A connection is forgotten once between one and two times this many others have spoken since it did. */
+#define GENERATION_SIZE 262144
+/* A gap that is filled sooner was a matter of order; one that is filled later had to be sent again. */
+#define MAX_REORDERING_NS 3000000
+
+typedef struct {
+  SvEndpoint ends[2]; /* the lesser first */
+  guint32 interface, device, vlan;
+} Key;
+
+/* All but @base are relative to it. */
+typedef struct {
+  gboolean has_base, has_sent;
+  guint32 base, next;
+  guint32 gap_start, gap_end; /* around all that was skipped and has not come since */
+  gint64 gap_ts;
+} Direction;
+
+typedef struct {
+  Key key;
+  Direction directions[2];
+} Flow;
+
+struct _SvTcpFlows {
+  GHashTable *recent, *older;
+};
+
+static guint
+hash_key (gconstpointer key)
+{
+  return (guint) sv_text_hash ((SvText){ key, sizeof (Key) }, 0);
+}
+
+static gboolean
+are_keys_equal (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, sizeof (Key)) == 0;
+}
+
+static GHashTable *
+new_generation (void)
+{
+  return g_hash_table_new_full (hash_key, are_keys_equal, g_free, NULL);
+}
+
+SvTcpFlows *
+sv_tcp_flows_new (void)
+{
+  SvTcpFlows *self = g_new (SvTcpFlows, 1);
+
+  *self = (SvTcpFlows){ new_generation (), new_generation () };
+  return self;
+}
+
+void
+sv_tcp_flows_free (SvTcpFlows *self)
+{
+  g_hash_table_unref (self->recent);
+  g_hash_table_unref (self->older);
+  g_free (self);
+}
+
+static Flow *
+get_flow (SvTcpFlows *self, const Key *key)
+{
+  gpointer flow = g_hash_table_lookup (self->recent, key);
+
+  if (flow != NULL)
+    return flow;
+  if (!g_hash_table_steal_extended (self->older, key, &flow, NULL))
+    flow = g_memdup2 (&(Flow){ .key = *key }, sizeof (Flow));
+  if (g_hash_table_size (self->recent) == GENERATION_SIZE) {
+    g_hash_table_unref (self->older);
+    *self = (SvTcpFlows){ new_generation (), self->recent };
+  }
+  g_hash_table_add (self->recent, flow);
+  return flow;
+}
+
+/* Sequence numbers wrap around. */
+static gboolean
+is_before (guint32 a, guint32 b)
+{
+  return (gint32) (a - b) < 0;
+}
+
+static SvSegmentType
+judge_old (Direction *self, gint64 ts, guint32 start, guint32 end)
+{
+  if (self->gap_start == self->gap_end || is_before (start, self->gap_start) ||
+      is_before (self->gap_end, end))
+    return SV_SEGMENT_RETRANSMISSION;
+  if (start == self->gap_start)
+    self->gap_start = end;
+  else if (end == self->gap_end)
+    self->gap_end = start;
+  return sv_time_difference (ts, self->gap_ts) < MAX_REORDERING_NS ? SV_SEGMENT_OUT_OF_ORDER
+                                                                   : SV_SEGMENT_RETRANSMISSION;
+}
+
+static SvSegmentType
+advance (Direction *self, gint64 ts, guint32 start, const SvPacket *packet)
+{
+  gboolean takes_number = (packet->flags & (SV_TCP_SYN | SV_TCP_FIN)) != 0;
+  guint32 end = start + packet->length + takes_number;
+  SvSegmentType type = SV_SEGMENT_NEW;
+
+  if (packet->flags & SV_TCP_RST)
+    return type;
+  if (!self->has_sent) {
+    self->has_sent = TRUE;
+    self->next = start;
+  }
+  if (!takes_number && packet->length <= 1 && start + 1 == self->next)
+    return SV_SEGMENT_KEEP_ALIVE;
+  if (is_before (self->next, start)) {
+    if (self->gap_start == self->gap_end)
+      self->gap_start = self->next;
+    self->gap_end = start;
+    self->gap_ts = ts;
+  } else if (start != end && start != self->next) {
+    type = judge_old (self, ts, start, end);
+  }
+  if (is_before (self->next, end))
+    self->next = end;
+  return type;
+}
+
+SvSegment
+sv_tcp_flows_follow (SvTcpFlows *self, guint32 interface, gint64 ts, const SvPacket *packet)
+{
+  int side = memcmp (&packet->from, &packet->to, sizeof (SvEndpoint)) > 0;
+  Key key = { .interface = interface, .device = packet->device, .vlan = packet->vlan };
+  gboolean is_syn = (packet->flags & SV_TCP_SYN) != 0, is_ack = (packet->flags & SV_TCP_ACK) != 0;
+  Direction *forth, *back;
+  Flow *flow;
+
+  key.ends[side] = packet->from;
+  key.ends[!side] = packet->to;
+  flow = get_flow (self, &key);
+  forth = &flow->directions[side];
+  back = &flow->directions[!side];
+
+  if (is_syn && forth->has_base && forth->base != packet->seq) {
+    /* The ports are used again. */
+    *forth = (Direction){ 0 };
+    if (!is_ack)
+      *back = (Direction){ 0 };
+  }
+  if (!forth->has_base)
+    *forth = (Direction){ .has_base = TRUE, .base = packet->seq - !is_syn };
+  if (is_ack && !back->has_base)
+    *back = (Direction){ .has_base = TRUE, .base = packet->ack - 1 };
+  return (SvSegment){ advance (forth, ts, packet->seq - forth->base, packet), packet->seq - forth->base,
+                      is_ack ? packet->ack - back->base : 0 };
+}

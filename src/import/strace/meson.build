@@ -1,0 +1,4 @@
+import_sources += files(
+  'sv-strace-arguments.c', 'sv-strace-events.c', 'sv-strace-line.c', 'sv-strace-reader.c', 'sv-strace-sockets.c',
+  'sv-strace-tasks.c', 'sv-syscalls.c',
+)
