@@ -31,6 +31,8 @@ source_free (SvSource *source)
   g_free (source->name);
   g_free (source->instance);
   g_free (source->json);
+  g_free (source->opening);
+  g_free (source->landmark);
   g_free (source);
 }
 
@@ -131,6 +133,20 @@ SvSource *
 sv_sources_get (SvSources *self, guint32 number)
 {
   return *slot_of (self, number);
+}
+
+void
+sv_source_suggest_opening (SvSource *self, const SvOpening *opening)
+{
+  if (self->opening == NULL)
+    self->opening = g_memdup2 (opening, sizeof *opening);
+}
+
+void
+sv_source_suggest_landmark (SvSource *self, gint64 ts, guint kind)
+{
+  if (self->landmark == NULL)
+    self->landmark = g_memdup2 (&(SvLandmark){ ts, kind }, sizeof (SvLandmark));
 }
 
 void

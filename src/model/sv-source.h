@@ -5,6 +5,18 @@
 
 #include <stdatomic.h>
 
+/* How a window should first show a source, unless the user has said. It is no part of a saved file. */
+typedef struct {
+  guint detail;
+  const char *remark; /* static; says what that level hides */
+} SvOpening;
+
+/* The event that a window should open at: its source's first of this time and SvKind. */
+typedef struct {
+  gint64 ts;
+  guint kind;
+} SvLandmark;
+
 /* Owned by its SvSources. The description never changes; any thread may read the counters. */
 typedef struct {
   guint32 number;
@@ -18,6 +30,9 @@ typedef struct {
   _Atomic guint64 n_events;
   _Atomic guint64 n_lost;
   _Atomic guint n_connections;
+  /* NULL until its reader suggests them. Any thread may read them. */
+  SvOpening *_Atomic opening;
+  SvLandmark *_Atomic landmark;
 } SvSource;
 
 /* A growing list of sources, safe to use from any thread. */
@@ -31,6 +46,10 @@ SvSource *sv_sources_add (SvSources *self, const char *name, gint64 pid, const c
                           const char *format);
 guint32 sv_sources_get_count (SvSources *self);
 SvSource *sv_sources_get (SvSources *self, guint32 number);
+
+/* For the source's reader. Only the first suggestion of each sort counts. */
+void sv_source_suggest_opening (SvSource *self, const SvOpening *opening);
+void sv_source_suggest_landmark (SvSource *self, gint64 ts, guint kind);
 
 /* "kitchen, pid 4121" */
 void sv_source_append_description (const SvSource *self, GString *out);

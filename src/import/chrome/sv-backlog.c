@@ -1,0 +1,139 @@
+#include "sv-backlog.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#define ALIGNMENT G_ALIGNOF (SvHeldBody)
+#define BLOCK_SIZE ((G_MAXUINT16 + 1) * ALIGNMENT)
+#define MAX_INSERTION_SORT 16
+/* A multiple of any page size. */
+#define DROPPED_AT_ONCE ((gsize) 256 * 1024)
+
+/* Mapped, because the allocator would keep what is freed, and the store could not use it. */
+static void
+add_block (SvBacklog *self, gsize size)
+{
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (self->n_blocks > 0 ? MAP_POPULATE : 0);
+  char *bytes = mmap (NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+
+  if (bytes == MAP_FAILED)
+    g_error ("no memory for more events: %s", g_strerror (errno));
+  self->blocks = g_renew (SvBacklogBlock, self->blocks, self->n_blocks + 1);
+  self->blocks[self->n_blocks++] = (SvBacklogBlock){ bytes, size };
+  self->last_block_used = 0;
+}
+
+static inline char *
+put (char *at, SvText text)
+{
+  return text.len > 0 ? mempcpy (at, text.data, text.len) : at;
+}
+
+SvHeldBody *
+sv_backlog_add (SvBacklog *self, SvHeld held, SvText args, SvText extras, SvText id)
+{
+  gsize size = (sizeof (SvHeldBody) + args.len + extras.len + id.len + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  SvHeldBody *body;
+
+  if (self->n_blocks == 0 || self->last_block_used + size > BLOCK_SIZE)
+    add_block (self, MAX (size, BLOCK_SIZE));
+  if (self->count == self->capacity)
+    self->entries = g_renew (SvHeld, self->entries, self->capacity = 2 * self->capacity + 64);
+  held.block = (guint32) self->n_blocks - 1;
+  held.offset = (guint16) (self->last_block_used / ALIGNMENT);
+  self->entries[self->count] = held;
+  self->blocks[held.block].n_entries++;
+  self->last_block_used += size;
+
+  body = sv_backlog_get_body (self, self->count++);
+  body->args_len = (guint32) args.len;
+  body->extras_len = (guint32) extras.len;
+  body->id_len = (guint32) id.len;
+  put (put (put (body->texts, args), extras), id);
+  return body;
+}
+
+static void
+sort_by_insertion (SvHeld *entries, gsize count)
+{
+  for (gsize i = 1; i < count; i++) {
+    SvHeld moved = entries[i];
+    gsize place = i;
+
+    for (; place > 0 && entries[place - 1].ts > moved.ts; place--)
+      entries[place] = entries[place - 1];
+    entries[place] = moved;
+  }
+}
+
+/* Most entries are near their place, so only the stretch where the halves overlap is merged. */
+static void
+sort_by_merging (SvHeld *entries, gsize count, SvHeld *spare)
+{
+  SvHeld *right = entries + count / 2, *end = entries + count, *out = right, *left = spare, *left_end;
+
+  if (count <= MAX_INSERTION_SORT) {
+    sort_by_insertion (entries, count);
+    return;
+  }
+  sort_by_merging (entries, count / 2, spare);
+  sort_by_merging (right, count - count / 2, spare);
+  while (out > entries && out[-1].ts > right->ts)
+    out--;
+  left_end = mempcpy (spare, out, (gsize) (right - out) * sizeof *out);
+  while (left < left_end && right < end) {
+    gboolean takes_right = right->ts < left->ts;
+
+    *out++ = *(takes_right ? right : left);
+    right += takes_right;
+    left += !takes_right;
+  }
+  memcpy (out, left, (gsize) (left_end - left) * sizeof *out);
+}
+
+void
+sv_backlog_sort (SvBacklog *self)
+{
+  g_autofree SvHeld *spare = g_new (SvHeld, self->count / 2 + 1);
+
+  sort_by_merging (self->entries, self->count, spare);
+}
+
+void
+sv_backlog_move_up (SvBacklog *self, gsize from, gsize to)
+{
+  SvHeld moved = self->entries[from];
+
+  memmove (&self->entries[to + 1], &self->entries[to], (from - to) * sizeof moved);
+  self->entries[to] = moved;
+}
+
+static void
+unmap (SvBacklogBlock *block)
+{
+  if (block->bytes != NULL)
+    munmap (block->bytes, block->size);
+  block->bytes = NULL;
+}
+
+void
+sv_backlog_drop (SvBacklog *self, gsize index)
+{
+  SvBacklogBlock *block = &self->blocks[self->entries[index].block];
+  char *next = (char *) &self->entries[index + 1];
+
+  if (--block->n_entries == 0)
+    unmap (block);
+  if ((guintptr) next % DROPPED_AT_ONCE == 0 && (index + 1) * sizeof (SvHeld) >= DROPPED_AT_ONCE)
+    madvise (next - DROPPED_AT_ONCE, DROPPED_AT_ONCE, MADV_DONTNEED);
+}
+
+void
+sv_backlog_clear (SvBacklog *self)
+{
+  for (gsize i = 0; i < self->n_blocks; i++)
+    unmap (&self->blocks[i]);
+  g_free (self->blocks);
+  g_free (self->entries);
+  *self = (SvBacklog){ 0 };
+}

@@ -1,0 +1,309 @@
+/* An X has an id of its own, so that it may overlap others. The Bs of a thread share one, which makes them
+ * a stack in the store: an E then finds its B however late either comes, and never closes an X. */
+#include "sv-chrome.h"
+
+#include <stdlib.h>
+
+#define MAX_ID_SIZE 24
+/* In SvHeld: an E whose B began earlier, or is missing. */
+#define ENDS_EARLIER_SPAN SV_HELD_FIRST_FREE_FLAG
+
+typedef struct {
+  gint64 end;
+  guint64 number; /* counts up as spans begin */
+  guint32 thread, name, cat, detail;
+} Span;
+
+typedef struct {
+  Span *items;
+  gsize count, capacity;
+} Spans;
+
+typedef struct {
+  Spans begun;   /* the open Bs, outermost first */
+  Spans waiting; /* Xs that are over, but hold a B that ends at the same time; outermost last */
+  gsize n_waiting_done;
+} Thread;
+
+/* An entry among those of one time. */
+typedef struct {
+  SvHeld held;
+  guint32 thread;
+  gint64 reach;
+  gsize index;
+} Tie;
+
+struct _SvChromeSpans {
+  SvTraceInput *input;
+  GArray *threads;
+  Spans ends; /* the open Xs, as a heap */
+  guint64 n_spans;
+  GArray *ties;
+};
+
+static void
+thread_clear (gpointer data)
+{
+  g_free (((Thread *) data)->begun.items);
+  g_free (((Thread *) data)->waiting.items);
+}
+
+SvChromeSpans *
+sv_chrome_spans_new (SvTraceInput *input)
+{
+  SvChromeSpans *self = g_new (SvChromeSpans, 1);
+
+  *self = (SvChromeSpans){ input, g_array_new (FALSE, TRUE, sizeof (Thread)),
+                           .ties = g_array_new (FALSE, FALSE, sizeof (Tie)) };
+  g_array_set_clear_func (self->threads, thread_clear);
+  return self;
+}
+
+void
+sv_chrome_spans_free (SvChromeSpans *self)
+{
+  g_array_unref (self->threads);
+  g_array_unref (self->ties);
+  g_free (self->ends.items);
+  g_free (self);
+}
+
+static inline void
+push (Spans *spans, Span span)
+{
+  if (spans->count == spans->capacity)
+    spans->items = g_renew (Span, spans->items, spans->capacity = 2 * spans->capacity + 4);
+  spans->items[spans->count++] = span;
+}
+
+static inline gboolean
+ends_before (const Span *a, const Span *b)
+{
+  return a->end < b->end || (a->end == b->end && a->number > b->number);
+}
+
+static void
+add_to_heap (Spans *heap, Span span)
+{
+  gsize place = heap->count;
+
+  push (heap, span);
+  for (; place > 0 && ends_before (&span, &heap->items[(place - 1) / 2]); place = (place - 1) / 2)
+    heap->items[place] = heap->items[(place - 1) / 2];
+  heap->items[place] = span;
+}
+
+static Span
+take_from_heap (Spans *heap)
+{
+  Span first = heap->items[0], last = heap->items[--heap->count];
+  gsize place = 0;
+
+  for (gsize child = 1; child < heap->count; place = child, child = 2 * child + 1) {
+    child += child + 1 < heap->count && ends_before (&heap->items[child + 1], &heap->items[child]);
+    if (!ends_before (&heap->items[child], &last))
+      break;
+    heap->items[place] = heap->items[child];
+  }
+  heap->items[place] = last;
+  return first;
+}
+
+/* Gives each B its end. Until then, an open B's end holds the index of the one around it. */
+static void
+measure_pairs (SvChromeSpans *self)
+{
+  SvBacklog *backlog = &self->input->backlog;
+  g_autofree gsize *innermost = g_new0 (gsize, self->threads->len); /* an index plus 1 */
+
+  for (gsize i = 0; i < backlog->count; i++) {
+    SvHeld *held = &backlog->entries[i];
+    SvHeldBody *body;
+    gsize *open;
+
+    if (held->phase != 'B' && held->phase != 'E')
+      continue;
+    body = sv_backlog_get_body (backlog, i);
+    open = &innermost[body->thread];
+    if (held->phase == 'B') {
+      body->end = (gint64) *open;
+      *open = i + 1;
+      continue;
+    }
+    if (*open == 0 || backlog->entries[*open - 1].ts < held->ts)
+      held->flags |= ENDS_EARLIER_SPAN;
+    if (*open != 0) {
+      body = sv_backlog_get_body (backlog, *open - 1);
+      *open = (gsize) body->end;
+      body->end = held->ts;
+    }
+  }
+  for (guint thread = 0; thread < self->threads->len; thread++) {
+    for (gsize open = innermost[thread]; open != 0;) {
+      SvHeldBody *body = sv_backlog_get_body (backlog, open - 1);
+
+      open = (gsize) body->end;
+      body->end = SV_TRACE_NO_END;
+    }
+  }
+}
+
+static int
+compare_places (gconstpointer left, gconstpointer right)
+{
+  const Tie *a = left, *b = right;
+
+  return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
+                                : (a->index > b->index) - (a->index < b->index);
+}
+
+static int
+compare_reaches (gconstpointer left, gconstpointer right)
+{
+  const Tie *a = left, *b = right;
+
+  return a->thread == b->thread && a->reach != b->reach ? (a->reach < b->reach) - (a->reach > b->reach)
+                                                        : compare_places (a, b);
+}
+
+/* On each thread, what reaches further comes first. Only Xs may move: the others are in the order in which
+ * they happened, so each counts as reaching as far as any after it. Threads keep their turns. */
+static void
+order_ties (SvChromeSpans *self, gsize first, gsize count)
+{
+  SvBacklog *backlog = &self->input->backlog;
+  Tie *places = (Tie *) g_array_set_size (self->ties, (guint) (2 * count))->data, *ties = places + count;
+  gint64 furthest = G_MININT64;
+
+  for (gsize i = 0; i < count; i++) {
+    const SvHeldBody *body = sv_backlog_get_body (backlog, first + i);
+    SvHeld held = backlog->entries[first + i];
+
+    places[i] =
+        (Tie){ held, body->thread,
+               held.flags & ENDS_EARLIER_SPAN ? G_MAXINT64 : MIN (body->end, G_MAXINT64 - 1), first + i };
+  }
+  if (count == 2 && places[0].thread != places[1].thread)
+    return;
+  qsort (places, count, sizeof (Tie), compare_places);
+  for (gsize i = count; i-- > 0;) {
+    if (i + 1 < count && places[i + 1].thread != places[i].thread)
+      furthest = G_MININT64;
+    ties[i] = places[i];
+    if (ties[i].held.phase != 'X')
+      ties[i].reach = furthest = MAX (furthest, ties[i].reach);
+  }
+  qsort (ties, count, sizeof (Tie), compare_reaches);
+  for (gsize i = 0; i < count; i++)
+    backlog->entries[places[i].index] = ties[i].held;
+}
+
+void
+sv_chrome_spans_prepare (SvChromeSpans *self)
+{
+  const SvBacklog *backlog = &self->input->backlog;
+
+  g_array_set_size (self->threads, sv_trace_threads_get_count (self->input->threads));
+  measure_pairs (self);
+  for (gsize first = 0, end = 0; first < backlog->count; first = end) {
+    gboolean has_whole_span = FALSE;
+
+    for (; end < backlog->count && backlog->entries[end].ts == backlog->entries[first].ts; end++)
+      has_whole_span |= backlog->entries[end].phase == 'X';
+    if (has_whole_span && end - first > 1)
+      order_ties (self, first, end - first);
+  }
+}
+
+static inline SvText
+write_id (char buffer[MAX_ID_SIZE], char phase, guint64 number)
+{
+  char *at = buffer + MAX_ID_SIZE;
+
+  do
+    *--at = "0123456789abcdefghijklmnopqrstuv"[number % 32];
+  while ((number /= 32) > 0);
+  *--at = phase;
+  return sv_text_between (at, buffer + MAX_ID_SIZE);
+}
+
+static void
+emit_return (SvChromeSpans *self, const Span *span)
+{
+  SvText lane = sv_trace_threads_get_lane (self->input->threads, span->thread);
+  char id[MAX_ID_SIZE];
+
+  sv_trace_input_emit (self->input, &(SvEvent){ span->end, .kind = SV_KIND_RETURN, span->detail, lane, lane,
+                                                sv_trace_input_get_word (self->input, span->name),
+                                                sv_trace_input_get_word (self->input, span->cat),
+                                                .id = write_id (id, 'X', span->number) });
+}
+
+static inline gboolean
+must_wait (const Thread *thread, const Span *span)
+{
+  const Spans *begun = &thread->begun;
+
+  return begun->count > 0 && begun->items[begun->count - 1].end == span->end &&
+         begun->items[begun->count - 1].number > span->number;
+}
+
+void
+sv_chrome_spans_advance (SvChromeSpans *self, gint64 ts)
+{
+  while (self->ends.count > 0 && self->ends.items[0].end <= ts) {
+    Span span = take_from_heap (&self->ends);
+    Thread *thread = &g_array_index (self->threads, Thread, span.thread);
+
+    if (must_wait (thread, &span))
+      push (&thread->waiting, span);
+    else
+      emit_return (self, &span);
+  }
+}
+
+static void
+end_pair (SvChromeSpans *self, Thread *thread, SvEvent *event)
+{
+  if (thread->begun.count > 0) {
+    Span begun = thread->begun.items[--thread->begun.count];
+
+    if (event->label.len == 0)
+      event->label = sv_trace_input_get_word (self->input, begun.name);
+    if (event->cat.len == 0)
+      event->cat = sv_trace_input_get_word (self->input, begun.cat);
+  }
+  event->kind = SV_KIND_RETURN;
+  sv_trace_input_emit (self->input, event);
+
+  for (; thread->n_waiting_done < thread->waiting.count; thread->n_waiting_done++) {
+    const Span *span = &thread->waiting.items[thread->n_waiting_done];
+
+    if (must_wait (thread, span))
+      return;
+    emit_return (self, span);
+  }
+  thread->n_waiting_done = thread->waiting.count = 0;
+}
+
+void
+sv_chrome_spans_emit (SvChromeSpans *self, gsize index, SvEvent *event)
+{
+  const SvHeldBody *body = sv_backlog_get_body (&self->input->backlog, index);
+  Span span = { body->end, ++self->n_spans, body->thread, body->name, body->cat, event->detail };
+  Thread *thread = &g_array_index (self->threads, Thread, body->thread);
+  char phase = self->input->backlog.entries[index].phase, id[MAX_ID_SIZE];
+
+  event->id = phase == 'X' ? write_id (id, 'X', span.number) : write_id (id, 'B', body->thread);
+  if (phase == 'E') {
+    end_pair (self, thread, event);
+  } else {
+    event->kind = SV_KIND_CALL;
+    sv_trace_input_emit (self->input, event);
+    if (phase == 'B')
+      push (&thread->begun, span);
+    else if (span.end != SV_TRACE_NO_END)
+      add_to_heap (&self->ends, span);
+  }
+  event->id = (SvText){ 0 };
+}

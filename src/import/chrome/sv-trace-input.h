@@ -1,0 +1,51 @@
+/* What the Chrome and Pony readers share: Trace Event JSON goes into a backlog, and events go to the sink. */
+#pragma once
+
+#include "sv-backlog.h"
+#include "sv-trace-entry.h"
+#include "sv-trace-threads.h"
+#include "json/sv-json-array.h"
+#include "json/sv-json-peek.h"
+
+/* The end of a span that has none. */
+#define SV_TRACE_NO_END G_MAXINT64
+
+/* In SvHeld. With either of these, the entry's id is its bind_id. */
+enum {
+  SV_HELD_FLOW_IN = 1 << 0,
+  SV_HELD_FLOW_OUT = 1 << 1,
+  SV_HELD_FIRST_FREE_FLAG = 1 << 2,
+};
+
+typedef struct {
+  const SvReaderContext *context;
+  const SvFormat *format;
+  SvJsonArray *array;
+  SvTraceEntry entry;
+  GString *scratch;
+
+  SvBacklog backlog;
+  SvTraceThreads *threads;
+  SvNames *words; /* names and categories */
+  gint64 latest_ts;
+  SvSource *source; /* NULL until the first release */
+  SvClock clock;
+} SvTraceInput;
+
+void sv_trace_input_init (SvTraceInput *self, const SvReaderContext *context, const SvFormat *format);
+void sv_trace_input_clear (SvTraceInput *self);
+/* Sorts the backlog, ready for its release. FALSE if it is empty. @clock is for times that are no dates. */
+gboolean sv_trace_input_prepare (SvTraceInput *self, SvClock clock);
+/* A message on no lane yet, with what the entry at @index says. */
+SvEvent sv_trace_input_make_event (const SvTraceInput *self, gsize index);
+/* Sets the source and the clock. */
+void sv_trace_input_emit (SvTraceInput *self, SvEvent *event);
+
+/* For sniffers, just inside an array: whether its first entry is a trace event. Sets @name as written. */
+SvSniff sv_trace_input_sniff_entry (SvJsonPeek *peek, gboolean is_all, SvText *name);
+
+static inline SvText
+sv_trace_input_get_word (const SvTraceInput *self, guint32 word)
+{
+  return word != SV_NO_NAME ? sv_names_get (self->words, word) : (SvText){ 0 };
+}

@@ -1,0 +1,1 @@
+import_sources += files('sv-json-array.c', 'sv-json-peek.c', 'sv-json-skip.c')

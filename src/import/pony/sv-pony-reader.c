@@ -1,0 +1,149 @@
+/* Traces of the Pony runtime, from its file mode or its flight recorder. They are Trace Event JSON, but
+ * their threads are schedulers and they have no flows, so actors and messages are worked out here. */
+#include "sv-pony-events.h"
+
+/* How many entries of the same time are searched for a send that was written after its receive. */
+#define MAX_LOOKAHEAD 256
+/* In SvHeld. */
+#define HAS_LOOKED_AHEAD SV_HELD_FIRST_FREE_FLAG
+
+struct _SvReader {
+  SvTraceInput input;
+  SvPonyEvents *events;
+  GString *id, *other_id;
+};
+
+/* The program's own output may come first, when the trace goes to standard output or standard error. The
+ * first line that could hold a record settles the matter, so no record ever waits. */
+static SvSniff
+pony_sniff (const char *head, gsize len, gboolean is_all)
+{
+  g_auto (SvJsonPeek) peek;
+  SvText name;
+
+  sv_json_peek_init (&peek, head, len);
+  for (;;) {
+    gboolean is_array = sv_json_peek_token (&peek, '[');
+
+    if (sv_json_peek_token (&peek, '{')) {
+      SvSniff verdict;
+
+      peek.at--;
+      verdict = is_array ? sv_trace_input_sniff_entry (&peek, is_all, &name) : SV_SNIFF_NO;
+      return verdict == SV_SNIFF_YES && !sv_text_is (name, "\"start_trace\"") ? SV_SNIFF_NO : verdict;
+    }
+    /* Records may also follow a comma, a closing bracket, a record separator or a byte order mark. */
+    if (!peek.is_stuck && peek.at[strspn (peek.at, ",[] \t\x1e\xEF\xBB\xBF")] == '{')
+      return SV_SNIFF_NO;
+    if (peek.is_stuck || (peek.at = memchr (peek.at, '\n', (gsize) (peek.end - peek.at))) == NULL)
+      return SV_SNIFF_MORE;
+  }
+}
+
+static SvReader *
+pony_create (const SvReaderContext *context)
+{
+  SvReader *self = g_new (SvReader, 1);
+
+  sv_trace_input_init (&self->input, context, &sv_format_pony);
+  self->events = sv_pony_events_new (&self->input);
+  self->id = g_string_new (NULL);
+  self->other_id = g_string_new (NULL);
+  return self;
+}
+
+static void
+pony_free (SvReader *self)
+{
+  sv_pony_events_free (self->events);
+  sv_trace_input_clear (&self->input);
+  g_string_free (self->id, TRUE);
+  g_string_free (self->other_id, TRUE);
+  g_free (self);
+}
+
+static gboolean
+pony_feed (SvReader *self, const char *bytes, gsize len, GError **error)
+{
+  sv_json_array_feed (self->input.array, bytes, len);
+  return TRUE;
+}
+
+static guint32
+get_thread (const SvReader *self, gsize index)
+{
+  return sv_backlog_get_body (&self->input.backlog, index)->thread;
+}
+
+static SvText
+write_id (SvReader *self, gsize index, GString *out)
+{
+  SvPonyRecord record;
+
+  sv_pony_record_read (&record, &self->input, index);
+  return sv_pony_record_write_id (&record, out);
+}
+
+/* The index of a later entry of the same time that sends what the one at @index receives, or 0. */
+static gsize
+find_late_send (SvReader *self, gsize index)
+{
+  const SvBacklog *backlog = &self->input.backlog;
+  gsize limit = MIN (backlog->count, index + MAX_LOOKAHEAD);
+  SvPonyRole role = sv_pony_get_role (&self->input, index);
+
+  if (role != SV_PONY_RUN && role != SV_PONY_SCHEDULER_RECEIVE)
+    return 0;
+  role = role == SV_PONY_RUN ? SV_PONY_SCHEDULE : SV_PONY_SCHEDULER_SEND;
+  for (gsize i = index + 1; i < limit && backlog->entries[i].ts == backlog->entries[index].ts; i++)
+    if (get_thread (self, i) != get_thread (self, index) && sv_pony_get_role (&self->input, i) == role &&
+        sv_text_equal (write_id (self, i, self->other_id), write_id (self, index, self->id)))
+      return i;
+  return 0;
+}
+
+/* Times are whole microseconds, and threads are written one after another. A send that moves before its
+ * receive takes along what its thread did before it, and so stays within the behaviour that made it. */
+static void
+put_sends_first (SvReader *self, gsize index)
+{
+  SvBacklog *backlog = &self->input.backlog;
+
+  while (!(backlog->entries[index].flags & HAS_LOOKED_AHEAD)) {
+    gsize send = find_late_send (self, index), place = index;
+
+    backlog->entries[index].flags |= HAS_LOOKED_AHEAD;
+    for (gsize i = index + 1; i <= send; i++)
+      if (get_thread (self, i) == get_thread (self, send))
+        sv_backlog_move_up (backlog, i, place++);
+  }
+}
+
+static void
+pony_pause (SvReader *self)
+{
+  SvBacklog *backlog = &self->input.backlog;
+
+  if (!sv_trace_input_prepare (&self->input, SV_CLOCK_MONOTONIC))
+    return;
+  for (gsize i = 0; i < backlog->count; i++) {
+    put_sends_first (self, i);
+    sv_pony_events_emit (self->events, i);
+    sv_backlog_drop (backlog, i);
+  }
+  sv_backlog_clear (backlog);
+}
+
+static gboolean
+pony_finish (SvReader *self, GError **error)
+{
+  SvJsonArrayEnd end = sv_json_array_finish (self->input.array);
+
+  pony_pause (self);
+  sv_pony_events_finish (self->events, end == SV_JSON_ARRAY_LEFT_OPEN);
+  return TRUE;
+}
+
+const SvFormat sv_format_pony = {
+  "pony", pony_sniff, pony_create, pony_feed, pony_finish, pony_free, .pause = pony_pause,
+};
