@@ -1,4 +1,5 @@
 /* seqview: the desktop viewer. */
+#include "pcap/sv-dissector.h"
 #include "sv-diagram.h"
 #include "sv-error.h"
 #include "sv-widgets.h"
@@ -61,6 +62,7 @@ parse_arguments (Launch *launch, char **argv, GError **error)
       options, "Shows events as a sequence diagram. With no file, listens for running programs.");
   g_option_context_set_main_group (options, sv_view_spec_get_options (launch->spec));
   g_option_context_add_main_entries (options, entries, NULL);
+  sv_dissector_add_option (options);
   if (!g_option_context_parse_strv (options, &arguments, error))
     return FALSE;
   if (launch->should_follow && launch->paths == NULL)

@@ -1,5 +1,7 @@
 #include "sv-command.h"
 
+#include "pcap/sv-dissector.h"
+
 #include <stdio.h>
 
 GStrv
@@ -72,6 +74,7 @@ sv_inputs_add_options (SvInputs *self, GOptionContext *options)
   };
 
   g_option_context_add_main_entries (options, entries, NULL);
+  sv_dissector_add_option (options);
 }
 
 gboolean

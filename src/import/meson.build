@@ -6,6 +6,8 @@ import_sources = files(
 # Each family of formats has a folder, which adds to the sources.
 foreach family : [
   'erlang',
+  'pcap',
+  'strace',
 ]
   subdir(family)
 endforeach

@@ -1,7 +1,12 @@
+#include "pcap/sv-pcap-reader.h"
+#include "strace/sv-strace-reader.h"
 #include "sv-reader.h"
 
 /* In the order tried. Records come last and take anything, since they may follow any amount of log text. */
 static const SvFormat *const formats[] = {
+  &sv_format_pcap,
+  &sv_format_pcapng,
+  &sv_format_strace,
   &sv_format_records,
 };
 
