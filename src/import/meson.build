@@ -5,6 +5,9 @@ import_sources = files(
 
 # Each family of formats has a folder, which adds to the sources.
 foreach family : [
+  'chrome',
+  'json',
+  'pony',
   'erlang',
   'pcap',
   'strace',

@@ -7,6 +7,8 @@ static const SvFormat *const formats[] = {
   &sv_format_pcap,
   &sv_format_pcapng,
   &sv_format_strace,
+  &sv_format_pony, /* keeps other text waiting, so it follows the formats that are plain text */
+  &sv_format_chrome,
   &sv_format_records,
 };
 

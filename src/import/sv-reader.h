@@ -55,4 +55,6 @@ typedef struct {
 /* Told by content, never by name. NULL if it takes more bytes to tell, which @is_all rules out. */
 const SvFormat *sv_format_detect (const char *head, gsize len, gboolean is_all, gboolean needs_token);
 
+extern const SvFormat sv_format_chrome;
+extern const SvFormat sv_format_pony;
 extern const SvFormat sv_format_records;
