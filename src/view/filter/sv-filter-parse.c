@@ -26,6 +26,7 @@ scan_group (SvScan *scan, guint depth)
   sv_scan_pass (scan, opening);
   if ((inside = scan_any (scan, depth + 1)) == NULL)
     return NULL;
+  inside->is_bare_or = FALSE;
   if (sv_scan_take_symbol (scan, ")"))
     return g_steal_pointer (&inside);
   sv_scan_fail (scan, opening, NULL, "this ( is never closed; add a )");
@@ -94,6 +95,7 @@ scan_search (SvScan *scan)
 static SvNode *
 scan_one (SvScan *scan, guint depth)
 {
+  sv_scan_expect (scan, SV_EXPECT_TEST, NULL);
   if (depth > MAX_NESTING) {
     sv_scan_fail_here (scan, "the filter nests more than %d levels deep", MAX_NESTING);
     return NULL;
@@ -121,6 +123,7 @@ continues_all (SvScan *scan)
 {
   SvScan after = *scan;
 
+  sv_scan_expect (scan, SV_EXPECT_JOINER, NULL);
   return take_and (scan) || (*scan->at != '\0' && *scan->at != ')' && !take_or (&after));
 }
 
@@ -137,6 +140,7 @@ scan_list (SvScan *scan, guint depth, SvNodeType type, SvNode *(*scan_item) (SvS
       return NULL;
     g_ptr_array_add (list->children, item);
   } while (continues (scan));
+  list->is_bare_or = type == SV_NODE_ANY;
   return list->children->len == 1 ? g_ptr_array_steal_index (list->children, 0) : g_steal_pointer (&list);
 }
 
@@ -155,8 +159,10 @@ scan_any (SvScan *scan, guint depth)
 SvNode *
 sv_node_scan_filter (SvScan *scan)
 {
-  g_autoptr (SvNode) root = *scan->at == '\0' ? sv_node_new (SV_NODE_ALL) : scan_any (scan, 0);
+  g_autoptr (SvNode) root = NULL;
 
+  sv_scan_expect (scan, SV_EXPECT_TEST, NULL);
+  root = *scan->at == '\0' ? sv_node_new (SV_NODE_ALL) : scan_any (scan, 0);
   if (root == NULL || *scan->at == '\0')
     return g_steal_pointer (&root);
   sv_scan_fail (scan, (SvText){ scan->at, 1 }, "", "this ) closes nothing");

@@ -37,7 +37,7 @@ struct _SvFilterRun {
   const SvTable *table;
   Memo *memos;
   guint32 n_names[N_NAME_SETS];
-  GString *scratch, *path_scratch;
+  GString *scratch;
   GError *error;
 
   /* The event being judged. */
@@ -110,7 +110,6 @@ sv_filter_run_new (const SvFilter *filter, const SvSnapshot *snapshot, GCancella
     .n_names = { sv_snapshot_get_n_actors (snapshot), sv_snapshot_get_n_labels (snapshot),
                  sv_snapshot_get_n_cats (snapshot), sv_sources_get_count (table->sources), SV_N_KINDS },
     .scratch = g_string_new (NULL),
-    .path_scratch = g_string_new (NULL),
   };
   prepare (self, filter->root, cancellable);
   return self;
@@ -127,7 +126,6 @@ sv_filter_run_free (SvFilterRun *self)
   }
   g_free (self->memos);
   g_string_free (self->scratch, TRUE);
-  g_string_free (self->path_scratch, TRUE);
   g_clear_error (&self->error);
   g_free (self);
 }
@@ -173,7 +171,7 @@ judge_value (SvFilterRun *self, const SvNode *node, SvValue value)
     return sv_value_compare (value, literals, self->scratch, &order) &&
            passes (node->outcomes, order<0, order> 0);
   case SV_NODE_CONTAINS:
-    return sv_value_contains (value, literals);
+    return sv_value_contains (value, literals, self->scratch);
   case SV_NODE_REGEX:
     return sv_regex_run_match (memo->regex, sv_value_get_text (value, self->scratch), &self->error) ==
            SV_REGEX_HIT;
@@ -202,7 +200,7 @@ judge_new_name (SvFilterRun *self, const SvNode *node, NameSet set, guint32 numb
     SvEvent event = { .kind = sv_chunk_get_kind (self->chunk, self->slot),
                       .source = sv_sources_get (self->table->sources, self->chunk->source[self->slot]) };
 
-    is_hit = judge_value (self, node, sv_path_get_value (node->path, &event, self->path_scratch));
+    is_hit = judge_value (self, node, sv_path_get_value (node->path, &event, self->scratch));
   }
   if (*verdicts == NULL)
     *verdicts = g_new0 (guint8, self->n_names[set]);
@@ -262,7 +260,7 @@ judge_path (SvFilterRun *self, const SvNode *node)
   default:
     break;
   }
-  return judge_value (self, node, sv_path_get_value (node->path, get_payload (self), self->path_scratch));
+  return judge_value (self, node, sv_path_get_value (node->path, get_payload (self), self->scratch));
 }
 
 static gboolean

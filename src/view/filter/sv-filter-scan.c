@@ -55,6 +55,13 @@ sv_scan_start (SvScan *self, const char *text, SvFilterProblem *problem)
   return TRUE;
 }
 
+void
+sv_scan_expect (SvScan *self, SvExpect what, SvPath *path)
+{
+  if (*self->at == '\0' && self->expectation != NULL && self->expectation->what == SV_EXPECT_OTHER)
+    *self->expectation = (SvExpectation){ what, path != NULL ? sv_path_ref (path) : NULL };
+}
+
 static guint
 count_columns (const char *text)
 {
@@ -206,7 +213,7 @@ sv_scan_peek_value (SvScan *self, SvText *written)
 
   if (sv_is_quote (*at))
     return sv_scan_peek_quoted (self, written);
-  if (*at == '[' || *at == '{' || (at[0] == '#' && at[1] == '{') || (at[0] == '<' && at[1] == '<'))
+  if (sv_is_bracket (at))
     return peek_brackets (self, written);
   while (!ends_value (at))
     at = g_utf8_next_char (at);

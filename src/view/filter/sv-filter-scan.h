@@ -3,11 +3,30 @@
 #pragma once
 
 #include "sv-filter.h"
+#include "sv-path.h"
+
+typedef enum {
+  SV_EXPECT_OTHER,
+  SV_EXPECT_TEST,
+  SV_EXPECT_FIELD,
+  SV_EXPECT_OPERATOR,
+  SV_EXPECT_VALUE,
+  SV_EXPECT_JOINER,
+} SvExpect;
+
+/* What the parser wanted when the text ran out, for completion. */
+typedef struct {
+  SvExpect what;
+  SvPath *path; /* owned; for an operator or a value */
+} SvExpectation;
 
 typedef struct {
   const char *text, *at;
   SvFilterProblem *problem;
+  SvExpectation *expectation; /* may be NULL */
 } SvScan;
+
+void sv_scan_expect (SvScan *self, SvExpect what, SvPath *path);
 
 /* Both record the problem and return FALSE. @fix, which may be NULL, is what should replace @place. */
 gboolean sv_scan_fail (SvScan *self, SvText place, const char *fix, const char *format, ...)
@@ -34,6 +53,12 @@ static inline gboolean
 sv_is_quote (char c)
 {
   return c == '"' || c == '\'';
+}
+
+static inline gboolean
+sv_is_bracket (const char *at)
+{
+  return *at == '[' || *at == '{' || (at[0] == '#' && at[1] == '{') || (at[0] == '<' && at[1] == '<');
 }
 
 /* Finds the quoted text at the cursor, which stays. @quoted includes the quotes. */

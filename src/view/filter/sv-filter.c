@@ -153,3 +153,35 @@ sv_filter_append_quoted (GString *out, SvText text)
 {
   sv_json_append_string (out, text);
 }
+
+void
+sv_filter_append_name (GString *out, SvText text)
+{
+  static const char *const reserved[] = { "and", "or", "true", "false", "null" };
+  gboolean is_plain = text.len > 0 && g_ascii_isalpha (text.data[0]);
+
+  for (gsize i = 0; is_plain && i < text.len; i++)
+    is_plain = g_ascii_isalnum (text.data[i]) || strchr ("_-.:/@", text.data[i]) != NULL;
+  for (guint i = 0; is_plain && i < G_N_ELEMENTS (reserved); i++)
+    is_plain = !sv_text_is_caseless (text, reserved[i]);
+  if (is_plain)
+    sv_text_append (out, text);
+  else
+    sv_filter_append_quoted (out, text);
+}
+
+char *
+sv_filter_toggle_test (const SvFilter *self, const char *test)
+{
+  g_autofree char *text = g_strstrip (g_strdup (self != NULL ? self->text : ""));
+  g_autofree char *ending = g_strconcat (" and ", test, NULL);
+
+  if (self == NULL || text[0] == '\0')
+    return g_strdup (test);
+  if (g_str_equal (text, test))
+    return g_strdup ("");
+  if (self->root->is_bare_or)
+    return g_strconcat ("(", text, ")", ending, NULL);
+  return g_str_has_suffix (text, ending) ? g_strndup (text, strlen (text) - strlen (ending))
+                                         : g_strconcat (text, ending, NULL);
+}

@@ -30,6 +30,11 @@ void sv_filter_problem_clear (SvFilterProblem *problem);
 
 /* Writes @text so that a filter reads it back as one value. */
 void sv_filter_append_quoted (GString *out, SvText text);
+/* The same, but a plain word goes without quotes. */
+void sv_filter_append_name (GString *out, SvText text);
+/* The text of a filter that passes what both @self, which may be NULL, and @test pass. If @test is there
+ * already, as its last condition, it is taken away instead. */
+char *sv_filter_toggle_test (const SvFilter *self, const char *test);
 
 /* A filter at work on one snapshot, for one thread at a time. The filter, the snapshot and the cancellable,
  * which may be NULL, must outlive it. */

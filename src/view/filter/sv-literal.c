@@ -2,6 +2,29 @@
 
 #include "sv-json-scan.h"
 #include "sv-json.h"
+#include "sv-term.h"
+
+/* A word that is no other term is an atom. Only brackets can be wrong. */
+static gboolean
+read_term (SvLiteral *self, SvScan *scan, SvText written)
+{
+  g_auto (SvFilterProblem) ignored = { 0 };
+  gboolean must_be_term = self->is_bracketed && sv_json_is_string (self->json);
+  SvScan inside = { scan->text, written.data, must_be_term ? scan->problem : &ignored }, after = inside;
+
+  if (sv_is_quote (written.data[0])) {
+    self->term =
+        (written.data[0] == '"' ? sv_term_pattern_new_string : sv_term_pattern_new_atom) (self->text);
+    return TRUE;
+  }
+  self->term = sv_term_pattern_scan (&inside);
+  sv_scan_pass (&after, written);
+  if (!self->is_bracketed && (self->term == NULL || inside.at != after.at)) {
+    g_clear_pointer (&self->term, sv_term_pattern_free);
+    self->term = sv_term_pattern_new_atom (self->text);
+  }
+  return self->term != NULL || !must_be_term;
+}
 
 gboolean
 sv_literal_init (SvLiteral *self, SvScan *scan, SvText written)
@@ -14,6 +37,8 @@ sv_literal_init (SvLiteral *self, SvScan *scan, SvText written)
     return FALSE;
   self->is_number = !is_quoted && sv_decimal_parse (self->text, &self->number);
 
+  self->is_bracketed = sv_is_bracket (written.data);
+
   json = g_string_new (NULL);
   if (!is_quoted && (self->is_number || sv_json_is_valid (written))) {
     g_string_set_size (json, written.len);
@@ -22,7 +47,7 @@ sv_literal_init (SvLiteral *self, SvScan *scan, SvText written)
     sv_json_append_string (json, self->text);
   }
   self->json = sv_text (g_string_free (json, FALSE));
-  return TRUE;
+  return read_term (self, scan, written);
 }
 
 void
@@ -30,6 +55,7 @@ sv_literal_clear (SvLiteral *self)
 {
   g_free ((char *) self->text.data);
   g_free ((char *) self->json.data);
+  g_clear_pointer (&self->term, sv_term_pattern_free);
 }
 
 static gboolean is_same_json (SvText a, SvText b);
@@ -95,14 +121,40 @@ sv_value_equals (SvValue value, const SvLiteral *literal, GString *scratch)
     return sv_text_equal (value.data, literal->text);
   if (literal->is_number)
     return sv_value_compare (value, literal, scratch, &order) && order == 0;
-  return is_same_json (value.data, literal->json);
+  if (value.type == SV_VALUE_JSON)
+    return is_same_json (value.data, literal->json);
+  return (literal->term != NULL && sv_term_pattern_matches (literal->term, value.data, scratch)) ||
+         (!literal->is_bracketed && sv_value_compare (value, literal, scratch, &order) && order == 0);
+}
+
+/* The text of a number, or else of an atom, a string or a binary. Absent if @term is not what is wanted. */
+static SvText
+get_term_text (SvText term, gboolean wants_number, GString *scratch)
+{
+  SvTermType type = sv_term_get_type (term);
+
+  g_string_truncate (scratch, 0);
+  if (wants_number && (type == SV_TERM_INTEGER || type == SV_TERM_FLOAT))
+    sv_term_print (scratch, term, G_MAXSIZE);
+  else if (wants_number || !sv_term_append_text (scratch, term))
+    return (SvText){ 0 };
+  return (SvText){ scratch->str, scratch->len };
 }
 
 gboolean
 sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int *order)
 {
-  SvText text = sv_value_get_text (value, scratch);
+  SvText text = value.type == SV_VALUE_TERM ? get_term_text (value.data, literal->is_number, scratch)
+                                            : sv_value_get_text (value, scratch);
   SvDecimal number;
+
+  if (text.data == NULL)
+    return FALSE;
+  /* An integer of some 40,000 digits or more prints in another base, and is beyond what anyone types. */
+  if (value.type == SV_VALUE_TERM && literal->is_number && memchr (text.data, '#', text.len) != NULL) {
+    *order = text.data[0] == '-' ? -1 : 1;
+    return TRUE;
+  }
 
   /* A number in quotes counts, since that is how JSON usually carries a large one. */
   if (literal->is_number) {
@@ -168,8 +220,10 @@ contains_container (SvText json, SvText wanted)
 }
 
 gboolean
-sv_value_contains (SvValue value, const SvLiteral *literal)
+sv_value_contains (SvValue value, const SvLiteral *literal, GString *scratch)
 {
+  if (value.type == SV_VALUE_TERM)
+    return literal->term != NULL && sv_term_pattern_is_within (literal->term, value.data, scratch);
   if (value.type == SV_VALUE_TEXT)
     return memmem (value.data.data, value.data.len, literal->text.data, literal->text.len) != NULL;
   if (sv_json_is_container (literal->json))

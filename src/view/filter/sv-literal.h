@@ -1,14 +1,15 @@
-/* A value written in a filter. What it means depends on what it meets: soup is a name in a label and a
- * string in JSON, so it is kept in each form that it can take. */
+/* A value written in a filter. What it means depends on what it meets: soup is a name in a label, a
+ * string in JSON and an atom in an Erlang term, so it is kept in each form that it can take. */
 #pragma once
 
-#include "sv-decimal.h"
 #include "sv-path-private.h"
+#include "sv-term-pattern.h"
 
 typedef struct {
-  SvText text; /* without quotes and escapes */
-  SvText json; /* absent for brackets that are not JSON */
-  gboolean is_number;
+  SvText text;         /* without quotes and escapes */
+  SvText json;         /* a string, unless it is written as other JSON */
+  SvTermPattern *term; /* NULL for brackets that are only JSON */
+  gboolean is_number, is_bracketed;
   SvDecimal number;
 } SvLiteral;
 
@@ -20,4 +21,4 @@ gboolean sv_value_equals (SvValue value, const SvLiteral *literal, GString *scra
 /* FALSE if the two have no order, as a number and a word. Else @order is like the result of strcmp(). */
 gboolean sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int *order);
 /* In a text, any part of it. In contents, the whole or a value at any depth, where 1 is not 1.0. */
-gboolean sv_value_contains (SvValue value, const SvLiteral *literal);
+gboolean sv_value_contains (SvValue value, const SvLiteral *literal, GString *scratch);

@@ -59,14 +59,16 @@ typedef enum {
   SV_VALUE_ABSENT,
   SV_VALUE_TEXT,
   SV_VALUE_JSON,
+  SV_VALUE_TERM,
 } SvValueType;
 
 typedef struct {
   SvValueType type;
   SvText data;
+  SvText printed; /* for a whole term: the event's contents */
 } SvValue;
 
-/* For the fields that are not numbers. The result borrows from @event or from @scratch. */
+/* For the fields that are not numbers. The result borrows from @event. */
 SvValue sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch);
 /* The result borrows from @value or from @scratch. */
 SvText sv_value_get_text (SvValue value, GString *scratch);

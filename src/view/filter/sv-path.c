@@ -1,6 +1,7 @@
 #include "sv-path-private.h"
 
 #include "sv-json.h"
+#include "sv-term.h"
 
 #define NUMBER (SV_FIELD_IS_NUMBER | SV_FIELD_IS_COLUMN)
 
@@ -100,6 +101,7 @@ scan_path (SvScan *scan, SvPath *self)
 {
   SvText name = sv_scan_peek_name (scan);
 
+  sv_scan_expect (scan, SV_EXPECT_FIELD, NULL);
   if (!sv_field_from_name (name, &self->field))
     return refuse_name (scan, name);
   for (scan->at += name.len; *scan->at == '.' || *scan->at == '[';) {
@@ -207,6 +209,45 @@ follow_json (const SvPath *self, SvText json)
   return make_value (SV_VALUE_JSON, json);
 }
 
+static gboolean
+is_term_key (SvText key, const SvStep *step, GString *scratch)
+{
+  gint64 number;
+
+  if (sv_term_get_int (key, &number))
+    return number >= 0 && number == step->position;
+  return sv_term_append_text (g_string_truncate (scratch, 0), key) && g_str_equal (scratch->str, step->key);
+}
+
+/* A list of {Key, Value} has keys, like a map. */
+static SvText
+find_term_child (SvText term, const SvStep *step, GString *scratch)
+{
+  gboolean has_pairs = step->position < 0 && sv_term_get_type (term) == SV_TERM_LIST;
+  SvTermIter children = sv_term_iterate (term);
+  SvText key, child, pair[2];
+
+  for (gint64 position = 0; sv_term_iter_next (&children, &key, &child); position++) {
+    if (key.data != NULL ? is_term_key (key, step, scratch) : position == step->position)
+      return child;
+    if (has_pairs && sv_term_split_tuple (child, pair, 2) == 2 && is_term_key (pair[0], step, scratch))
+      return pair[1];
+  }
+  return (SvText){ 0 };
+}
+
+static SvValue
+follow_term (const SvPath *self, const SvEvent *event, GString *scratch)
+{
+  SvText term = event->term;
+
+  if (self->steps->len == 0)
+    return (SvValue){ SV_VALUE_TERM, term, event->contents };
+  for (guint i = 0; i < self->steps->len && term.data != NULL; i++)
+    term = find_term_child (term, &g_array_index (self->steps, SvStep, i), scratch);
+  return make_value (SV_VALUE_TERM, term);
+}
+
 SvValue
 sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch)
 {
@@ -221,7 +262,8 @@ sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch)
   case SV_FIELD_KIND:
     return make_value (SV_VALUE_TEXT, sv_text (sv_kind_get_name (event->kind)));
   case SV_FIELD_CONTENTS:
-    return follow_json (self, event->contents);
+    return event->term.data != NULL ? follow_term (self, event, scratch)
+                                    : follow_json (self, event->contents);
   case SV_FIELD_EXTRA:
     return follow_json (self, event->extras);
   case SV_FIELD_SOURCE:
@@ -239,6 +281,13 @@ sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch)
 SvText
 sv_value_get_text (SvValue value, GString *scratch)
 {
+  if (value.printed.data != NULL)
+    value = (SvValue){ SV_VALUE_JSON, value.printed };
+  if (value.type == SV_VALUE_TERM) {
+    if (!sv_term_append_text (g_string_truncate (scratch, 0), value.data))
+      sv_term_print (scratch, value.data, G_MAXSIZE);
+    return (SvText){ scratch->str, scratch->len };
+  }
   if (value.type != SV_VALUE_JSON || !sv_json_is_string (value.data))
     return value.data;
   if (memchr (value.data.data, '\\', value.data.len) == NULL)
@@ -250,6 +299,7 @@ sv_value_get_text (SvValue value, GString *scratch)
 gboolean
 sv_path_append_text (const SvPath *self, const SvEvent *event, GString *out)
 {
+  g_autoptr (GString) scratch = NULL;
   SvValue value;
 
   if (fields[self->field].traits & SV_FIELD_IS_NUMBER) {
@@ -258,10 +308,12 @@ sv_path_append_text (const SvPath *self, const SvEvent *event, GString *out)
     sv_append_int (out, self->field == SV_FIELD_TS ? event->ts : event->detail);
     return TRUE;
   }
-  value = sv_path_get_value (self, event, NULL);
+  /* Only a term needs it. */
+  scratch = event->term.data != NULL ? g_string_new (NULL) : NULL;
+  value = sv_path_get_value (self, event, scratch);
   if (value.type == SV_VALUE_JSON)
     sv_json_append_text (out, value.data);
   else
-    sv_text_append (out, value.data);
+    sv_text_append (out, value.type == SV_VALUE_TERM ? sv_value_get_text (value, scratch) : value.data);
   return value.type != SV_VALUE_ABSENT;
 }
