@@ -1,0 +1,2 @@
+programs = ['agreement', 'completion', 'errors', 'language', 'regex']
+libraries = [view_dep]
