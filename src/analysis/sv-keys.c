@@ -1,0 +1,165 @@
+#include "sv-keys.h"
+
+#include "sv-filter.h"
+#include "sv-path.h"
+
+#define MAX_KEYS ((guint32) G_MAXINT32 / 2)
+
+struct _SvKeys {
+  const SvSnapshot *snapshot;
+  SvKeyKind kind;
+  char *name;
+  SvPath *path;
+  SvNames *values;
+  /* For a key that is a column: the key's number plus 1 for each number in the column, or 0. */
+  guint32 *by_column;
+  GString *scratch;
+};
+
+static SvKeyKind
+find_kind (const char *name)
+{
+  static const char *const names[] = { "label", "actor", "thread", "category", "tag", "pair" };
+  SvKeyKind kind = 0;
+
+  while (kind < SV_KEY_PATH && !g_str_equal (name, names[kind]))
+    kind++;
+  return g_str_equal (name, "cat") ? SV_KEY_CATEGORY : kind;
+}
+
+gboolean
+sv_keys_check_name (const char *name, GError **error)
+{
+  g_autoptr (SvPath) path = NULL;
+
+  return find_kind (name) != SV_KEY_PATH || (path = sv_path_parse (name, error)) != NULL;
+}
+
+SvKeys *
+sv_keys_new (const char *name, const SvSnapshot *snapshot)
+{
+  guint32 n_numbers = MAX (sv_snapshot_get_n_actors (snapshot),
+                           MAX (sv_snapshot_get_n_labels (snapshot), sv_snapshot_get_n_cats (snapshot)));
+  SvKeys *self = g_new (SvKeys, 1);
+
+  *self = (SvKeys){ snapshot, find_kind (name), g_strdup (name) };
+  self->path = self->kind == SV_KEY_PATH ? sv_path_parse (name, NULL) : NULL;
+  self->values = sv_names_new ((guint32) MIN (sv_snapshot_get_n_events (snapshot), MAX_KEYS));
+  self->by_column = g_new0 (guint32, (gsize) n_numbers + 1);
+  self->scratch = g_string_new (NULL);
+  return self;
+}
+
+void
+sv_keys_free (SvKeys *self)
+{
+  g_string_free (self->scratch, TRUE);
+  g_free (self->by_column);
+  sv_names_free (self->values);
+  g_clear_pointer (&self->path, sv_path_unref);
+  g_free (self->name);
+  g_free (self);
+}
+
+SvKeyKind
+sv_keys_get_kind (const SvKeys *self)
+{
+  return self->kind;
+}
+
+/* The result may lie in @scratch. */
+static SvText
+read_value (const SvKeys *self, const SvEvent *event, GString *scratch)
+{
+  SvText actor = event->kind == SV_KIND_CALL ? event->to : event->from;
+
+  switch (self->kind) {
+  case SV_KEY_LABEL:
+    return event->label;
+  case SV_KEY_ACTOR:
+    return actor;
+  case SV_KEY_THREAD:
+    return event->thread.data != NULL ? event->thread : actor;
+  case SV_KEY_CATEGORY:
+    return event->cat.data != NULL ? event->cat : sv_text ("default");
+  case SV_KEY_TAG:
+    return event->tag;
+  case SV_KEY_PAIR:
+    sv_text_append (g_string_truncate (scratch, 0), event->from);
+    sv_text_append (g_string_append (scratch, " -> "), event->to);
+    break;
+  case SV_KEY_PATH:
+    if (!sv_path_append_text (self->path, event, g_string_truncate (scratch, 0)))
+      return (SvText){ 0 };
+    break;
+  }
+  return (SvText){ scratch->str, scratch->len };
+}
+
+/* Where a column alone tells the value, its number there plus 1. Else 0. */
+static inline guint32
+read_column (const SvKeys *self, SvEventId event)
+{
+  const SvChunk *chunk = sv_table_get_chunk (sv_snapshot_get_table (self->snapshot), event);
+  guint slot = sv_chunk_slot (event);
+
+  if (self->kind == SV_KEY_ACTOR)
+    return (sv_chunk_get_kind (chunk, slot) == SV_KIND_CALL ? chunk->to : chunk->from)[slot] + 1;
+  if (self->kind == SV_KEY_LABEL)
+    return chunk->label[slot];
+  return self->kind == SV_KEY_CATEGORY ? chunk->cat[slot] : 0;
+}
+
+guint32
+sv_keys_add (SvKeys *self, SvEventId event)
+{
+  guint32 column = read_column (self, event), key;
+  SvEvent whole;
+  SvText value;
+
+  if (self->by_column[column] != 0)
+    return self->by_column[column] - 1;
+  sv_snapshot_get_event (self->snapshot, event, &whole);
+  value = read_value (self, &whole, self->scratch);
+  key = value.data != NULL ? sv_names_intern (self->values, value) : SV_NO_KEY;
+  if (column != 0)
+    self->by_column[column] = key + 1;
+  return key;
+}
+
+guint32
+sv_keys_get_count (const SvKeys *self)
+{
+  return sv_names_get_count (self->values);
+}
+
+SvText
+sv_keys_get_text (const SvKeys *self, guint32 key)
+{
+  return sv_names_get (self->values, key);
+}
+
+static void
+append_test (GString *out, const char *field, SvText value)
+{
+  g_string_append_printf (out, "%s = ", field);
+  sv_filter_append_quoted (out, value);
+}
+
+void
+sv_keys_append_filter (const SvKeys *self, GString *out, SvEventId event)
+{
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  const char *field = self->kind == SV_KEY_CATEGORY ? "cat" : self->name;
+  SvEvent whole;
+
+  sv_snapshot_get_event (self->snapshot, event, &whole);
+  if (self->kind == SV_KEY_PAIR) {
+    append_test (out, "from", whole.from);
+    append_test (g_string_append (out, " and "), "to", whole.to);
+    return;
+  }
+  if (self->kind == SV_KEY_ACTOR || (self->kind == SV_KEY_THREAD && whole.thread.data == NULL))
+    field = whole.kind == SV_KIND_CALL ? "to" : "from";
+  append_test (out, field, read_value (self, &whole, scratch));
+}

@@ -1,0 +1,34 @@
+/* What statistics group events by: a field, or a path into the contents. */
+#pragma once
+
+#include "sv-snapshot.h"
+
+#define SV_NO_KEY SV_NO_NAME
+
+typedef enum {
+  SV_KEY_LABEL,
+  SV_KEY_ACTOR,  /* the callee of a call; the sender of a message */
+  SV_KEY_THREAD, /* or else the actor */
+  SV_KEY_CATEGORY,
+  SV_KEY_TAG,
+  SV_KEY_PAIR,
+  SV_KEY_PATH,
+} SvKeyKind;
+
+/* Numbers the values of a key, from 0, as it meets them. Once no more are added, any thread may read it. */
+typedef struct _SvKeys SvKeys;
+
+/* @name is "label", "actor", "thread", "category", "tag", "pair" or a field or path as in a filter, such as
+ * "contents.user.id". */
+gboolean sv_keys_check_name (const char *name, GError **error);
+/* @name must have passed that check. Borrows @snapshot. */
+SvKeys *sv_keys_new (const char *name, const SvSnapshot *snapshot);
+void sv_keys_free (SvKeys *self);
+
+SvKeyKind sv_keys_get_kind (const SvKeys *self);
+/* The number of the value that @event has, or SV_NO_KEY. */
+guint32 sv_keys_add (SvKeys *self, SvEventId event);
+guint32 sv_keys_get_count (const SvKeys *self);
+SvText sv_keys_get_text (const SvKeys *self, guint32 key);
+/* Appends a filter expression for the events whose value is that of @event, which has one. */
+void sv_keys_append_filter (const SvKeys *self, GString *out, SvEventId event);

@@ -1,0 +1,374 @@
+#include "sv-stats.h"
+
+#include "sv-calls.h"
+#include "sv-walk.h"
+
+#define NEVER G_MAXINT64
+
+typedef struct {
+  gint64 of[SV_N_STATS];
+} Figures;
+
+struct _SvStats {
+  SvSnapshot *snapshot;
+  SvStatsSubject subject;
+  SvKeys *keys;
+  Figures *figures;
+  SvGroups *events;
+  guint64 n_keyed, n_unkeyed;
+};
+
+static guint32
+add_event (SvStats *self, SvEventId event)
+{
+  guint32 key = sv_keys_add (self->keys, event);
+
+  if (key == SV_NO_KEY) {
+    self->n_unkeyed++;
+  } else {
+    self->n_keyed++;
+    sv_groups_add (self->events, key, event);
+  }
+  return key;
+}
+
+static void
+close_keys (SvStats *self)
+{
+  guint32 n_keys = sv_keys_get_count (self->keys);
+
+  sv_groups_close (self->events, n_keys);
+  self->figures = g_new0 (Figures, (gsize) n_keys + 1);
+  for (guint32 key = 0; key < n_keys; key++)
+    self->figures[key].of[SV_STAT_COUNT] = (gint64) sv_groups_get (self->events, key).count;
+}
+
+typedef struct {
+  gint64 start, end; /* @end is NEVER for an unfinished call */
+} Span;
+
+static inline gboolean
+get_span (const SvTable *table, const SvCall *call, Span *span)
+{
+  span->start = sv_table_get_ts (table, call->event);
+  span->end = call->exit != SV_NO_EVENT ? sv_table_get_ts (table, call->exit) : NEVER;
+  return sv_table_get_clock (table, call->event) != SV_CLOCK_NONE &&
+         (call->exit == SV_NO_EVENT || sv_table_get_clock (table, call->exit) != SV_CLOCK_NONE);
+}
+
+static inline void
+add_stretch (gint64 *sum, gint64 from, gint64 to)
+{
+  if (to > from)
+    sv_add_time (sum, sv_time_difference (to, from));
+}
+
+/* The gaps between the children, which may overlap and may outlive the call. */
+static void
+add_own_time (const SvCalls *calls, const SvCall *call, Span span, gint64 *own)
+{
+  gint64 idle_since = span.start;
+
+  for (guint32 child = call->first_child; child != SV_NO_CALL; child = calls->calls[child].next_sibling) {
+    Span busy;
+
+    if (get_span (calls->table, &calls->calls[child], &busy)) {
+      add_stretch (own, idle_since, MIN (busy.start, span.end));
+      idle_since = MAX (idle_since, busy.end);
+    }
+  }
+  if (call->exit != SV_NO_EVENT)
+    add_stretch (own, idle_since, span.end);
+}
+
+/* @covered is when the last of the calls around this one that have its key ends. They account for the time
+ * until then, which is how recursion counts once. */
+static void
+enter_call (const SvCalls *calls, const SvCall *call, Figures *figures, gint64 *covered)
+{
+  Span span;
+
+  figures->of[SV_STAT_UNFINISHED] += call->exit == SV_NO_EVENT;
+  if (!get_span (calls->table, call, &span))
+    return;
+  add_own_time (calls, call, span, &figures->of[SV_STAT_OWN]);
+  if (call->exit != SV_NO_EVENT) {
+    figures->of[SV_STAT_TIMED]++;
+    figures->of[SV_STAT_MAX] = MAX (figures->of[SV_STAT_MAX], sv_time_difference (span.end, span.start));
+    add_stretch (&figures->of[SV_STAT_TOTAL], MAX (span.start, *covered), span.end);
+  }
+  *covered = MAX (*covered, span.end);
+}
+
+/* Depth first, by the forest's own links, so that no depth is too great. */
+static void
+time_calls (SvStats *self, const SvCalls *calls, const guint32 *key_of, GCancellable *cancellable)
+{
+  g_autofree gint64 *covered = g_new (gint64, (gsize) sv_keys_get_count (self->keys) + 1);
+  g_autofree gint64 *covered_before = g_new (gint64, (gsize) calls->count + 1); /* by depth */
+  guint32 at = calls->calls[0].first_child;
+
+  for (guint32 key = 0; key < sv_keys_get_count (self->keys); key++)
+    covered[key] = G_MININT64;
+  while (at != SV_NO_CALL && !sv_should_stop (cancellable, at)) {
+    const SvCall *call = &calls->calls[at];
+    guint32 next = call->first_child;
+
+    if (key_of[at] != SV_NO_KEY) {
+      covered_before[call->depth] = covered[key_of[at]];
+      enter_call (calls, call, &self->figures[key_of[at]], &covered[key_of[at]]);
+    }
+    for (; next == SV_NO_CALL && at != SV_NO_CALL; at = calls->calls[at].parent) {
+      if (key_of[at] != SV_NO_KEY)
+        covered[key_of[at]] = covered_before[calls->calls[at].depth];
+      next = calls->calls[at].next_sibling;
+    }
+    at = next;
+  }
+}
+
+static void
+count_calls (SvStats *self, const guint64 *passing, GCancellable *cancellable)
+{
+  g_autoptr (SvCalls) calls = sv_calls_new (self->snapshot, cancellable);
+  g_autofree guint32 *key_of = NULL;
+
+  if (calls == NULL)
+    return;
+  key_of = g_new0 (guint32, (gsize) calls->count + 1);
+  for (guint32 call = 1; call <= calls->count; call++) {
+    SvEventId event = calls->calls[call].event;
+
+    if (sv_should_stop (cancellable, call))
+      return;
+    key_of[call] = sv_passing_has (passing, event) ? add_event (self, event) : SV_NO_KEY;
+  }
+  close_keys (self);
+  time_calls (self, calls, key_of, cancellable);
+}
+
+static inline void
+swap (gint64 *a, gint64 *b)
+{
+  gint64 kept = *a;
+
+  *a = *b;
+  *b = kept;
+}
+
+/* Quickselect. The pivot is random, so no order of input is slow. */
+static gint64
+find_percentile (gint64 *values, gsize count, guint percent, GRand *random)
+{
+  gsize rank = (count * percent + 99) / 100 - 1, low = 0, high = count;
+
+  while (high - low > 1) {
+    gint64 pivot = values[low + g_rand_int (random) % (high - low)];
+    gsize less = low, greater = high;
+
+    for (gsize i = low; i < greater;) {
+      if (values[i] < pivot)
+        swap (&values[i++], &values[less++]);
+      else if (values[i] > pivot)
+        swap (&values[i], &values[--greater]);
+      else
+        i++;
+    }
+    if (rank >= less && rank < greater)
+      break;
+    low = rank < less ? low : greater;
+    high = rank < less ? less : high;
+  }
+  return values[rank];
+}
+
+static void
+time_messages (SvStats *self, guint32 key, gint64 *latencies, GRand *random)
+{
+  const SvTable *table = sv_snapshot_get_table (self->snapshot);
+  SvEventList events = sv_groups_get (self->events, key);
+  gint64 *of = self->figures[key].of;
+  gsize count = 0;
+
+  for (guint64 i = 0; i < events.count; i++) {
+    SvEventId event = events.ids[i], partner = sv_snapshot_get_link (self->snapshot, event, SV_LINK_PARTNER);
+    gboolean is_send = sv_table_get_kind (table, event) == SV_KIND_SEND;
+    gint64 latency = -1;
+
+    if (partner != SV_NO_EVENT)
+      latency = is_send ? sv_time_between (table, event, partner) : sv_time_between (table, partner, event);
+    of[SV_STAT_UNFINISHED] += is_send && partner == SV_NO_EVENT;
+    if (latency >= 0) {
+      latencies[count++] = latency;
+      sv_add_time (&of[SV_STAT_TOTAL], latency);
+      of[SV_STAT_MAX] = MAX (of[SV_STAT_MAX], latency);
+    }
+  }
+  of[SV_STAT_TIMED] = (gint64) count;
+  if (count > 0) {
+    of[SV_STAT_P50] = find_percentile (latencies, count, 50, random);
+    of[SV_STAT_P90] = find_percentile (latencies, count, 90, random);
+    of[SV_STAT_P99] = find_percentile (latencies, count, 99, random);
+  }
+}
+
+/* Each message counts once: at its send, or at its receive if the send is missing or hidden. */
+static gboolean
+stands_for_message (const SvStats *self, SvEventId event, SvKind kind, const guint64 *passing)
+{
+  SvEventId send;
+
+  if (kind != SV_KIND_RECEIVE)
+    return kind == SV_KIND_MESSAGE || kind == SV_KIND_SEND;
+  send = sv_snapshot_get_link (self->snapshot, event, SV_LINK_PARTNER);
+  return send == SV_NO_EVENT || !sv_passing_has (passing, send);
+}
+
+static void
+count_messages (SvStats *self, const guint64 *passing, GCancellable *cancellable)
+{
+  const SvTable *table = sv_snapshot_get_table (self->snapshot);
+  SvWalk walk = { self->snapshot, cancellable };
+  g_autoptr (GRand) random = g_rand_new ();
+  g_autofree gint64 *latencies = NULL;
+
+  for (SvEventId id; (id = sv_walk_next (&walk)) != SV_NO_EVENT;)
+    if (sv_passing_has (passing, id) && stands_for_message (self, id, sv_table_get_kind (table, id), passing))
+      add_event (self, id);
+  close_keys (self);
+  latencies = g_new (gint64, self->n_keyed + 1);
+  for (guint32 key = 0; key < sv_keys_get_count (self->keys) && !g_cancellable_is_cancelled (cancellable);
+       key++)
+    time_messages (self, key, latencies, random);
+}
+
+SvStats *
+sv_stats_new (const SvRows *rows, SvStatsSubject subject, const char *key, GCancellable *cancellable)
+{
+  g_autoptr (SvStats) self = g_atomic_rc_box_new0 (SvStats);
+  g_autofree guint64 *passing = sv_passing_new (rows, cancellable);
+
+  self->snapshot = sv_snapshot_ref (sv_rows_get_snapshot (rows));
+  self->subject = subject;
+  self->keys = sv_keys_new (key, self->snapshot);
+  self->events = sv_groups_new ();
+  (subject == SV_STATS_OF_CALLS ? count_calls : count_messages) (self, passing, cancellable);
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
+}
+
+SvStats *
+sv_stats_ref (SvStats *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+stats_clear (gpointer data)
+{
+  SvStats *self = data;
+
+  g_free (self->figures);
+  sv_groups_free (self->events);
+  sv_keys_free (self->keys);
+  sv_snapshot_unref (self->snapshot);
+}
+
+void
+sv_stats_unref (SvStats *self)
+{
+  g_atomic_rc_box_release_full (self, stats_clear);
+}
+
+SvStatsSubject
+sv_stats_get_subject (const SvStats *self)
+{
+  return self->subject;
+}
+
+const SvKeys *
+sv_stats_get_keys (const SvStats *self)
+{
+  return self->keys;
+}
+
+guint64
+sv_stats_count_keyed (const SvStats *self)
+{
+  return self->n_keyed;
+}
+
+guint64
+sv_stats_count_unkeyed (const SvStats *self)
+{
+  return self->n_unkeyed;
+}
+
+typedef struct {
+  const SvStats *stats;
+  SvStat by;
+  gboolean is_ascending;
+} Sorting;
+
+/* Ties go to the greater count, and then to the key that came first. */
+static int
+compare_keys (gconstpointer first, gconstpointer second, gpointer data)
+{
+  const Sorting *sorting = data;
+  const SvStats *self = sorting->stats;
+  guint32 a = *(const guint32 *) first, b = *(const guint32 *) second;
+  int order = sorting->by == SV_STAT_KEY
+                  ? sv_compare_naturally (sv_keys_get_text (self->keys, a), sv_keys_get_text (self->keys, b))
+                  : SV_COMPARE (self->figures[a].of[sorting->by], self->figures[b].of[sorting->by]);
+
+  if (order != 0)
+    return sorting->is_ascending ? order : -order;
+  order = SV_COMPARE (self->figures[b].of[SV_STAT_COUNT], self->figures[a].of[SV_STAT_COUNT]);
+  return order != 0 ? order : SV_COMPARE (a, b);
+}
+
+GArray *
+sv_stats_sort (const SvStats *self, SvStat by, gboolean is_ascending, guint limit)
+{
+  guint32 n_keys = sv_keys_get_count (self->keys);
+  GArray *keys = g_array_set_size (g_array_new (FALSE, FALSE, sizeof (guint32)), n_keys);
+
+  for (guint32 key = 0; key < n_keys; key++)
+    g_array_index (keys, guint32, key) = key;
+  sv_rank (keys, limit, compare_keys, &(Sorting){ self, by, is_ascending });
+  return keys;
+}
+
+gint64
+sv_stats_get (const SvStats *self, guint32 key, SvStat stat)
+{
+  return self->figures[key].of[stat];
+}
+
+static gboolean
+is_count (SvStat stat)
+{
+  return stat == SV_STAT_COUNT || stat == SV_STAT_UNFINISHED || stat == SV_STAT_TIMED;
+}
+
+gboolean
+sv_stats_is_known (const SvStats *self, guint32 key, SvStat stat)
+{
+  return is_count (stat) || self->figures[key].of[SV_STAT_TIMED] > 0 || self->figures[key].of[stat] > 0;
+}
+
+void
+sv_stats_append (const SvStats *self, GString *out, guint32 key, SvStat stat)
+{
+  if (!sv_stats_is_known (self, key, stat))
+    g_string_append (out, "–");
+  else if (is_count (stat))
+    sv_append_count (out, (guint64) sv_stats_get (self, key, stat));
+  else
+    sv_time_append_duration (out, sv_stats_get (self, key, stat));
+}
+
+SvEventList
+sv_stats_get_events (const SvStats *self, guint32 key)
+{
+  return sv_groups_get (self->events, key);
+}
