@@ -1,0 +1,2 @@
+programs = ['doctor', 'random']
+libraries = [analysis_dep]
