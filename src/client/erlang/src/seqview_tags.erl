@@ -1,0 +1,119 @@
+%% Keeps dyntrace's tags from the traced calls, since a VM built without DTrace keeps none.
+%%
+%% A spreading tag travels with a message, becomes the receiver's, spreads on from there, and lasts until
+%% that process's next message.
+-module(seqview_tags).
+
+-export([new/0, take/2]).
+
+-export_type([tags/0]).
+
+-define(MAX_TAG_BYTES, 255).
+-define(MAX_SAVED, 64).
+-define(MAX_IN_FLIGHT, 16384).
+
+-record(state, {own = <<>> :: binary(),
+                received = <<>> :: binary(),
+                is_spreading = false :: boolean()}).
+
+%% By sender and hash: where each such message went, and its tag, oldest first.
+-type in_flight() :: #{{pid(), non_neg_integer()} => queue:queue({term(), binary()})}.
+
+%% Without DTrace, spread_tag/1 returns nothing of use, so restore_tag/1 undoes the latest one.
+-record(tags, {processes = #{} :: #{pid() => {#state{}, Saved :: [#state{}]}},
+               %% Messages that are never received are forgotten with the older half.
+               newer = #{} :: in_flight(),
+               older = #{} :: in_flight(),
+               newer_count = 0 :: non_neg_integer()}).
+
+-opaque tags() :: #tags{}.
+
+-spec new() -> tags().
+new() ->
+    #tags{}.
+
+%% Returns the event's tag, which is empty if it has none.
+-spec take(seqview_event:trace(), tags()) -> {binary(), tags()}.
+take({_, Pid, call, {dyntrace, Function, [Argument]}, _}, Tags) ->
+    {State, _} = Changed = call(Function, Argument, find(Pid, Tags)),
+    {tag(State), store(Pid, Changed, Tags)};
+take(_, #tags{processes = Processes, newer = Newer, older = Older} = Tags)
+  when map_size(Processes) + map_size(Newer) + map_size(Older) =:= 0 ->
+    {<<>>, Tags};
+take({_, Pid, 'receive', Message, Sender, _}, Tags) when Sender =/= undefined ->
+    {Tag, Rest} = arrive({Sender, erlang:phash2(Message)}, Pid, Tags),
+    {Before, Saved} = find(Pid, Tags),
+    State = Before#state{received = Tag},
+    {tag(State), store(Pid, {State, Saved}, Rest)};
+take({_, Pid, send, Message, To, _}, Tags) ->
+    {#state{received = Received, is_spreading = IsSpreading} = State, _} = find(Pid, Tags),
+    case tag(State) of
+        Tag when Tag =/= <<>>, IsSpreading orelse Received =/= <<>> ->
+            {Tag, depart({Pid, erlang:phash2(Message)}, {To, Tag}, Tags)};
+        Tag ->
+            {Tag, Tags}
+    end;
+take(Trace, Tags) ->
+    Pid = element(2, Trace),
+    {State, _} = find(Pid, Tags),
+    {tag(State), if element(3, Trace) =:= exit -> store(Pid, {#state{}, []}, Tags); true -> Tags end}.
+
+tag(#state{own = Own, received = <<>>}) -> Own;
+tag(#state{received = Received}) -> Received.
+
+find(Pid, #tags{processes = Processes}) ->
+    maps:get(Pid, Processes, {#state{}, []}).
+
+store(Pid, {#state{own = <<>>, received = <<>>, is_spreading = false}, []}, Tags) ->
+    Tags#tags{processes = maps:remove(Pid, Tags#tags.processes)};
+store(Pid, Entry, #tags{processes = Processes} = Tags) ->
+    Tags#tags{processes = Processes#{Pid => Entry}}.
+
+call(put_tag, Data, {State, Saved}) ->
+    {State#state{own = to_tag(Data), received = <<>>}, Saved};
+call(spread_tag, IsOn, {State, Saved}) ->
+    {State#state{is_spreading = IsOn =:= true}, [State | lists:sublist(Saved, ?MAX_SAVED)]};
+call(restore_tag, _, {_, [State | Saved]}) ->
+    {State, Saved};
+call(_, _, Entry) ->
+    Entry.
+
+to_tag(Data) ->
+    try iolist_to_binary(Data) of
+        Tag -> binary:copy(binary:part(Tag, 0, min(byte_size(Tag), ?MAX_TAG_BYTES)))
+    catch
+        error:badarg -> <<>>
+    end.
+
+depart(Key, Entry, #tags{newer_count = ?MAX_IN_FLIGHT, newer = Newer} = Tags) ->
+    depart(Key, Entry, Tags#tags{older = Newer, newer = #{}, newer_count = 0});
+depart(Key, Entry, #tags{newer = Newer, newer_count = Count} = Tags) ->
+    Tags#tags{newer = Newer#{Key => queue:in(Entry, maps:get(Key, Newer, queue:new()))}, newer_count = Count + 1}.
+
+arrive(Key, Pid, #tags{older = Older, newer = Newer} = Tags) ->
+    case claim(Key, Pid, Older) of
+        {<<>>, _} ->
+            {Tag, Rest} = claim(Key, Pid, Newer),
+            {Tag, Tags#tags{newer = Rest}};
+        {Tag, Rest} ->
+            {Tag, Tags#tags{older = Rest}}
+    end.
+
+claim(Key, Pid, InFlight) ->
+    case claim_first(Pid, maps:get(Key, InFlight, queue:new()), []) of
+        none ->
+            {<<>>, InFlight};
+        {Tag, Rest} ->
+            {Tag, case queue:is_empty(Rest) of
+                      true -> maps:remove(Key, InFlight);
+                      false -> InFlight#{Key := Rest}
+                  end}
+    end.
+
+%% A name or an alias may stand for any process.
+claim_first(Pid, Queue, Passed) ->
+    case queue:out(Queue) of
+        {{value, {To, _} = Entry}, Rest} when is_pid(To), To =/= Pid -> claim_first(Pid, Rest, [Entry | Passed]);
+        {{value, {_, Tag}}, Rest} -> {Tag, lists:foldl(fun queue:in_r/2, Rest, Passed)};
+        {empty, _} -> none
+    end.

@@ -1,0 +1,81 @@
+%% The node's one tracer. It never waits for a viewer.
+%%
+%% The VM delivers the events of different processes in no fixed order: a receive may come before its send,
+%% and a grandchild's events before its parent's spawn. So they are held until the next cut, which says that
+%% everything up to some moment has arrived, and are then routed in the order of their stamps. A change takes
+%% effect at a cut, so each event falls on exactly one side of it.
+-module(seqview_tracer).
+
+-export([start_link/1, add_sink/4, cut/1, change/2, mark_gap/1, stop/1]).
+-export([init/2]).
+
+%% No other clock is comparable with the stamps of meta tracing.
+-compile({nowarn_deprecated_function, [{erlang, now, 0}]}).
+
+-define(HEAP_WORDS, 200000).
+
+%% The caller is sent `wake' whenever there is something to cut, and `limit_reached'.
+-spec start_link(seqview_budget:budget()) -> pid().
+start_link(Budget) ->
+    Options = [link, {priority, high}, {message_queue_data, off_heap}, {min_heap_size, ?HEAP_WORDS}],
+    proc_lib:spawn_opt(?MODULE, init, [self(), Budget], Options).
+
+%% With no cut first, which would show the sink's first steps as those of any other process.
+-spec add_sink(pid(), pid(), seqview_filter:filter(), atomics:atomics_ref()) -> ok.
+add_sink(Tracer, Sink, Filter, Backlog) ->
+    Tracer ! {change, [{add_sink, Sink, Filter, Backlog}]},
+    ok.
+
+-spec cut(pid()) -> ok.
+cut(Tracer) ->
+    Moment = erlang:now(),
+    Reference = erlang:trace_delivered(all),
+    receive
+        {trace_delivered, all, Reference} -> Tracer ! {cut, Moment}
+    end,
+    ok.
+
+%% Applies to the events from now on.
+-spec change(pid(), [seqview_router:change()]) -> ok.
+change(Tracer, Changes) ->
+    cut(Tracer),
+    Tracer ! {change, Changes},
+    ok.
+
+-spec mark_gap(pid()) -> ok.
+mark_gap(Tracer) ->
+    change(Tracer, [{gap, erlang:now()}]).
+
+%% It passes on what it has, and tells the sinks to stop.
+-spec stop(pid()) -> ok.
+stop(Tracer) ->
+    change(Tracer, [{tell_all, stop}]),
+    Tracer ! stop,
+    ok.
+
+-spec init(pid(), seqview_budget:budget()) -> ok.
+init(Session, Budget) ->
+    seqview_patterns:exempt(self()),
+    loop([], Session, seqview_router:new(Session, Budget)).
+
+loop(Held, Session, Router) ->
+    receive
+        Trace when element(1, Trace) =:= trace_ts ->
+            wake_if(Held =:= [], Session),
+            loop([{element(tuple_size(Trace), Trace), Trace} | Held], Session, Router);
+        {cut, Moment} ->
+            Sorted = lists:keysort(1, lists:reverse(Held)),
+            {Due, Later} = lists:splitwith(fun({Stamp, _}) -> Stamp =< Moment end, Sorted),
+            Routed = seqview_router:route(Due, Later, Router),
+            wake_if(Later =/= [] orelse seqview_router:owes_loss(Routed), Session),
+            loop(lists:reverse(Later), Session, Routed);
+        {change, Changes} ->
+            loop(Held, Session, lists:foldl(fun seqview_router:change/2, Router, Changes));
+        stop ->
+            ok;
+        _ ->
+            loop(Held, Session, Router)
+    end.
+
+wake_if(true, Session) -> Session ! wake, ok;
+wake_if(false, _) -> ok.

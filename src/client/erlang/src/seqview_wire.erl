@@ -1,0 +1,63 @@
+%% The lines and frames that go to a viewer. See "The wire format" in docs/erlang-client.md.
+-module(seqview_wire).
+
+-export([greeting/1, message/2, event/3, name/2, loss/3]).
+-export([drop_numbered/2, count_events/1]).
+
+-define(MAX_FRAME_SIZE, (16 bsl 20)).
+
+%% A viewer tells this format from plain records by the first member.
+-spec greeting(#{atom() => seqview_json:value()}) -> iodata().
+greeting(Members) ->
+    [${ | Rest] = seqview_json:encode(Members#{protocol => 1}),
+    [<<"{\"sv_hello\":{\"frames\":\"erlang\",">>, Rest, <<"}\n">>].
+
+-spec message(atom(), seqview_json:value()) -> iodata().
+message(Name, Body) ->
+    [seqview_json:encode(#{Name => Body}), $\n].
+
+%% Returns the frame and its size.
+-spec event(seqview_filter:category(), binary(), tuple()) -> {iodata(), pos_integer()} | too_large.
+event(Category, Tag, Trace) ->
+    Name = category_name(Category),
+    Term = term_to_binary(Trace),
+    case 3 + byte_size(Name) + byte_size(Tag) + byte_size(Term) of
+        Size when Size =< ?MAX_FRAME_SIZE ->
+            {[<<Size:32, $E, (byte_size(Name)), Name/binary, (byte_size(Tag)), Tag/binary>>, Term], Size + 4};
+        _ ->
+            too_large
+    end.
+
+-spec name(pid(), atom()) -> iodata().
+name(Pid, Name) ->
+    frame([$N, term_to_binary({Pid, Name})]).
+
+-spec loss(non_neg_integer(), erlang:timestamp(), binary()) -> iodata().
+loss(Count, {Mega, Seconds, Micro}, Reason) ->
+    Nanoseconds = ((Mega * 1000000 + Seconds) * 1000000 + Micro) * 1000,
+    frame([<<$L, Count:64, Nanoseconds:64>>, Reason]).
+
+%% Keeps the names, which the rest of the batch may need.
+-spec drop_numbered(non_neg_integer(), binary()) -> iodata().
+drop_numbered(0, Frames) ->
+    Frames;
+drop_numbered(Count, <<Size:32, Body:Size/binary, Rest/binary>>) ->
+    case Body of
+        <<$N, _/binary>> -> [frame(Body), drop_numbered(Count, Rest)];
+        _ -> drop_numbered(Count - 1, Rest)
+    end.
+
+%% A loss counts as the events that it stands for.
+-spec count_events(binary()) -> non_neg_integer().
+count_events(Frames) ->
+    lists:sum([weight(Body) || <<Size:32, Body:Size/binary>> <= Frames]).
+
+weight(<<$E, _/binary>>) -> 1;
+weight(<<$L, Count:64, _/binary>>) -> max(Count, 1);
+weight(<<$N, _/binary>>) -> 0.
+
+frame(Body) ->
+    [<<(iolist_size(Body)):32>>, Body].
+
+category_name(default) -> <<>>;
+category_name(Category) -> atom_to_binary(Category).
