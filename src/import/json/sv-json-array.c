@@ -70,13 +70,14 @@ sv_json_array_get_line (const SvJsonArray *self)
   return self->line;
 }
 
-static void
+/* May move the text. */
+static const char *
 pad (GString *text)
 {
   gsize len = text->len;
 
   memset (g_string_set_size (text, len + SV_JSON_PADDING)->str + len, 0, SV_JSON_PADDING);
-  g_string_truncate (text, len);
+  return g_string_truncate (text, len)->str;
 }
 
 static void
@@ -320,9 +321,8 @@ step_from_token (SvJsonArray *self, const char *at, const char *end)
 void
 sv_json_array_catch_up (SvJsonArray *self)
 {
-  const char *at = self->buffer->str, *end = at + self->buffer->len;
+  const char *at = pad (self->buffer), *end = at + self->buffer->len;
 
-  pad (self->buffer);
   while (at < end) {
     Skip skip = self->skip;
     const char *next;
