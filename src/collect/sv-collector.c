@@ -214,6 +214,7 @@ sv_collector_free (SvCollector *self)
   sv_server_free (self->server);
   sv_roster_free (self->roster);
   sv_intake_free (self->ingest.intake);
+  g_datalist_clear (&self->ingest.shared);
   sv_diagnostics_free (self->ingest.diagnostics);
   sv_sources_unref (self->ingest.sources);
   g_main_context_unref (self->ingest.context);

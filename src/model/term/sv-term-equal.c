@@ -209,7 +209,7 @@ equal_terms (SvText a, SvText b, guint depth)
   case SV_TERM_PID:
     return equal_identities (&head_a, &head_b);
   case SV_TERM_MAP:
-    return equal_maps (a, b, depth);
+    return sv_text_equal (head_a.data, head_b.data) && equal_maps (a, b, depth);
   default:
     return (head_a.type != SV_TERM_FUN || sv_text_equal (head_a.data, head_b.data)) &&
            equal_sequences (&head_a, iterate_parts (a, &head_a), iterate_parts (b, &head_b), depth);

@@ -75,9 +75,8 @@ take_bit_string (SvTermHead *head, const char *end)
 }
 
 static gboolean
-take_node_and_data (SvTermHead *head, const char *end, SvTermType type, gsize size)
+take_atom (SvTermHead *head, const char *end)
 {
-  const char *start = head->next;
   guint32 tag;
 
   if (!take_number (head, end, 1, &tag))
@@ -85,7 +84,33 @@ take_node_and_data (SvTermHead *head, const char *end, SvTermType type, gsize si
   if (tag != SV_TAG_ATOM && tag != SV_TAG_LATIN1_ATOM && tag != SV_TAG_SMALL_ATOM &&
       tag != SV_TAG_SMALL_LATIN1_ATOM)
     return FALSE;
-  if (!take_counted (head, end, type, tag == SV_TAG_ATOM || tag == SV_TAG_LATIN1_ATOM ? 2 : 1))
+  return take_counted (head, end, SV_TERM_ATOM, tag == SV_TAG_ATOM || tag == SV_TAG_LATIN1_ATOM ? 2 : 1);
+}
+
+static gboolean
+take_record (SvTermHead *head, const char *end)
+{
+  guint32 n_fields;
+  const char *start;
+
+  if (!take_number (head, end, 4, &n_fields) || !take_data (head, end, SV_TERM_MAP, 1))
+    return FALSE;
+  start = head->data.data;
+  for (guint64 i = 0; i < (guint64) n_fields + 2; i++)
+    if (!take_atom (head, end))
+      return FALSE;
+  head->type = SV_TERM_MAP;
+  head->data = sv_text_between (start, head->next);
+  head->n_children = n_fields;
+  return TRUE;
+}
+
+static gboolean
+take_node_and_data (SvTermHead *head, const char *end, SvTermType type, gsize size)
+{
+  const char *start = head->next;
+
+  if (!take_atom (head, end))
     return FALSE;
   head->node = sv_text_between (start, head->next);
   return take_data (head, end, type, size);
@@ -147,6 +172,8 @@ read_head (const char *at, const char *end, SvTermHead *head)
     return take_container (head, end, SV_TERM_TUPLE, 4);
   case SV_TAG_MAP:
     return take_container (head, end, SV_TERM_MAP, 4);
+  case SV_TAG_RECORD:
+    return take_record (head, end);
   case SV_TAG_NIL:
     return take_data (head, end, SV_TERM_LIST, 0);
   case SV_TAG_STRING:

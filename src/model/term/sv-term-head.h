@@ -4,6 +4,7 @@
 #include "sv-term.h"
 
 enum {
+  SV_TAG_RECORD = 67,
   SV_TAG_FLOAT = 70,
   SV_TAG_BIT_STRING = 77,
   SV_TAG_COMPRESSED = 80,
@@ -43,7 +44,7 @@ typedef struct {
   guint8 last_bits; /* of a binary: 1 to 8 */
   gboolean negative;
   /* An atom's name, a string's or a binary's bytes, a number's digits, or the fixed fields of a closure, a
-   * pid, a port or a reference. */
+   * pid, a port or a reference. For a record: a byte of flags, then its module, name and fields as atoms. */
   SvText data;
   SvText node;
   /* The terms that follow: elements, keys and values, a list's tail, or the parts of a fun. */

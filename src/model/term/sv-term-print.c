@@ -202,7 +202,8 @@ print_fun (Printer *self, const char *start, const SvTermHead *head)
   return at != NULL ? at : print_malformed (self);
 }
 
-/* Pids, ports, references and closures have no syntax, so their source is their encoding. */
+/* Pids, ports, references and closures have no syntax, and a record's needs its module, so their source is
+ * their encoding. */
 static const char *
 print_encoded (Printer *self, const char *start)
 {
@@ -235,6 +236,24 @@ close_with (Printer *self, const char *at, char bracket)
   if (at != NULL)
     g_string_append_c (self->out, bracket);
   return at;
+}
+
+static const char *
+print_record (Printer *self, const SvTermHead *head, guint depth)
+{
+  const char *name = head->data.data + 1, *at = head->next;
+
+  for (guint64 i = 0; i < head->n_children + 2; i++) {
+    if (i != 2)
+      g_string_append_c (self->out, "#:,,"[MIN (i, 3)]);
+    if ((name = print_term (self, name, 0)) == NULL)
+      return NULL;
+    if (i > 0)
+      g_string_append (self->out, i == 1 ? "{" : " = ");
+    if (i > 1 && (at = print_term (self, at, depth + 1)) == NULL)
+      return NULL;
+  }
+  return close_with (self, at, '}');
 }
 
 /* A string that is too long for the short encoding is a list like any other. */
@@ -302,8 +321,10 @@ print_term (Printer *self, const char *at, guint depth)
     return NULL;
   if (depth > SV_TERM_MAX_DEPTH || !sv_term_read_head (term, &head))
     return print_malformed (self);
-  if (self->as_source && (head.node.data != NULL || head.tag == SV_TAG_CLOSURE))
+  if (self->as_source && (head.node.data != NULL || head.tag == SV_TAG_CLOSURE || head.tag == SV_TAG_RECORD))
     return print_encoded (self, at);
+  if (head.tag == SV_TAG_RECORD)
+    return print_record (self, &head, depth);
 
   switch (head.type) {
   case SV_TERM_INTEGER:

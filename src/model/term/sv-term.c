@@ -159,7 +159,9 @@ enter (SvTermIter *iter, const SvTermHead *head)
   else if (head->type == SV_TERM_LIST)
     iter->left = head->data.len;
   else
-    iter->left = head->type == SV_TERM_MAP ? head->n_children / 2 : head->n_children;
+    iter->left = head->tag == SV_TAG_MAP ? head->n_children / 2 : head->n_children;
+  if (head->tag == SV_TAG_RECORD)
+    iter->field = sv_term_skip (sv_term_skip (head->data.data + 1, head->next), head->next);
 }
 
 SvTermIter
@@ -226,6 +228,10 @@ sv_term_iter_next (SvTermIter *iter, SvText *key, SvText *value)
     *value = (SvText){ (const char *) byte_terms[(guchar) *iter->at++], 2 };
   else if ((iter->tag == SV_TAG_MAP && !take_child (iter, &map_key)) || !take_child (iter, value))
     return FALSE;
+  if (iter->tag == SV_TAG_RECORD) {
+    map_key = sv_text_between (iter->field, sv_term_skip (iter->field, iter->end));
+    iter->field += map_key.len;
+  }
   if (key != NULL)
     *key = map_key;
   return TRUE;

@@ -21,7 +21,7 @@ typedef enum {
   SV_TERM_PORT,
   SV_TERM_PID,
   SV_TERM_TUPLE,
-  SV_TERM_MAP,
+  SV_TERM_MAP,    /* also native records, whose keys are their fields' names */
   SV_TERM_LIST,   /* also [] and strings */
   SV_TERM_BINARY, /* also bit strings */
 } SvTermType;
@@ -48,7 +48,7 @@ typedef struct {
   /* Once a list has been walked to its end: its tail if it is improper, else absent. */
   SvText tail;
   /*< private >*/
-  const char *at, *end;
+  const char *at, *end, *field;
   guint32 left;
   guint8 tag;
 } SvTermIter;

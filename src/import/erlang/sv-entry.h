@@ -1,0 +1,52 @@
+/* One thing that Erlang recorded, taken out of the tuple that its tool puts it in. */
+#pragma once
+
+#include "sv-event.h"
+#include "sv-term.h"
+
+typedef enum {
+  SV_ENTRY_USER, /* from report_event/5 */
+  SV_ENTRY_SEND,
+  SV_ENTRY_LOST_SEND, /* to a process that does not exist */
+  SV_ENTRY_RECEIVE,
+  SV_ENTRY_CALL,
+  SV_ENTRY_RETURN,
+  SV_ENTRY_EXCEPTION,
+  SV_ENTRY_SPAWN,
+  SV_ENTRY_SPAWNED, /* the same, as the child saw it */
+  SV_ENTRY_EXIT,
+  SV_ENTRY_REGISTER,
+  SV_ENTRY_LINK,   /* anything else between two processes */
+  SV_ENTRY_PLACE,  /* where a process is in its code */
+  SV_ENTRY_ACTION, /* anything else of one process */
+  SV_ENTRY_DROP,
+} SvEntryType;
+
+/* Each SvText is a part of the tuple, or absent. */
+typedef struct {
+  SvEntryType type;
+  guint detail;
+  SvClock clock; /* SV_CLOCK_NONE without a stamp */
+  gint64 ts;
+  SvText word;     /* an atom that says what happened, or a user event's label */
+  SvText subject;  /* the process, or a user event's first actor */
+  SvText other;    /* a destination, a sender, a child, a parent, or a user event's second actor */
+  SvText contents; /* the message, the arguments, the result, the reason, or the number that was dropped */
+  SvText module, function;
+  gint64 arity;
+  SvText reporter;          /* the process that reported a user event */
+  SvText additions[2];      /* what a match specification and the flag scheduler_id add */
+  SvText seq_label, serial; /* of seq_trace */
+  gboolean is_from_dump;
+} SvEntry;
+
+/* Takes the tuples that sv-translator.h lists. Returns NULL, or why this is none of them. */
+const char *sv_entry_parse (SvEntry *self, SvText tuple);
+
+static inline gboolean
+sv_term_is_process (SvText term)
+{
+  SvTermType type = sv_term_get_type (term);
+
+  return type == SV_TERM_PID || type == SV_TERM_PORT;
+}

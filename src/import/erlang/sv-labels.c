@@ -1,0 +1,151 @@
+#include "sv-labels.h"
+
+#include "sv-mail.h"
+
+#define MAX_SUMMARY_SIZE 48
+#define MAX_LABEL_SIZE 4096
+#define MAX_TAG_DEPTH 3
+#define MAX_TAG_PLACE 4
+
+void
+sv_label_append_plain (GString *out, SvText term, gsize max_bytes)
+{
+  gsize start = out->len;
+
+  if (!sv_term_append_text (out, term) || out->len == start)
+    sv_term_print (out, term, max_bytes);
+}
+
+/* Servers often sign their messages, as in {mnesia_locker,Node,granted}. */
+static gboolean
+is_signature (const char *atom, const SvProcess *sender)
+{
+  const char *node = sender != NULL ? sv_node_get_name (sender->node) : NULL;
+
+  return g_str_equal (atom, node != NULL ? node : "nonode@nohost") ||
+         (sender != NULL && sender->registration != NULL && g_str_equal (atom, sender->registration->text));
+}
+
+/* Appends the first atom that says what @term is about. */
+static gboolean
+append_tag (GString *out, SvText term, const SvProcess *sender, guint depth)
+{
+  SvTermType type = sv_term_get_type (term);
+  SvTermIter iter = sv_term_iterate (term);
+  gsize start = out->len;
+  SvText element;
+
+  if (type == SV_TERM_ATOM && sv_term_append_text (out, term) && depth > 0 &&
+      is_signature (out->str + start, sender))
+    g_string_truncate (out, start);
+  if (type == SV_TERM_TUPLE && depth < MAX_TAG_DEPTH)
+    for (guint i = 0; i < MAX_TAG_PLACE && sv_term_iter_next (&iter, NULL, &element); i++)
+      if (append_tag (out, element, sender, depth + 1))
+        break;
+  return out->len > start;
+}
+
+static void
+append_summary (GString *out, SvText term, const SvProcess *sender)
+{
+  if (!append_tag (out, term, sender, 0))
+    sv_term_print (out, term, MAX_SUMMARY_SIZE);
+}
+
+static void
+append_message (GString *out, SvText message, const SvProcess *sender, gboolean is_reply)
+{
+  const char *verb = is_reply ? "reply" : sv_message_unwrap (message, &message, NULL);
+  SvText parts[2];
+
+  if (is_reply && sv_term_split_tuple (message, parts, 2) == 2)
+    message = parts[1];
+  if (verb != NULL)
+    g_string_append_c (g_string_append (out, verb), ' ');
+  append_summary (out, message, sender);
+}
+
+static void
+append_function (GString *out, SvText module, SvText function, gint64 arity)
+{
+  sv_term_print (out, module, MAX_LABEL_SIZE);
+  sv_term_print (g_string_append_c (out, ':'), function, MAX_LABEL_SIZE);
+  sv_append_int (g_string_append_c (out, '/'), arity);
+}
+
+static SvText
+get_element (SvText list, gsize index)
+{
+  SvTermIter iter = sv_term_iterate (list);
+  SvText element;
+
+  while (sv_term_iter_next (&iter, NULL, &element))
+    if (index-- == 0)
+      return element;
+  return (SvText){ 0 };
+}
+
+/* Appends a space and what @term says about where a process starts or stands, if it says anything. */
+static void
+append_place (GString *out, SvText term)
+{
+  SvText mfa[3];
+  gint64 arity;
+
+  if (sv_term_split_tuple (term, mfa, 3) != 3) {
+    if (sv_term_get_type (term) == SV_TERM_ATOM) /* a port's driver */
+      sv_term_append_text (g_string_append_c (out, ' '), term);
+    return;
+  }
+  if (sv_term_is_atom (mfa[0], "proc_lib") && sv_term_count (mfa[2]) == 5)
+    for (gsize i = 0; i < 3; i++)
+      mfa[i] = get_element (mfa[2], 2 + i);
+  if (!sv_term_get_int (mfa[2], &arity))
+    arity = (gint64) sv_term_count (mfa[2]);
+
+  /* A behaviour's arguments end in its module, that module's own argument, and options. */
+  if (sv_term_is_atom (mfa[0], "gen") && sv_term_is_atom (mfa[1], "init_it") && sv_term_count (mfa[2]) >= 6)
+    append_summary (g_string_append_c (out, ' '), get_element (mfa[2], arity - 3), NULL);
+  else if (!(sv_term_is_atom (mfa[0], "erlang") && sv_term_is_atom (mfa[1], "apply")) &&
+           !sv_term_is_atom (mfa[0], "proc_lib"))
+    append_function (g_string_append_c (out, ' '), mfa[0], mfa[1], arity);
+}
+
+void
+sv_label_append (GString *out, const SvEntry *entry, const SvProcess *sender, gboolean is_reply)
+{
+  switch (entry->type) {
+  case SV_ENTRY_SEND:
+  case SV_ENTRY_RECEIVE:
+    append_message (out, entry->contents, sender, is_reply);
+    break;
+  case SV_ENTRY_LOST_SEND:
+    append_message (out, entry->contents, sender, is_reply);
+    g_string_append (out, " (no such process)");
+    break;
+  case SV_ENTRY_CALL:
+  case SV_ENTRY_RETURN:
+  case SV_ENTRY_EXCEPTION:
+    append_function (out, entry->module, entry->function, entry->arity);
+    break;
+  case SV_ENTRY_SPAWN:
+  case SV_ENTRY_SPAWNED:
+  case SV_ENTRY_PLACE:
+    sv_label_append_plain (out, entry->word, MAX_LABEL_SIZE);
+    append_place (out, entry->contents);
+    break;
+  case SV_ENTRY_EXIT:
+  case SV_ENTRY_REGISTER:
+    sv_label_append_plain (out, entry->word, MAX_LABEL_SIZE);
+    append_summary (g_string_append_c (out, ' '), entry->contents, NULL);
+    break;
+  case SV_ENTRY_DROP:
+    g_string_append (out, "drop");
+    break;
+  default:
+    if (entry->serial.data != NULL)
+      append_summary (out, entry->contents, NULL);
+    else
+      sv_label_append_plain (out, entry->word, MAX_LABEL_SIZE);
+  }
+}

@@ -1,0 +1,248 @@
+#include "sv-processes.h"
+
+#define SHARED_KEY "erlang-nodes"
+#define NO_NODE "nonode@nohost"
+/* Two of these and a pid stay within SV_MAX_ACTOR_NAME. */
+#define MAX_NAME_CHARS 255
+
+struct _SvNode {
+  char *name;
+  GHashTable *processes;     /* by term */
+  GHashTable *registrations; /* by text */
+  GHashTable *peers;         /* the table that holds this node, if it has a name */
+  /* Whether its lanes name it: they do if other nodes were known before the first of them. */
+  gboolean is_decided, is_shown;
+};
+
+struct _SvProcesses {
+  GHashTable *nodes; /* by name */
+  SvNode *unnamed, *local;
+  GString *scratch;
+};
+
+static guint
+hash_process (gconstpointer term)
+{
+  return (guint) sv_term_hash (*(const SvText *) term, 0);
+}
+
+static gboolean
+equal_processes (gconstpointer a, gconstpointer b)
+{
+  return sv_term_equal (*(const SvText *) a, *(const SvText *) b);
+}
+
+static void
+process_free (gpointer data)
+{
+  SvProcess *process = data;
+
+  g_free (process->pid);
+  g_free (process->lane);
+  g_free (process);
+}
+
+static void
+registration_free (gpointer data)
+{
+  g_free (((SvRegistration *) data)->text);
+  g_free (data);
+}
+
+static SvNode *
+node_new (const char *name, GHashTable *peers)
+{
+  SvNode node = { g_strdup (name), g_hash_table_new_full (hash_process, equal_processes, NULL, process_free),
+                  g_hash_table_new_full (g_str_hash, g_str_equal, NULL, registration_free), peers };
+
+  return g_memdup2 (&node, sizeof node);
+}
+
+static void
+node_free (gpointer data)
+{
+  SvNode *node = data;
+
+  g_hash_table_unref (node->processes);
+  g_hash_table_unref (node->registrations);
+  g_free (node->name);
+  g_free (node);
+}
+
+SvProcesses *
+sv_processes_new (GData **shared)
+{
+  SvProcesses *self = g_new (SvProcesses, 1);
+  GHashTable *nodes = shared != NULL ? g_datalist_get_data (shared, SHARED_KEY) : NULL;
+
+  if (nodes != NULL) {
+    self->nodes = g_hash_table_ref (nodes);
+  } else {
+    self->nodes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, node_free);
+    if (shared != NULL)
+      g_datalist_set_data_full (shared, SHARED_KEY, g_hash_table_ref (self->nodes),
+                                (GDestroyNotify) g_hash_table_unref);
+  }
+  self->local = self->unnamed = node_new (NULL, NULL);
+  self->scratch = g_string_new (NULL);
+  return self;
+}
+
+void
+sv_processes_free (SvProcesses *self)
+{
+  g_hash_table_unref (self->nodes);
+  node_free (self->unnamed);
+  g_string_free (self->scratch, TRUE);
+  g_free (self);
+}
+
+static const char *
+spell_name (GString *scratch, SvText term)
+{
+  const char *end;
+
+  g_string_truncate (scratch, 0);
+  if (!sv_term_append_text (scratch, term) || scratch->len == 0)
+    sv_term_print (scratch, term, MAX_NAME_CHARS);
+  end = scratch->str;
+  for (guint i = 0; i < MAX_NAME_CHARS && *end != '\0' && scratch->len > MAX_NAME_CHARS; i++)
+    end = g_utf8_next_char (end);
+  if (end != scratch->str)
+    g_string_truncate (scratch, end - scratch->str);
+  return scratch->str;
+}
+
+static SvNode *
+find_node (SvProcesses *self, const char *name)
+{
+  SvNode *node;
+
+  if (g_str_equal (name, NO_NODE))
+    return self->local;
+  if ((node = g_hash_table_lookup (self->nodes, name)) == NULL) {
+    node = node_new (name, self->nodes);
+    g_hash_table_insert (self->nodes, node->name, node);
+  }
+  return node;
+}
+
+void
+sv_processes_name_local_node (SvProcesses *self, const char *name)
+{
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+  g_autofree char *short_name = sv_text_to_display (sv_text (valid), MAX_NAME_CHARS);
+
+  self->local = find_node (self, short_name);
+}
+
+SvProcess *
+sv_processes_find (SvProcesses *self, SvText term)
+{
+  SvTermType type = sv_term_get_type (term);
+  SvProcess *process;
+  SvNode *node;
+
+  if (type != SV_TERM_PID && type != SV_TERM_PORT)
+    return NULL;
+  node = find_node (self, spell_name (self->scratch, sv_term_get_node (term)));
+  if ((process = g_hash_table_lookup (node->processes, &term)) != NULL)
+    return process;
+
+  sv_term_print (g_string_truncate (self->scratch, 0), term, G_MAXSIZE);
+  process = g_malloc (sizeof *process + term.len);
+  *process = (SvProcess){ g_strdup (self->scratch->str), node,
+                          .term = { memcpy (process + 1, term.data, term.len), term.len } };
+  g_hash_table_insert (node->processes, &process->term, process);
+  return process;
+}
+
+static SvRegistration *
+find_registration (SvNode *node, const char *text)
+{
+  SvRegistration *registration = g_hash_table_lookup (node->registrations, text);
+
+  if (registration == NULL) {
+    registration = g_new (SvRegistration, 1);
+    *registration = (SvRegistration){ g_strdup (text), node };
+    g_hash_table_insert (node->registrations, registration->text, registration);
+  }
+  return registration;
+}
+
+SvRegistration *
+sv_processes_find_name (SvProcesses *self, const SvProcess *sender, SvText destination)
+{
+  SvNode *node = sender != NULL ? sender->node : self->local;
+  SvText parts[2];
+
+  if (sv_term_split_tuple (destination, parts, 2) == 2 && sv_term_get_type (parts[1]) == SV_TERM_ATOM) {
+    node = find_node (self, spell_name (self->scratch, parts[1]));
+    destination = parts[0];
+  }
+  if (sv_term_get_type (destination) != SV_TERM_ATOM)
+    return NULL;
+  return find_registration (node, spell_name (self->scratch, destination));
+}
+
+void
+sv_process_register (SvProcess *self, SvRegistration *registration)
+{
+  self->registration = registration;
+  registration->holder = self;
+}
+
+void
+sv_process_set_name (SvProcess *self, SvText name)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  sv_process_register (self, find_registration (self->node, spell_name (text, name)));
+}
+
+static void
+append_node (SvNode *node, GString *lane)
+{
+  if (!node->is_decided)
+    node->is_shown = node->peers != NULL && g_hash_table_size (node->peers) > 1;
+  node->is_decided = TRUE;
+  if (node->is_shown)
+    g_string_append_printf (lane, "@%s", node->name);
+}
+
+/* A pid's last byte is part of a number that changes each time that its node starts. */
+static gboolean
+are_of_one_run (const SvProcess *a, const SvProcess *b)
+{
+  return a->term.data[a->term.len - 1] == b->term.data[b->term.len - 1];
+}
+
+const char *
+sv_process_get_lane (SvProcess *self)
+{
+  SvRegistration *registration = self->registration;
+  GString *lane;
+
+  if (self->lane != NULL)
+    return self->lane;
+  lane = g_string_new (registration != NULL ? registration->text : self->pid);
+  if (registration != NULL && registration->lane_owner != NULL &&
+      are_of_one_run (registration->lane_owner, self))
+    g_string_append_printf (lane, " %s", self->pid);
+  else if (registration != NULL)
+    registration->lane_owner = self;
+  append_node (self->node, lane);
+  return self->lane = g_string_free (lane, FALSE);
+}
+
+void
+sv_registration_append_lane (const SvRegistration *self, GString *out)
+{
+  append_node (self->node, g_string_append (out, self->text));
+}
+
+const char *
+sv_node_get_name (const SvNode *self)
+{
+  return self->name;
+}

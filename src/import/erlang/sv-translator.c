@@ -1,0 +1,395 @@
+#include "sv-translator.h"
+
+#include "sv-call-stacks.h"
+#include "sv-json.h"
+#include "sv-labels.h"
+#include "sv-mail.h"
+
+#define MAX_QUEUED_BYTES ((gsize) 16 * 1024 * 1024)
+/* Half of what a record may hold. The term itself is always kept whole. */
+#define MAX_PRINTED_SIZE ((gsize) 8 * 1024 * 1024)
+#define MAX_ADDITION_SIZE 4096
+/* No shorter term prints as more than SV_MAX_ACTOR_NAME. */
+#define SAFE_ACTOR_SIZE 512
+/* A child's own report of its start adds nothing to its parent's, so it goes with getting_linked. */
+#define REPEATED_SPAWN_DETAIL 65
+
+/* A tuple in the queue, with what has been learnt about it. The tuple's bytes follow. */
+typedef struct {
+  SvEntry entry;
+  gsize size;
+  SvProcess *subject, *other; /* NULL where the entry's term is no process, or not known to be one */
+  SvRegistration *addressee;
+  guint64 send; /* the number of a receive's send, or 0 */
+  gboolean is_reply;
+} Item;
+
+typedef enum {
+  TEXT_FROM,
+  TEXT_TO,
+  TEXT_LABEL,
+  TEXT_ID,
+  TEXT_PARENT,
+  TEXT_TAG,
+  TEXT_CONTENTS,
+  TEXT_EXTRAS,
+  TEXT_SCRATCH,
+  N_TEXTS
+} Text;
+
+struct _SvTranslator {
+  const SvReaderContext *context;
+  SvProcesses *processes;
+  SvMail *mail;
+  SvCallStacks *stacks;
+  gint64 last_ts;
+
+  /* Items are numbered from 1, and the numbers serve as ids. */
+  GPtrArray *queue;
+  guint queue_start;
+  guint64 n_popped;
+  gsize n_queued_bytes;
+  Item *popped; /* the latest event points into it */
+  GString *texts[N_TEXTS];
+};
+
+SvTranslator *
+sv_translator_new (const SvReaderContext *context)
+{
+  SvTranslator *self = g_new (SvTranslator, 1);
+
+  *self = (SvTranslator){ context,        sv_processes_new (context->shared),
+                          sv_mail_new (), sv_call_stacks_new (),
+                          G_MININT64,     g_ptr_array_new () };
+  for (Text text = 0; text < N_TEXTS; text++)
+    self->texts[text] = g_string_new (NULL);
+  return self;
+}
+
+void
+sv_translator_free (SvTranslator *self)
+{
+  for (Text text = 0; text < N_TEXTS; text++)
+    g_string_free (self->texts[text], TRUE);
+  for (guint i = self->queue_start; i < self->queue->len; i++)
+    g_free (self->queue->pdata[i]);
+  g_ptr_array_unref (self->queue);
+  g_free (self->popped);
+  sv_call_stacks_free (self->stacks);
+  sv_mail_free (self->mail);
+  sv_processes_free (self->processes);
+  g_free (self);
+}
+
+void
+sv_translator_name_node (SvTranslator *self, const char *name)
+{
+  sv_processes_name_local_node (self->processes, name);
+}
+
+void
+sv_translator_name_process (SvTranslator *self, SvText process, SvText name)
+{
+  SvProcess *found = sv_processes_find (self->processes, process);
+
+  if (found != NULL)
+    sv_process_set_name (found, name);
+}
+
+static GString *
+begin (SvTranslator *self, Text text)
+{
+  GString *string = self->texts[text];
+
+  string->len = 0;
+  string->str[0] = '\0';
+  return string;
+}
+
+static SvText
+get (const GString *string)
+{
+  return (SvText){ string->str, string->len };
+}
+
+static void
+learn_from_send (SvTranslator *self, Item *item)
+{
+  const SvEntry *entry = &item->entry;
+  gboolean is_to_alias = sv_term_get_type (entry->other) == SV_TERM_REFERENCE;
+  SvLetter letter = { self->n_popped + self->queue->len - self->queue_start, item->subject };
+
+  if (is_to_alias)
+    item->other = sv_mail_find_alias_owner (self->mail, entry->other);
+  else if ((item->addressee = sv_processes_find_name (self->processes, item->subject, entry->other)) != NULL)
+    item->other = item->addressee->holder;
+  if (entry->type == SV_ENTRY_SEND && entry->serial.data == NULL &&
+      (is_to_alias || item->other != NULL || item->addressee != NULL))
+    sv_mail_send (self->mail, letter, entry->contents, item->other, item->addressee);
+}
+
+static void
+learn_from_receive (SvTranslator *self, Item *item)
+{
+  const SvEntry *entry = &item->entry;
+  SvLetter letter;
+
+  if (item->subject == NULL || entry->serial.data != NULL ||
+      !sv_mail_receive (self->mail, entry->contents, item->subject, item->other, &letter))
+    return;
+  item->send = letter.number;
+  item->other = letter.sender;
+  if (letter.number > self->n_popped)
+    ((Item *) self->queue->pdata[self->queue_start + letter.number - self->n_popped - 1])->other =
+        item->subject;
+}
+
+static void
+learn (SvTranslator *self, Item *item)
+{
+  SvEntryType type = item->entry.type;
+
+  item->subject = sv_processes_find (self->processes, item->entry.subject);
+  item->other = sv_processes_find (self->processes, item->entry.other);
+  if (type == SV_ENTRY_SEND || type == SV_ENTRY_LOST_SEND || type == SV_ENTRY_RECEIVE) {
+    item->is_reply = sv_mail_inspect (self->mail, self->processes, item->entry.contents);
+    (type == SV_ENTRY_RECEIVE ? learn_from_receive : learn_from_send) (self, item);
+  } else if (type == SV_ENTRY_SPAWN && item->other != NULL) {
+    item->other->has_spawn = TRUE;
+  } else if (type == SV_ENTRY_REGISTER && item->subject != NULL) {
+    sv_process_set_name (item->subject, item->entry.contents);
+  }
+}
+
+static gboolean
+is_too_long_a_name (SvTranslator *self, SvText actor)
+{
+  if (actor.len <= SAFE_ACTOR_SIZE)
+    return FALSE;
+  sv_label_append_plain (begin (self, TEXT_SCRATCH), actor, SV_MAX_ACTOR_NAME);
+  return self->texts[TEXT_SCRATCH]->len > SV_MAX_ACTOR_NAME;
+}
+
+const char *
+sv_translator_push (SvTranslator *self, SvText tuple)
+{
+  Item *item = g_malloc (sizeof *item + tuple.len);
+  const char *problem;
+
+  *item = (Item){ .size = sizeof *item + tuple.len };
+  problem = sv_entry_parse (&item->entry, (SvText){ memcpy (item + 1, tuple.data, tuple.len), tuple.len });
+  if (problem == NULL &&
+      (is_too_long_a_name (self, item->entry.subject) || is_too_long_a_name (self, item->entry.other)))
+    problem = "an actor's name is longer than 4 KiB";
+  if (problem != NULL) {
+    g_free (item);
+    return problem;
+  }
+  g_ptr_array_add (self->queue, item);
+  self->n_queued_bytes += item->size;
+  learn (self, item);
+  return NULL;
+}
+
+static void
+add_extra (SvTranslator *self, const char *key, SvText value)
+{
+  GString *extras = self->texts[TEXT_EXTRAS];
+
+  g_string_append (extras, extras->len > 0 ? ",\"" : "\"");
+  g_string_append (g_string_append (extras, key), "\":");
+  sv_json_append_string (extras, value);
+}
+
+static SvText
+print (SvTranslator *self, SvText term, gsize max_bytes)
+{
+  sv_term_print (begin (self, TEXT_SCRATCH), term, max_bytes);
+  return get (self->texts[TEXT_SCRATCH]);
+}
+
+static SvText
+spell (SvTranslator *self, Text text, SvText term, gsize max_bytes)
+{
+  sv_label_append_plain (begin (self, text), term, max_bytes);
+  return get (self->texts[text]);
+}
+
+/* The lane of an entry's subject or of its other party, as the end of the arrow that @end names. */
+static SvText
+find_lane (SvTranslator *self, const Item *item, gboolean is_other, Text end)
+{
+  SvProcess *process = is_other ? item->other : item->subject;
+  const SvRegistration *name = is_other ? item->addressee : NULL;
+  const char *node;
+
+  if (process == NULL && name == NULL)
+    return spell (self, end, is_other ? item->entry.other : item->entry.subject, SV_MAX_ACTOR_NAME);
+  if (process == NULL)
+    process = name->holder;
+  if ((node = sv_node_get_name (process != NULL ? process->node : name->node)) != NULL)
+    add_extra (self, end == TEXT_FROM ? "from_node" : "to_node", sv_text (node));
+  if (process != NULL)
+    return sv_text (sv_process_get_lane (process));
+  sv_registration_append_lane (name, begin (self, end));
+  return get (self->texts[end]);
+}
+
+static void
+set_ends (SvTranslator *self, const Item *item, SvEvent *event)
+{
+  const SvEntry *entry = &item->entry;
+  gboolean is_inward = entry->type == SV_ENTRY_RECEIVE || entry->type == SV_ENTRY_SPAWNED;
+  gboolean has_other = is_inward ? item->other != NULL : entry->other.data != NULL;
+
+  if (entry->type == SV_ENTRY_SPAWNED && item->subject != NULL && item->subject->has_spawn) {
+    event->kind = SV_KIND_MESSAGE;
+    event->detail = REPEATED_SPAWN_DETAIL;
+    has_other = FALSE;
+  }
+  event->from = find_lane (self, item, has_other && is_inward, TEXT_FROM);
+  event->to = find_lane (self, item, has_other && !is_inward, TEXT_TO);
+}
+
+static SvText
+spell_number (SvTranslator *self, Text text, guint64 number)
+{
+  sv_append_int (begin (self, text), (gint64) number);
+  return get (self->texts[text]);
+}
+
+/* A dump's calls and returns are left to the store, which pairs them by the same rule as erlang_doctor. */
+static void
+place_in_stack (SvTranslator *self, const Item *item, SvEvent *event)
+{
+  const SvEntry *entry = &item->entry;
+  const SvProcess *process =
+      entry->type == SV_ENTRY_USER ? sv_processes_find (self->processes, entry->reporter) : item->subject;
+  guint64 call;
+
+  if (process == NULL)
+    return;
+  if (event->kind == SV_KIND_CALL || sv_kind_ends_call (event->kind)) {
+    event->thread = sv_text (process->pid);
+    add_extra (self, "module", spell (self, TEXT_SCRATCH, entry->module, MAX_ADDITION_SIZE));
+  }
+  if (entry->is_from_dump)
+    return;
+  if (sv_kind_ends_call (event->kind)) {
+    if (sv_call_stacks_pop (self->stacks, process, entry, &call))
+      event->id = spell_number (self, TEXT_ID, call);
+    return;
+  }
+  if (sv_call_stacks_peek (self->stacks, process, &call) || (entry->type == SV_ENTRY_USER && call != 0))
+    event->parent = spell_number (self, TEXT_PARENT, call);
+  if (event->kind == SV_KIND_CALL) {
+    event->id = spell_number (self, TEXT_ID, self->n_popped);
+    sv_call_stacks_push (self->stacks, process, entry, self->n_popped);
+  } else if (event->kind == SV_KIND_EXIT) {
+    sv_call_stacks_forget (self->stacks, process);
+  }
+}
+
+static void
+identify_message (SvTranslator *self, const Item *item, SvEvent *event)
+{
+  const SvEntry *entry = &item->entry;
+
+  if (entry->serial.data != NULL) {
+    GString *id = begin (self, TEXT_ID);
+
+    sv_text_append (id, event->from);
+    sv_term_print (id, entry->serial, MAX_ADDITION_SIZE);
+    event->id = get (id);
+  } else if (event->kind == SV_KIND_SEND || item->send != 0) {
+    event->id = spell_number (self, TEXT_ID, event->kind == SV_KIND_SEND ? self->n_popped : item->send);
+  }
+}
+
+static void
+describe_loss (SvTranslator *self, const SvEntry *entry, SvEvent *event)
+{
+  GString *contents = g_string_append (begin (self, TEXT_CONTENTS), "{\"count\":");
+
+  sv_term_print (contents, entry->contents, G_MAXSIZE);
+  event->contents = get (g_string_append (contents, ",\"reason\":\"the trace port's queue was full\"}"));
+  event->from = event->to = sv_text (self->context->source_name);
+}
+
+static void
+describe (SvTranslator *self, const Item *item, SvEvent *event)
+{
+  static const char *const addition_keys[] = { "message", "scheduler" };
+  const SvEntry *entry = &item->entry;
+
+  set_ends (self, item, event);
+  place_in_stack (self, item, event);
+  if (event->kind == SV_KIND_SEND || event->kind == SV_KIND_RECEIVE)
+    identify_message (self, item, event);
+  if (entry->seq_label.data != NULL)
+    event->tag = spell (self, TEXT_TAG, entry->seq_label, MAX_ADDITION_SIZE);
+  for (gsize i = 0; i < G_N_ELEMENTS (addition_keys); i++)
+    if (entry->additions[i].data != NULL)
+      add_extra (self, addition_keys[i], print (self, entry->additions[i], MAX_ADDITION_SIZE));
+  if (entry->contents.data != NULL) {
+    sv_json_append_string (begin (self, TEXT_CONTENTS), print (self, entry->contents, MAX_PRINTED_SIZE));
+    event->contents = get (self->texts[TEXT_CONTENTS]);
+    event->term = entry->contents;
+  }
+}
+
+static void
+translate (SvTranslator *self, const Item *item, SvEvent *event)
+{
+  static const SvKind kinds[SV_ENTRY_DROP + 1] = {
+    [SV_ENTRY_SEND] = SV_KIND_SEND,       [SV_ENTRY_LOST_SEND] = SV_KIND_SEND,
+    [SV_ENTRY_RECEIVE] = SV_KIND_RECEIVE, [SV_ENTRY_CALL] = SV_KIND_CALL,
+    [SV_ENTRY_RETURN] = SV_KIND_RETURN,   [SV_ENTRY_EXCEPTION] = SV_KIND_EXCEPTION,
+    [SV_ENTRY_SPAWN] = SV_KIND_SPAWN,     [SV_ENTRY_SPAWNED] = SV_KIND_SPAWN,
+    [SV_ENTRY_EXIT] = SV_KIND_EXIT,       [SV_ENTRY_DROP] = SV_KIND_LOSS,
+  };
+  const SvEntry *entry = &item->entry;
+  GString *label = begin (self, TEXT_LABEL), *extras = begin (self, TEXT_EXTRAS);
+
+  *event = (SvEvent){ entry->ts, entry->clock, kinds[entry->type], entry->detail };
+  if (entry->clock != SV_CLOCK_NONE) {
+    self->last_ts = entry->ts;
+  } else if (self->context->transport == SV_TRANSPORT_FILE || self->last_ts != G_MININT64) {
+    event->ts = self->last_ts;
+  } else {
+    event->ts = sv_time_now ();
+    event->clock = SV_CLOCK_ARRIVAL;
+  }
+  sv_label_append (label, entry, entry->type == SV_ENTRY_RECEIVE ? item->other : item->subject,
+                   item->is_reply);
+  event->label = get (label);
+  if (entry->type == SV_ENTRY_DROP)
+    describe_loss (self, entry, event);
+  else
+    describe (self, item, event);
+  if (extras->len > 0)
+    event->extras = get (extras);
+}
+
+gboolean
+sv_translator_pop (SvTranslator *self, gboolean now, SvEvent *event)
+{
+  Item *item;
+
+  if (self->queue_start == self->queue->len)
+    return FALSE;
+  item = self->queue->pdata[self->queue_start];
+  if (!now && (item->subject != NULL || item->other != NULL) && self->n_queued_bytes <= MAX_QUEUED_BYTES)
+    return FALSE;
+
+  g_free (self->popped);
+  self->popped = item;
+  self->n_popped++;
+  self->n_queued_bytes -= item->size;
+  if (++self->queue_start * 2 > self->queue->len) {
+    g_ptr_array_remove_range (self->queue, 0, self->queue_start);
+    self->queue_start = 0;
+  }
+  translate (self, item, event);
+  return TRUE;
+}
