@@ -1,0 +1,16 @@
+/* Reads from a program that listens, as an Erlang node's ip trace port does, and connects again whenever
+ * the connection ends or fails. Ingest thread only. */
+#pragma once
+
+#include "sv-address.h"
+#include "sv-ingest.h"
+
+typedef struct _SvDialer SvDialer;
+
+/* The values of --connect, which may be NULL, as a list of SvAddress. Any thread may call this. */
+GPtrArray *sv_dialer_parse_option (char **texts, GError **error);
+
+/* Takes over @address, which is for TCP. */
+SvDialer *sv_dialer_new (SvIngest *ingest, SvAddress *address);
+/* First reads what has already arrived. */
+void sv_dialer_free (SvDialer *self);
