@@ -12,14 +12,16 @@
 
 enum {
   EXIT_USAGE = 2,
-  MAX_ROUNDS = 1000000
+  MAX_ROUNDS = 1000000,
+  MAX_PORT = 65535
 };
 
-static const char usage[] = "Usage: seqview-demo [--fast] [--rounds N] [restaurant|transfer]\n"
+static const char usage[] = "Usage: seqview-demo [--fast] [--rounds N] [--port N] [restaurant|transfer]\n"
                             "Reports a scene, or both, to a seqview that is listening.\n"
                             "\n"
                             "  --fast      leave out the pauses\n"
-                            "  --rounds N  serve N meals, and transfer N verses (default: 3)\n";
+                            "  --rounds N  serve N meals, and transfer N verses (default: 3)\n"
+                            "  --port N    receive the transfer on this UDP port, for a capture's filter\n";
 
 DemoOptions demo_options = { .rounds = 3 };
 
@@ -70,14 +72,14 @@ refuse_usage (void)
 }
 
 static int
-parse_rounds (const char *text)
+parse_number (const char *text, int max)
 {
   char *end;
-  long rounds = strtol (text, &end, 10);
+  long number = strtol (text, &end, 10);
 
-  if (*end || rounds < 1 || rounds > MAX_ROUNDS)
+  if (*end || number < 1 || number > max)
     refuse_usage ();
-  return (int) rounds;
+  return (int) number;
 }
 
 int
@@ -86,6 +88,7 @@ main (int argc, char **argv)
   static const struct option options[] = {
     { "fast", no_argument, NULL, 'f' },
     { "rounds", required_argument, NULL, 'r' },
+    { "port", required_argument, NULL, 'p' },
     { "help", no_argument, NULL, 'h' },
     { NULL, 0, NULL, 0 },
   };
@@ -94,7 +97,9 @@ main (int argc, char **argv)
     if (option == 'f') {
       demo_options.fast = true;
     } else if (option == 'r') {
-      demo_options.rounds = parse_rounds (optarg);
+      demo_options.rounds = parse_number (optarg, MAX_ROUNDS);
+    } else if (option == 'p') {
+      demo_options.port = parse_number (optarg, MAX_PORT);
     } else if (option == 'h') {
       fputs (usage, stdout);
       return EXIT_SUCCESS;

@@ -6,6 +6,7 @@
 typedef struct {
   bool fast;
   int rounds;
+  int port; /* of the transfer's receiver; 0 picks one */
 } DemoOptions;
 
 extern DemoOptions demo_options;

@@ -192,9 +192,11 @@ be_sender (void)
 }
 
 static struct sockaddr_in
-open_socket (Endpoint *self)
+open_socket (Endpoint *self, int port)
 {
-  struct sockaddr_in address = { .sin_family = AF_INET, .sin_addr.s_addr = htonl (INADDR_LOOPBACK) };
+  struct sockaddr_in address = { .sin_family = AF_INET,
+                                 .sin_port = htons ((uint16_t) port),
+                                 .sin_addr.s_addr = htonl (INADDR_LOOPBACK) };
   socklen_t length = sizeof address;
 
   self->fd = socket (AF_INET, SOCK_DGRAM, 0);
@@ -207,7 +209,8 @@ open_socket (Endpoint *self)
 bool
 run_transfer (void)
 {
-  struct sockaddr_in sender_address = open_socket (&sender), receiver_address = open_socket (&receiver);
+  struct sockaddr_in receiver_address = open_socket (&receiver, demo_options.port);
+  struct sockaddr_in sender_address = open_socket (&sender, 0);
 
   if (connect (sender.fd, (struct sockaddr *) &receiver_address, sizeof receiver_address) != 0 ||
       connect (receiver.fd, (struct sockaddr *) &sender_address, sizeof sender_address) != 0)

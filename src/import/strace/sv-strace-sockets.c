@@ -131,6 +131,7 @@ sv_sockets_enter (SvSockets *self, SvSyscallRole role, SvText arguments, SvSocke
   if (role == SV_ROLE_SOCKET) {
     call->is_internet = sv_strace_find (arguments, "F_INET").data != NULL;
     call->is_stream = sv_strace_find (arguments, "SOCK_STREAM").data != NULL;
+    call->is_off_network = !call->is_internet;
   }
   if (role <= SV_ROLE_SOCKET)
     return;

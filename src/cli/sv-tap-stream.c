@@ -1,0 +1,155 @@
+#include "sv-tap-stream.h"
+
+#include "sv-importer.h"
+#include "sv-json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* The tool, and with strace the command too, stands still while its pipe is full. */
+#define PIPE_SIZE (1024 * 1024)
+
+struct _SvTapStream {
+  SvSink sink;
+  SvSink *destination;
+  SvTapWatcher watcher;
+  gpointer watcher_data;
+  SvCollector *collector;
+  SvReaderContext context;
+  SvImporter *importer; /* NULL after a failure */
+  SvSource *source;
+  int fd;
+  guint watch; /* 0 once the pipe has ended */
+  const SvEvent *loss;
+  gsize len;
+  char block[SV_READ_SIZE];
+};
+
+static const char *
+take_event (SvSink *sink, const SvEvent *event)
+{
+  SvTapStream *self = (SvTapStream *) sink;
+
+  self->source = event->source;
+  if (self->watcher != NULL)
+    self->watcher (event, self->watcher_data);
+  return self->destination->event (self->destination, event);
+}
+
+/* On the ingest thread. An empty block is the end. */
+static void
+import_block (gpointer data)
+{
+  SvTapStream *self = data;
+  g_autoptr (GError) error = NULL;
+
+  if (self->importer == NULL ||
+      (self->len > 0 ? sv_importer_feed (self->importer, self->block, self->len, &error)
+                     : sv_importer_finish (self->importer, &error)))
+    return;
+  sv_diagnostics_report (self->context.diagnostics, SV_DIAGNOSTIC_DAMAGED_INPUT, 1, self->context.name, 0,
+                         "%s", error->message);
+  g_clear_pointer (&self->importer, sv_importer_free);
+}
+
+gboolean
+sv_tap_stream_read (SvTapStream *self, int timeout_ms)
+{
+  gssize len;
+
+  if (self->watch == 0 || poll (&(struct pollfd){ self->fd, POLLIN }, 1, timeout_ms) < 0)
+    return FALSE;
+  len = read (self->fd, self->block, sizeof self->block);
+  if (len == 0 || (len < 0 && errno != EAGAIN && errno != EINTR))
+    g_clear_handle_id (&self->watch, g_source_remove);
+  if (len <= 0)
+    return FALSE;
+  self->len = (gsize) len;
+  sv_collector_run (self->collector, import_block, self);
+  return TRUE;
+}
+
+static gboolean
+on_readable (int fd, GIOCondition condition, gpointer self)
+{
+  sv_tap_stream_read (self, 0);
+  return G_SOURCE_CONTINUE;
+}
+
+SvTapStream *
+sv_tap_stream_new (const char *name, int fd, SvCollector *collector, SvDestination *destination,
+                   SvTapWatcher watcher, gpointer data)
+{
+  SvTapStream *self = g_new0 (SvTapStream, 1);
+
+  self->sink.event = take_event;
+  self->destination = &destination->sink;
+  self->watcher = watcher;
+  self->watcher_data = data;
+  self->collector = collector;
+  /* As on a socket, the source keeps its name in the recording, and may have nothing to say. */
+  self->context = (SvReaderContext){ .name = name,
+                                     .source_name = name,
+                                     .transport = SV_TRANSPORT_SOCKET,
+                                     .sources = sv_collector_get_sources (collector),
+                                     .diagnostics = sv_collector_get_diagnostics (collector),
+                                     .sink = &self->sink };
+  self->importer = sv_importer_new (&self->context);
+  self->fd = fd;
+  g_unix_set_fd_nonblocking (fd, TRUE, NULL);
+#ifdef F_SETPIPE_SZ
+  fcntl (fd, F_SETPIPE_SZ, PIPE_SIZE);
+#endif
+  self->watch = g_unix_fd_add (fd, G_IO_IN, on_readable, self);
+  return self;
+}
+
+gboolean
+sv_tap_stream_has_ended (const SvTapStream *self)
+{
+  return self->watch == 0;
+}
+
+static void
+import_loss (gpointer data)
+{
+  SvTapStream *self = data;
+
+  self->destination->event (self->destination, self->loss);
+}
+
+void
+sv_tap_stream_add_loss (SvTapStream *self, guint64 count, const char *reason)
+{
+  g_autoptr (GString) contents = g_string_new ("{"), text = g_string_new (NULL);
+  SvText name = sv_text (self->context.name);
+  SvEvent loss = { sv_time_now (), SV_CLOCK_WALL, SV_KIND_LOSS, 0, name, name, sv_text ("") };
+
+  if (count > 0)
+    g_string_append_printf (contents, "\"count\":%" G_GUINT64_FORMAT ",", count);
+  sv_json_append_string (g_string_append (contents, "\"reason\":"), sv_text (reason));
+  loss.contents = sv_text (g_string_append_c (contents, '}')->str);
+  loss.source =
+      self->source != NULL ? self->source : sv_sources_add (self->context.sources, name.data, 0, NULL, NULL);
+  self->loss = &loss;
+  sv_collector_run (self->collector, import_loss, self);
+  self->loss = NULL;
+  sv_event_append_loss_text (&loss, text);
+  sv_diagnostics_report (self->context.diagnostics,
+                         count > 0 ? SV_DIAGNOSTIC_EVENTS_LOST : SV_DIAGNOSTIC_POSSIBLE_LOSS, MAX (count, 1),
+                         name.data, 0, "%s", text->str);
+}
+
+void
+sv_tap_stream_finish (SvTapStream *self)
+{
+  self->len = 0;
+  sv_collector_run (self->collector, import_block, self);
+  g_clear_handle_id (&self->watch, g_source_remove);
+  g_clear_pointer (&self->importer, sv_importer_free);
+  close (self->fd);
+  g_free (self);
+}
