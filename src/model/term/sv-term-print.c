@@ -40,8 +40,9 @@ are_printable_latin1 (SvText bytes)
 }
 
 static void
-append_quoted_char (GString *out, gunichar c, char quote)
+append_quoted_char (Printer *self, gunichar c, char quote)
 {
+  GString *out = self->out;
   static const char named[] = "\b\t\n\v\f\r\033\177", letters[] = "btnvfred";
   const char *name = c != 0 && c < 0x80 ? strchr (named, (int) c) : NULL;
 
@@ -50,7 +51,7 @@ append_quoted_char (GString *out, gunichar c, char quote)
     g_string_append_c (out, name != NULL ? letters[name - named] : (char) c);
   } else if (c > 0xFF) {
     g_string_append_printf (out, "\\x{%X}", c);
-  } else if (is_printable_latin1 (c)) {
+  } else if (is_printable_latin1 (c) && (c < 0x80 || !self->as_source)) {
     g_string_append_unichar (out, c);
   } else {
     g_string_append_printf (out, "\\%03o", c);
@@ -71,7 +72,7 @@ print_quoted_bytes (Printer *self, SvText bytes)
       at++;
     sv_text_append (self->out, sv_text_between (plain, at));
     if (at < stop)
-      append_quoted_char (self->out, (guchar) *at++, '"');
+      append_quoted_char (self, (guchar) *at++, '"');
   }
   g_string_append_c (self->out, '"');
   return TRUE;
@@ -123,8 +124,9 @@ is_name_char (gunichar c)
 }
 
 static void
-append_atom (GString *out, const SvTermHead *atom)
+append_atom (Printer *self, const SvTermHead *atom)
 {
+  GString *out = self->out;
   gboolean bare = atom->data.len > 0 && !is_reserved_word (atom->data), ascii = TRUE;
 
   for (const char *at = atom->data.data; bare && at < atom->next;) {
@@ -138,10 +140,11 @@ append_atom (GString *out, const SvTermHead *atom)
     sv_text_append (out, atom->data);
     return;
   }
+  bare &= !self->as_source;
   if (!bare)
     g_string_append_c (out, '\'');
   for (const char *at = atom->data.data; at < atom->next;)
-    append_quoted_char (out, sv_term_head_next_char (atom, &at), '\'');
+    append_quoted_char (self, sv_term_head_next_char (atom, &at), '\'');
   if (!bare)
     g_string_append_c (out, '\'');
 }
@@ -282,7 +285,7 @@ print_long_string (Printer *self, SvText list)
   for (SvText element; sv_term_iter_next (&iter, NULL, &element) && sv_term_get_int (element, &c);) {
     if (is_full (self))
       return NULL;
-    append_quoted_char (self->out, c, '"');
+    append_quoted_char (self, c, '"');
   }
   return close_with (self, sv_term_skip (list.data, self->end), '"');
 }
@@ -334,7 +337,7 @@ print_term (Printer *self, const char *at, guint depth)
     sv_term_append_float (self->out, sv_term_head_get_float (&head));
     break;
   case SV_TERM_ATOM:
-    append_atom (self->out, &head);
+    append_atom (self, &head);
     break;
   case SV_TERM_BINARY:
     return print_binary (self, &head);

@@ -73,5 +73,6 @@ gboolean sv_term_print (GString *out, SvText term, gsize max_bytes);
 /* Appends the characters of an atom, or of a printable string or binary, with no quotes or escapes. For
  * any other term, [] and <<>> included, appends nothing and returns FALSE. */
 gboolean sv_term_append_text (GString *out, SvText term);
-/* Appends Erlang source that evaluates to exactly @term, which must have passed sv_term_check(). */
+/* Appends Erlang source, in ASCII, that evaluates to exactly @term, which must have passed sv_term_check().
+ */
 void sv_term_append_source (GString *out, SvText term);
