@@ -64,7 +64,8 @@ fail_on_node({Node, already_started}) ->
 fail_on_node({Node, {undelivered, Count}}) ->
     fail(1, "~ts: ~b events did not reach a viewer", [Node, Count]);
 fail_on_node({Node, {cannot_load, _, _}}) ->
-    fail(1, "~ts cannot load code from OTP ~ts; run this with its release", [Node, erlang:system_info(otp_release)]);
+    fail(1, "~ts cannot load code from OTP ~ts; run this with its release",
+         [Node, erlang:system_info(otp_release)]);
 fail_on_node({Node, Problem}) ->
     fail(1, "~ts: ~tp", [Node, Problem]).
 
@@ -77,7 +78,8 @@ parse([Help | _], _, _) when Help =:= "-h"; Help =:= "--help" ->
     halt(0);
 parse(["--no-children" | Rest], Names, Options) ->
     parse(Rest, Names, Options#{children => false});
-parse(["--" ++ Flag | Rest], Names, Options) when Flag =:= "procs"; Flag =:= "dyntrace"; Flag =:= "connected" ->
+parse(["--" ++ Flag | Rest], Names, Options)
+  when Flag =:= "procs"; Flag =:= "dyntrace"; Flag =:= "connected" ->
     parse(Rest, Names, Options#{list_to_atom(Flag) => true});
 parse(["-" ++ _ = Option | Rest], Names, Options) ->
     case {string:split(Option, "="), Rest} of
@@ -152,9 +154,10 @@ connect([First | _] = Names, Options) ->
         {error, Reason} -> fail(1, "cannot start distribution: ~tp", [Reason])
     end,
     _ = [erlang:set_cookie(Cookie) || #{cookie := Cookie} <- [Options]],
-    Named = [reach(list_to_atom(case lists:member($@, Name) of true -> Name; false -> Name ++ "@" ++ Host end))
+    Named = [reach(list_to_atom(Name ++ [Char || not lists:member($@, Name), Char <- [$@ | Host]]))
              || Name <- Names],
-    Peers = [Peer || is_map_key(connected, Options), Node <- Named, Peer <- erpc:call(Node, erlang, nodes, [])],
+    Peers = [Peer || is_map_key(connected, Options), Node <- Named,
+                     Peer <- erpc:call(Node, erlang, nodes, [])],
     lists:usort(Named ++ lists:map(fun reach/1, Peers)).
 
 reach(Node) ->

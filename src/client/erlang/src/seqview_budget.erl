@@ -36,7 +36,7 @@ share(ViewerCount, #budget{cap = Cap}) ->
 is_shedding(#budget{is_shedding = Flag}) ->
     atomics:get(Flag, 1) =:= 1.
 
-%% For a process other than the tracer, which cannot look up while it is behind. Also returns the mailbox's length.
+%% Not for the tracer, which cannot look up while it is behind. Also returns the mailbox's length.
 -spec check(pid(), [atomics:atomics_ref()], budget()) -> {pressure(), non_neg_integer(), budget()}.
 check(Tracer, Backlogs, #budget{cap = Cap, pressure = Before} = Budget) ->
     {Length, Measured} = measure(Tracer, Budget),
@@ -53,7 +53,8 @@ check(Tracer, Backlogs, #budget{cap = Cap, pressure = Before} = Budget) ->
 
 measure(Tracer, #budget{measure_time = Due} = Budget) ->
     Now = erlang:monotonic_time(millisecond),
-    case process_info(Tracer, [message_queue_len | [Item || Now >= Due, Item <- [memory, total_heap_size]]]) of
+    Sizes = [Item || Now >= Due, Item <- [memory, total_heap_size]],
+    case process_info(Tracer, [message_queue_len | Sizes]) of
         [{_, Length}, {_, Bytes}, {_, HeapWords}] when Length > 0 ->
             Size = max(0, Bytes - HeapWords * erlang:system_info(wordsize)) div Length,
             {Length, Budget#budget{message_size = Size, measure_time = Now + Length div ?MESSAGES_PER_MS}};

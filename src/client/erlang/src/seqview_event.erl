@@ -16,7 +16,8 @@ classify({_, _, call, {_, Function, [Detail, _, _, _, _]}, _}) when ?IS_REPORT(F
     {default, if is_integer(Detail) -> max(0, min(Detail, 100)); true -> ?DEFAULT_DETAIL end};
 classify({_, _, call, {dyntrace, Function, _}, _}) when Function =:= spread_tag; Function =:= restore_tag ->
     hidden;
-classify({_, _, call, {dyntrace, Function, _}, _}) when Function =:= p; Function =:= pn; Function =:= put_tag ->
+classify({_, _, call, {dyntrace, Function, _}, _})
+  when Function =:= p; Function =:= pn; Function =:= put_tag ->
     {probes, ?DEFAULT_DETAIL};
 classify(Trace) ->
     case element(3, Trace) of

@@ -16,7 +16,8 @@ new() ->
 
 -spec refresh(names()) -> names().
 refresh(Names) ->
-    maps:merge(Names, maps:from_list([{Pid, Name} || Name <- registered(), Pid <- [whereis(Name)], is_pid(Pid)])).
+    Current = [{Pid, Name} || Name <- registered(), Pid <- [whereis(Name)], is_pid(Pid)],
+    maps:merge(Names, maps:from_list(Current)).
 
 -spec learn([{erlang:timestamp(), seqview_event:trace()}], names()) -> names().
 learn([{_, {_, Pid, register, Name, _}} | Rest], Names) -> learn(Rest, Names#{Pid => Name});

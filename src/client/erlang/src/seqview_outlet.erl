@@ -70,7 +70,8 @@ processes(#outlet{processes = Processes}) ->
 send_batch(_, #outlet{frames = []} = Outlet) ->
     Outlet;
 send_batch(Names, #outlet{sink = Sink, frames = Frames} = Outlet) ->
-    Batch = iolist_to_binary([[seqview_wire:name(Pid, Name) || {Pid, Name} <- Names] | lists:reverse(Frames)]),
+    NameFrames = [seqview_wire:name(Pid, Name) || {Pid, Name} <- Names],
+    Batch = iolist_to_binary([NameFrames | lists:reverse(Frames)]),
     atomics:add(Outlet#outlet.backlog, 1, byte_size(Batch)),
     Sink ! {batch, length(Frames), Batch},
     Outlet#outlet{frames = [], processes = #{}}.

@@ -10,6 +10,9 @@
 
 -export_type([patterns/0]).
 
+%% In OTP 25 the spec of erlang:trace_pattern/3 leaves out send and 'receive'.
+-dialyzer({[no_fail_call, no_return], [set_message_pattern/2]}).
+
 %% While this bit of the trace control word is set, no pattern matches.
 -define(PAUSE_BIT, (1 bsl 26)).
 -define(IS_RUNNING, {'=:=', {'band', {get_tcw}, ?PAUSE_BIT}, 0}).
@@ -40,14 +43,15 @@ add(#{report := Reporting, modules := Functions, applications := Applications} =
     Hooks = [{Module, find_hooks(Module)} || Module <- [seqview | Reporting]],
     Unmatched = [Call || Call <- Calls, set_local(Call, call_spec(What)) =:= 0]
         ++ lists:usort([{dyntrace, '_', '_'} || Probe <- Probes, set_local(Probe, ?PLAIN) =:= 0]),
-    Added = Patterns#patterns{hooks = lists:usort(Patterns#patterns.hooks ++ [H || {_, Hs} <- Hooks, H <- Hs]),
+    NewHooks = [Hook || {_, OfModule} <- Hooks, Hook <- OfModule],
+    Added = Patterns#patterns{hooks = lists:usort(Patterns#patterns.hooks ++ NewHooks),
                               calls = lists:usort(Patterns#patterns.calls ++ Calls ++ Probes)},
     set_hooks(Added),
     spare_hooks(Added),
     Complete = lists:foldl(fun set_message_pattern/2, Added, directions(What)),
     Warnings = [seqview_warning:new("there is no application ~tp with modules", [A]) || {A, []} <- Found]
         ++ [explain_miss(Module, "report_event/5 or trace_me/5") || {Module, []} <- Hooks]
-        ++ [explain_miss(Module, io_lib:format("~tw/~s", [F, format_arity(A)])) || {Module, F, A} <- Unmatched]
+        ++ [explain_miss(M, io_lib:format("~tw/~s", [F, format_arity(A)])) || {M, F, A} <- Unmatched]
         ++ set_flags(What, Own, Patterns#patterns.tracer),
     {Warnings, Complete}.
 
@@ -106,7 +110,8 @@ to_mfa({Module, Name}) -> {Module, Name, '_'};
 to_mfa(Module) -> {Module, '_', '_'}.
 
 find_hooks(Module) ->
-    [{Module, Name, 5} || Name <- ?HOOKS, erlang:trace_info({Module, Name, 5}, traced) =/= {traced, undefined}].
+    [{Module, Name, 5} || Name <- ?HOOKS,
+                          erlang:trace_info({Module, Name, 5}, traced) =/= {traced, undefined}].
 
 call_spec(#{msg_trigger := after_traced_call, msg := Directions}) ->
     [{'_', [?IS_RUNNING], [{exception_trace} | [{enable_trace, Direction} || Direction <- Directions]]}];
@@ -128,7 +133,8 @@ spare_hooks(#patterns{hooks = Hooks, calls = Calls}) ->
                 _ = set_local({Module, Name, 4}, false),
                 set_local(Hook, not lists:member(Hook, Hooks) andalso ?PLAIN)
             end,
-    lists:foreach(Spare, [Hook || Module <- lists:usort([M || {M, _, _} <- Calls]), Hook <- find_hooks(Module),
+    Modules = lists:usort([Module || {Module, _, _} <- Calls]),
+    lists:foreach(Spare, [Hook || Module <- Modules, Hook <- find_hooks(Module),
                                   erlang:trace_info(Hook, traced) =:= {traced, local}]).
 
 explain_miss(Module, Wanted) ->
@@ -171,7 +177,8 @@ set_flags(#{pids := Processes, children := WithChildren} = What, Own, Tracer) ->
     Flags = [set_on_spawn || WithChildren] ++ flags(What),
     Results = [{Process, flag_process(Pid, Flags, Tracer)}
                || Process <- Processes, Pid <- [find_process(Process)], not lists:member(Pid, Own)],
-    [seqview_warning:new("nothing matches: there is no process ~tp", [P]) || {P, {error, no_process}} <- Results]
+    [seqview_warning:new("nothing matches: there is no process ~tp", [P])
+     || {P, {error, no_process}} <- Results]
         ++ [seqview_warning:new("~tp is not traced, because it has another tracer", [P])
             || {P, {error, has_other_tracer}} <- Results].
 

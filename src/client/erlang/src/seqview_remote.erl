@@ -12,7 +12,8 @@
 modules() ->
     [seqview, seqview_address, seqview_budget, seqview_event, seqview_filter, seqview_json, seqview_link,
      seqview_names, seqview_options, seqview_outbox, seqview_outlet, seqview_patterns, seqview_remote,
-     seqview_router, seqview_session, seqview_sink, seqview_tags, seqview_tracer, seqview_warning, seqview_wire].
+     seqview_router, seqview_session, seqview_sink, seqview_tags, seqview_tracer, seqview_warning,
+     seqview_wire].
 
 -spec own_code() -> code().
 own_code() ->
@@ -22,11 +23,15 @@ own_code() ->
 -spec attach(nodes(), seqview:options(), code()) -> seqview:result().
 attach(Nodes, Options, Code) ->
     case {maps:get(keep, Options, false), seqview_options:for_start(maps:remove(keep, Options))} of
-        {Keep, _} when not is_boolean(Keep) -> {error, {bad_option, keep, Keep}};
-        {_, {error, _} = Error} -> Error;
-        {_, {ok, #{address := off}, _}} -> ok;
-        {true, {ok, Settings, What}} -> attach_each(to_list(Nodes), Settings, What, Code, []);
-        {false, {ok, Settings, What}} -> attach_each(to_list(Nodes), Settings#{owner => node()}, What, Code, [])
+        {Keep, _} when not is_boolean(Keep) ->
+            {error, {bad_option, keep, Keep}};
+        {_, {error, _} = Error} ->
+            Error;
+        {_, {ok, #{address := off}, _}} ->
+            ok;
+        {Keep, {ok, Settings, What}} ->
+            Owned = if Keep -> Settings; true -> Settings#{owner => node()} end,
+            attach_each(to_list(Nodes), Owned, What, Code, [])
     end.
 
 -spec detach(nodes()) -> seqview:result().

@@ -113,7 +113,8 @@ take(Trace, [Pid | _] = Processes, #router{outlets = Outlets, remaining = Remain
                 true ->
                     Sent = if Category =:= probes -> seqview_event:from_probe(Trace); true -> Trace end,
                     Added = seqview_outlet:add(Category, Tag, Sent, Processes, Outlet),
-                    Router#router{tags = Tags, outlets = Outlets#{Sink := Added}, remaining = count_down(Router)};
+                    Router#router{tags = Tags, outlets = Outlets#{Sink := Added},
+                                  remaining = count_down(Router)};
                 false ->
                     Router#router{tags = Tags}
             end;
@@ -154,6 +155,8 @@ follow(_, Router) ->
 
 inherit(Parent, Child, #router{routes = Routes} = Router) ->
     case Routes of
-        #{Parent := Sink} when not is_map_key(Child, Routes) -> Router#router{routes = Routes#{Child => Sink}};
-        #{} -> Router
+        #{Parent := Sink} when not is_map_key(Child, Routes) ->
+            Router#router{routes = Routes#{Child => Sink}};
+        #{} ->
+            Router
     end.

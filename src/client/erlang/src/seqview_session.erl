@@ -1,5 +1,5 @@
 %% The registered process that owns the tracer and the sinks. It sets what is traced, obeys the viewers, and
-%% watches the tracer's mailbox. Whatever takes long is waited for in the caller, so that the watch never lapses.
+%% watches the tracer's mailbox. It is the caller that waits for a viewer, so the watch goes on meanwhile.
 -module(seqview_session).
 -behaviour(gen_server).
 
@@ -29,7 +29,7 @@ start(#{address := off}, _) ->
     {ok, []};
 start(#{address := Address} = Settings, What) ->
     %% Loading them later would be traced, and would wait for a code server that may be.
-    lists:foreach(fun code:ensure_loaded/1, [queue, maps, lists, io_lib, io_lib_format | seqview_remote:modules()]),
+    lists:foreach(fun code:ensure_loaded/1, [queue, io_lib_format | seqview_remote:modules()]),
     case gen_server:start({local, seqview}, ?MODULE, Settings, [{spawn_opt, [{priority, high}]}]) of
         {ok, _} ->
             Absence = [seqview_warning:new("~ts: ~ts; events wait for a viewer there",
@@ -117,7 +117,8 @@ init(#{max_memory := Cap, filter := Filter} = Settings) ->
     Budget = seqview_budget:new(Cap),
     Tracer = seqview_tracer:start_link(Budget),
     Patterns = seqview_patterns:new(Tracer, seqview_filter:report_level(Filter)),
-    {ok, set_timer(idle, #session{settings = Settings, tracer = Tracer, patterns = Patterns, budget = Budget})}.
+    Session = #session{settings = Settings, tracer = Tracer, patterns = Patterns, budget = Budget},
+    {ok, set_timer(idle, Session)}.
 
 -spec handle_call(term(), gen_server:from(), #session{}) ->
     {reply, term(), #session{}} | {stop, normal, seqview:result(), stopped}.
@@ -177,12 +178,14 @@ handle_info(limit_reached, #session{patterns = Patterns} = Session) ->
 handle_info({command, Sink, Ticket, Command}, #session{viewers = Viewers} = Session)
   when is_map_key(Sink, Viewers) ->
     {noreply, obey(parse_command(Command), Sink, Ticket, Session)};
-handle_info({listening, Sink, IsListening}, #session{viewers = Viewers} = Session) when is_map_key(Sink, Viewers) ->
+handle_info({listening, Sink, IsListening}, #session{viewers = Viewers} = Session)
+  when is_map_key(Sink, Viewers) ->
     Changed = set_filter(Sink, {listening, IsListening}, Session),
     _ = IsListening orelse change([{tell, Sink, muted}], Changed),
     {noreply, Changed};
 handle_info({moved, Sink, Address}, #session{viewers = Viewers} = Session) when is_map_key(Sink, Viewers) ->
-    {noreply, Session#session{viewers = Viewers#{Sink := (map_get(Sink, Viewers))#viewer{address = Address}}}};
+    Moved = (map_get(Sink, Viewers))#viewer{address = Address},
+    {noreply, Session#session{viewers = Viewers#{Sink := Moved}}};
 handle_info({nodedown, _}, Session) ->
     {stop, normal, Session};
 handle_info({'EXIT', Pid, Reason}, #session{tracer = Tracer, viewers = Viewers} = Session)
@@ -226,8 +229,8 @@ finish(#session{tracer = Tracer, settings = Settings} = Session) ->
 await_sink(Sink, #session{viewers = Viewers}) ->
     {shutdown, Undelivered} = await_exit(Sink),
     #viewer{address = Address} = map_get(Sink, Viewers),
-    _ = Undelivered > 0 andalso
-        seqview_warning:warn("~ts: ~b events were not delivered", [seqview_address:format(Address), Undelivered]),
+    _ = Undelivered > 0 andalso seqview_warning:warn("~ts: ~b events were not delivered",
+                                                     [seqview_address:format(Address), Undelivered]),
     Undelivered.
 
 await_exit(Pid) ->
@@ -277,7 +280,7 @@ set_filter(Sink, Change, #session{viewers = Viewers} = Session) ->
     Changed.
 
 set_report_level(#session{viewers = Viewers, patterns = Patterns} = Session) ->
-    Level = lists:max([seqview_filter:report_level(Filter) || #viewer{filter = Filter} <- maps:values(Viewers)]),
+    Level = lists:max([seqview_filter:report_level(Viewer#viewer.filter) || Viewer <- maps:values(Viewers)]),
     Session#session{patterns = seqview_patterns:set_report_level(Level, Patterns)}.
 
 %%% The watch
@@ -292,4 +295,5 @@ watch(#session{tracer = Tracer, viewers = Viewers, is_paused = WasPaused} = Sess
     IsPaused = Pressure =:= paused,
     _ = IsPaused =/= WasPaused andalso seqview_patterns:pause(IsPaused),
     _ = IsPaused andalso not WasPaused andalso seqview_tracer:mark_gap(Tracer),
-    set_timer(if Length > 0 -> busy; true -> idle end, Session#session{budget = Budget, is_paused = IsPaused}).
+    Pace = if Length > 0 -> busy; true -> idle end,
+    set_timer(Pace, Session#session{budget = Budget, is_paused = IsPaused}).

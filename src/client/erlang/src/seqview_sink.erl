@@ -133,7 +133,8 @@ take_answer(other, Sink) ->
     Sink.
 
 add_waiter(Waiter, #sink{outbox = Outbox, waiters = Waiters} = Sink) ->
-    connect(Sink#sink{waiters = Waiters ++ [{seqview_outbox:last(Outbox), Waiter}], progress_time = now_ms()}).
+    Added = Waiters ++ [{seqview_outbox:last(Outbox), Waiter}],
+    connect(Sink#sink{waiters = Added, progress_time = now_ms()}).
 
 reply({Link, Id}, Result, Text, #sink{link = Link} = Sink) ->
     send(seqview_wire:message(sv_reply, #{id => Id, result => Result, message => Text}), Sink);
@@ -152,7 +153,8 @@ connect(Sink) ->
     Sink.
 
 greet(#sink{identity = Identity, outbox = Outbox} = Sink) ->
-    Members = Identity#{first_seq => seqview_outbox:sent(Outbox) + 1, handed_over => Sink#sink.is_handed_over},
+    Members = Identity#{first_seq => seqview_outbox:sent(Outbox) + 1,
+                        handed_over => Sink#sink.is_handed_over},
     send([seqview_wire:greeting(Members), seqview_wire:message(sv_state, Sink#sink.state)], Sink).
 
 note_accepted(Sink) ->
@@ -195,7 +197,8 @@ hand_over(Ticket, Address, Sink) ->
             Left = leave(?HANDOVER_PATIENCE_MS, reply(Ticket, done, <<>>, Sink)),
             greet(note_accepted(Left#sink{address = Address, link = Link}));
         {error, Problem} ->
-            reply(Ticket, open_failed, <<(seqview_address:format(Address))/binary, ": ", Problem/binary>>, Sink)
+            Text = <<(seqview_address:format(Address))/binary, ": ", Problem/binary>>,
+            reply(Ticket, open_failed, Text, Sink)
     end.
 
 introduce(Address, Identity) ->
@@ -229,7 +232,8 @@ write(#sink{outbox = Outbox} = Sink) ->
                 Sent -> write(Sent)
             end;
         none ->
-            case Sink#sink.phase =:= draining andalso seqview_outbox:sent(Outbox) =:= seqview_outbox:last(Outbox) of
+            HasSentAll = seqview_outbox:sent(Outbox) =:= seqview_outbox:last(Outbox),
+            case HasSentAll andalso Sink#sink.phase =:= draining of
                 true -> leave(?HANDOVER_PATIENCE_MS, Sink);
                 false -> Sink
             end

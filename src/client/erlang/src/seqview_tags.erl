@@ -88,7 +88,8 @@ to_tag(Data) ->
 depart(Key, Entry, #tags{newer_count = ?MAX_IN_FLIGHT, newer = Newer} = Tags) ->
     depart(Key, Entry, Tags#tags{older = Newer, newer = #{}, newer_count = 0});
 depart(Key, Entry, #tags{newer = Newer, newer_count = Count} = Tags) ->
-    Tags#tags{newer = Newer#{Key => queue:in(Entry, maps:get(Key, Newer, queue:new()))}, newer_count = Count + 1}.
+    Queue = queue:in(Entry, maps:get(Key, Newer, queue:new())),
+    Tags#tags{newer = Newer#{Key => Queue}, newer_count = Count + 1}.
 
 arrive(Key, Pid, #tags{older = Older, newer = Newer} = Tags) ->
     case claim(Key, Pid, Older) of
@@ -113,7 +114,10 @@ claim(Key, Pid, InFlight) ->
 %% A name or an alias may stand for any process.
 claim_first(Pid, Queue, Passed) ->
     case queue:out(Queue) of
-        {{value, {To, _} = Entry}, Rest} when is_pid(To), To =/= Pid -> claim_first(Pid, Rest, [Entry | Passed]);
-        {{value, {_, Tag}}, Rest} -> {Tag, lists:foldl(fun queue:in_r/2, Rest, Passed)};
-        {empty, _} -> none
+        {{value, {To, _} = Entry}, Rest} when is_pid(To), To =/= Pid ->
+            claim_first(Pid, Rest, [Entry | Passed]);
+        {{value, {_, Tag}}, Rest} ->
+            {Tag, lists:foldl(fun queue:in_r/2, Rest, Passed)};
+        {empty, _} ->
+            none
     end.

@@ -1,0 +1,1 @@
+import_sources += files('sv-node-events.c', 'sv-node-reader.c')
