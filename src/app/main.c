@@ -2,6 +2,7 @@
 #include "pcap/sv-dissector.h"
 #include "sv-diagram.h"
 #include "sv-error.h"
+#include "sv-view-options.h"
 #include "sv-widgets.h"
 #include "sv-window.h"
 

@@ -247,9 +247,8 @@ sv_canvas_take_rows (SvCanvas *self)
   SvRows *rows = sv_session_get_rows (self->session);
   g_autoptr (SvRows) before = self->rows;
   gboolean has_same_filters = sv_rows_continues (rows, before), did_overflow = get_max_x (self) > 0;
-  gboolean is_fresh = sv_snapshot_get_table (sv_rows_get_snapshot (rows)) !=
-                          sv_snapshot_get_table (sv_rows_get_snapshot (before)) ||
-                      sv_snapshot_get_n_events (sv_rows_get_snapshot (before)) == 0;
+  gboolean is_fresh =
+      !sv_rows_share_events (rows, before) || sv_snapshot_get_n_events (sv_rows_get_snapshot (before)) == 0;
   /* A file that is still coming in shows its start, until the user goes somewhere. */
   gboolean is_unread = is_fresh || (sv_session_is_loading (self->session) && self->viewport.y == 0 &&
                                     sv_session_get_selected (self->session) == SV_NO_EVENT);
@@ -261,7 +260,9 @@ sv_canvas_take_rows (SvCanvas *self)
   self->diagram.rows = self->rows = sv_rows_ref (rows);
   self->diagram.axis = sv_session_get_axis (self->session);
   measure_viewport (self);
-  if (!is_fresh)
+  /* Other rules number the actors differently. */
+  if (sv_snapshot_get_table (sv_rows_get_snapshot (rows)) ==
+      sv_snapshot_get_table (sv_rows_get_snapshot (before)))
     carry_over_x (self, before);
   if (is_adrift || (!has_same_filters && (did_overflow || get_max_x (self) > 0)))
     fit_lanes (self);

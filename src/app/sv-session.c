@@ -82,7 +82,8 @@ start_work (SvSession *self, Worker *worker, Work work, GTaskThreadFunc run, GAs
 static gboolean
 share_events (const SvSnapshot *a, const SvSnapshot *b)
 {
-  return sv_snapshot_get_table (a) == sv_snapshot_get_table (b);
+  return sv_snapshot_get_table (sv_snapshot_get_recorded (a)) ==
+         sv_snapshot_get_table (sv_snapshot_get_recorded (b));
 }
 
 static void update_hits (SvSession *self);

@@ -132,38 +132,7 @@ step_detail (GSimpleAction *action, GVariant *direction, gpointer session)
 static void
 show_everything (GSimpleAction *action, GVariant *unused, gpointer session)
 {
-  SvViewSpec *spec = sv_session_get_spec (session);
-  GPtrArray *lists[] = { spec->actors, spec->unlisted, spec->focus, spec->exclude };
-
-  /* The order of the lanes is no filter, so it stays. */
-  for (guint i = 0; i < spec->actors->len; i++)
-    sv_name_list_set (spec->pin, spec->actors->pdata[i], TRUE);
-  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
-    g_ptr_array_set_size (lists[i], 0);
-  spec->detail = SV_MAX_DETAIL;
-  spec->hide_actions = FALSE;
-  g_clear_pointer (&spec->tag, g_free);
-  sv_session_apply_spec (session);
-}
-
-static SvText
-get_selected_tag (SvSession *session)
-{
-  SvEvent event = { 0 };
-
-  if (sv_session_get_selected (session) != SV_NO_EVENT)
-    sv_snapshot_get_event (get_snapshot (session), sv_session_get_selected (session), &event);
-  return event.tag;
-}
-
-static void
-toggle_tag (GSimpleAction *action, GVariant *unused, gpointer session)
-{
-  SvViewSpec *spec = sv_session_get_spec (session);
-  SvText tag = get_selected_tag (session);
-  g_autofree char *before = spec->tag;
-
-  spec->tag = sv_text_is (tag, before) ? NULL : sv_text_dup (tag);
+  sv_view_spec_clear_filters (sv_session_get_spec (session));
   sv_session_apply_spec (session);
 }
 
@@ -264,7 +233,7 @@ update_states (GActionMap *actions)
   g_simple_action_set_enabled (find (actions, "cycle-time"), has_times);
   g_simple_action_set_enabled (find (actions, "mark"),
                                has_times && sv_session_get_selected (session) != SV_NO_EVENT);
-  g_simple_action_set_enabled (find (actions, "tag"), get_selected_tag (session).len > 0);
+
   g_simple_action_set_enabled (find (actions, "partner"), get_partner (session) != SV_NO_EVENT);
 }
 
@@ -288,7 +257,7 @@ sv_view_actions_new (SvSession *session)
     { "cycle-time", cycle_time },
     { "mark", toggle_mark },
     { "partner", go_to_partner },
-    { "tag", toggle_tag },
+
     { "go-to-event", go_to_event, "t" },
   };
   GActionMap *actions = G_ACTION_MAP (g_simple_action_group_new ());

@@ -98,17 +98,23 @@ sv_inputs_load (SvInputs *self, char **paths, SvReadMode mode, GError **error)
 SvRows *
 sv_inputs_filter (SvInputs *self, const SvViewSpec *spec)
 {
-  g_autoptr (GPtrArray) warnings = sv_view_spec_check_names (spec, self->snapshot);
+  SvRows *rows = sv_rows_new (self->snapshot, spec, NULL, NULL);
+  g_autoptr (GPtrArray) warnings = sv_view_spec_check_names (spec, sv_rows_get_snapshot (rows));
 
   for (guint i = 0; i < warnings->len && sv_snapshot_get_n_events (self->snapshot) > 0; i++)
     sv_command_warn ("%s", (char *) warnings->pdata[i]);
-  return sv_rows_new (self->snapshot, spec, NULL, NULL);
+  if (sv_rows_get_problem (rows) != NULL) {
+    sv_command_warn ("%s", sv_rows_get_problem (rows));
+    self->has_failed = TRUE;
+  }
+  return rows;
 }
 
 int
 sv_inputs_conclude (SvInputs *self)
 {
-  return sv_command_conclude (sv_document_get_collector (self->document), self->is_strict);
+  return sv_command_conclude (sv_document_get_collector (self->document), self->is_strict) ||
+         self->has_failed;
 }
 
 void

@@ -4,6 +4,7 @@
 #include "sv-document.h"
 #include "sv-error.h"
 #include "sv-rows.h"
+#include "sv-view-options.h"
 
 #define SV_PROGRAM "seqview-cli"
 #define SV_EXIT_USAGE 2
@@ -31,6 +32,7 @@ int sv_command_conclude (SvCollector *collector, gboolean is_strict);
 typedef struct {
   char *unit;
   gboolean is_strict;
+  gboolean has_failed; /* the view could not be applied to every event */
   SvDocument *document;
   SvSnapshot *snapshot;
 } SvInputs;

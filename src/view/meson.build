@@ -1,8 +1,15 @@
+subdir('filter')
+
 view_dep = declare_dependency(
   link_with: static_library('sv-view',
-    'sv-lanes.c', 'sv-row-set.c', 'sv-rows.c', 'sv-search.c', 'sv-spans.c', 'sv-time-axis.c', 'sv-view-spec.c',
-    dependencies: [store_dep, gio_dep],
+    filter_sources,
+    'sv-call-scope.c', 'sv-folding.c', 'sv-grouping.c', 'sv-lanes.c', 'sv-lives.c', 'sv-pause.c',
+    'sv-projection.c', 'sv-repeats.c', 'sv-rewriter.c', 'sv-row-set.c', 'sv-rows.c', 'sv-rules.c',
+    'sv-search.c', 'sv-sieve.c', 'sv-spans.c', 'sv-template.c', 'sv-time-axis.c', 'sv-view-file.c',
+    'sv-view-options.c', 'sv-view-settings.c', 'sv-view-spec.c',
+    include_directories: 'filter',
+    dependencies: [store_dep, gio_dep, filter_dependencies],
   ),
-  include_directories: '.',
+  include_directories: ['.', 'filter'],
   dependencies: [store_dep, gio_dep],
 )

@@ -16,6 +16,14 @@ struct _SvRowSet {
   guint64 tallies[SV_N_TALLIES];
 };
 
+void
+sv_block_mark_kinds (const SvTable *table, const SvBlock *block, guint kinds, guint64 *bits)
+{
+  for (guint i = 0; i < block->count; i++)
+    if (G_UNLIKELY (kinds >> sv_table_get_kind (table, sv_block_get (block, i)) & 1))
+      bits[i / 64] |= (guint64) 1 << i % 64;
+}
+
 /* Both sets list their blocks in the same order, so *@cursor only moves forward. */
 static const Entry *
 find_unchanged (const SvRowSet *previous, guint *cursor, const SvBlock *block)
@@ -96,6 +104,20 @@ const guint64 *
 sv_row_set_get_bits (const SvRowSet *self, guint block)
 {
   return self->entries[block].result->bits;
+}
+
+guint64
+sv_row_set_count_common (const SvRowSet *self, const SvRowSet *other)
+{
+  for (guint i = 0; i < self->n_entries; i++) {
+    const Entry *entry = &self->entries[i];
+
+    if (i == other->n_entries || !sv_block_is_same (&entry->block, &other->entries[i].block) ||
+        memcmp (sv_row_set_get_bits (self, i), sv_row_set_get_bits (other, i), sizeof entry->result->bits) !=
+            0)
+      return entry->first_row;
+  }
+  return self->count;
 }
 
 static const Entry *
@@ -187,7 +209,7 @@ has_in_arrival_order (const SvRowSet *self, SvEventId event)
 {
   SvPlace place = sv_snapshot_find (self->snapshot, SV_ORDER_ARRIVAL, (SvTimeKey){ .id = event });
 
-  return (sv_row_set_get_bits (self, place.block)[place.offset / 64] >> place.offset % 64 & 1) != 0;
+  return sv_bits_has (sv_row_set_get_bits (self, place.block), place.offset);
 }
 
 guint64

@@ -7,12 +7,27 @@
 #include <gio/gio.h>
 
 #define SV_BITMAP_WORDS (SV_BLOCK_SIZE / 64)
-#define SV_N_TALLIES 4
+#define SV_N_TALLIES 7
 
 typedef struct {
   guint64 bits[SV_BITMAP_WORDS];
   guint tallies[SV_N_TALLIES]; /* for the test's own use; summed over the set */
 } SvBlockResult;
+
+static inline gboolean
+sv_bits_has (const guint64 *bits, guint offset)
+{
+  return (bits[offset / 64] >> offset % 64 & 1) != 0;
+}
+
+static inline void
+sv_bits_clear (guint64 *bits, guint offset)
+{
+  bits[offset / 64] &= ~((guint64) 1 << offset % 64);
+}
+
+/* Sets the bits of the events in @block whose kinds have their bits in @kinds. */
+void sv_block_mark_kinds (const SvTable *table, const SvBlock *block, guint kinds, guint64 *bits);
 
 /* Sets the bits of the events in @block that belong. @result starts as zeros. */
 typedef void (*SvBlockTest) (const SvBlock *block, guint index, SvBlockResult *result, gpointer data);
@@ -28,6 +43,8 @@ void sv_row_set_free (SvRowSet *self);
 guint64 sv_row_set_get_count (const SvRowSet *self);
 guint64 sv_row_set_get_tally (const SvRowSet *self, guint tally);
 const guint64 *sv_row_set_get_bits (const SvRowSet *self, guint block);
+/* How many rows at the start are known to be the same in both sets, which are of one table. */
+guint64 sv_row_set_count_common (const SvRowSet *self, const SvRowSet *other);
 /* Fills @events from @first_row on, and returns how many there were, up to @max. */
 guint sv_row_set_get_events (const SvRowSet *self, guint64 first_row, SvEventId *events, guint max);
 SvEventId sv_row_set_get_event (const SvRowSet *self, guint64 row);

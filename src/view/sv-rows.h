@@ -2,16 +2,11 @@
  * read it. */
 #pragma once
 
+#include "sv-folding.h"
 #include "sv-lanes.h"
+#include "sv-lives.h"
+#include "sv-sieve.h"
 #include "sv-spans.h"
-
-/* A hidden event counts under the first reason that applies. */
-typedef enum {
-  SV_HIDDEN_BY_TAG,
-  SV_HIDDEN_BY_DETAIL,
-  SV_HIDDEN_BY_ACTORS,
-  SV_HIDDEN_AS_ACTION,
-} SvHiddenReason;
 
 /* All that a diagram needs to know about one row. */
 typedef struct {
@@ -21,30 +16,49 @@ typedef struct {
   guint32 from_lane, to_lane;
   guint32 from_actor, to_actor;
   SvEventId partner;
-  gint64 elapsed; /* since the partner, for a return or a receive where both have a clock; else -1 */
+  /* What the row tells the length of, where both ends have a clock; else -1. That is the time since the
+   * partner for a return or a receive, until the receive for a send if receives are hidden, or that of a
+   * fold. */
+  gint64 elapsed;
+  const SvFold *fold;   /* if the row stands for one */
+  const SvFold *opened; /* the opened fold of repeats that it lies in */
 } SvRow;
 
 typedef struct _SvRows SvRows;
 
-/* @previous may be NULL. Where its filters are the same, only new events are looked at. Returns NULL if
- * cancelled. */
+/* Reads the recorded events of @snapshot. @previous may be NULL. Where its filters are the same, only new
+ * events are looked at. Returns NULL if cancelled. */
 SvRows *sv_rows_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvRows *previous,
                      GCancellable *cancellable);
+/* The events that pass in @self, with nothing folded: what saving a view's events goes through. */
+SvRows *sv_rows_new_in_arrival_order (const SvRows *self, GCancellable *cancellable);
 SvRows *sv_rows_ref (SvRows *self);
 void sv_rows_unref (SvRows *self);
 
+/* The events as the view's rules make them. */
 SvSnapshot *sv_rows_get_snapshot (const SvRows *self);
 const SvViewSpec *sv_rows_get_spec (const SvRows *self);
+/* The events that have a row. */
 const SvRowSet *sv_rows_get_set (const SvRows *self);
+/* Those, and the ones that are folded away. */
+const SvRowSet *sv_rows_get_passing (const SvRows *self);
+const SvFolding *sv_rows_get_folding (const SvRows *self);
+const SvLives *sv_rows_get_lives (const SvRows *self);
 const SvLanes *sv_rows_get_lanes (const SvRows *self);
 const SvSpans *sv_rows_get_spans (const SvRows *self);
 guint64 sv_rows_get_count (const SvRows *self);
-/* Whether @self shows all that @earlier did and only adds new events. */
+/* Whether both are of one recording, so that an id means the same event in both. */
+gboolean sv_rows_share_events (const SvRows *self, const SvRows *other);
+/* Whether @self has the filters of @earlier, over the same events or more. */
 gboolean sv_rows_continues (const SvRows *self, const SvRows *earlier);
+/* Whether, besides, the events of @earlier read and pass as they did. */
+gboolean sv_rows_only_adds (const SvRows *self, const SvRows *earlier);
 gboolean sv_rows_is_actor_listed (const SvRows *self, guint32 actor);
 guint64 sv_rows_count_hidden (const SvRows *self, SvHiddenReason reason);
 /* "8,310 of 13,083 events shown · 3,569 above detail 80 · 1,204 filtered out by actor" */
 char *sv_rows_describe (const SvRows *self);
+/* Why a filter or a rule could not be applied to some events, or NULL. */
+const char *sv_rows_get_problem (const SvRows *self);
 
 void sv_rows_get_row (const SvRows *self, SvEventId id, SvRow *row);
 
@@ -57,5 +71,7 @@ typedef struct {
 } SvRowIter;
 
 gboolean sv_row_iter_next (SvRowIter *iter, SvRow *row);
+/* SV_NO_EVENT at the end. */
+SvEventId sv_row_iter_next_id (SvRowIter *iter);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvRows, sv_rows_unref)

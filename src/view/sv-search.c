@@ -195,7 +195,7 @@ static void
 search_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer data)
 {
   Search *search = data;
-  const guint64 *shown = sv_row_set_get_bits (sv_rows_get_set (search->rows), index);
+  const guint64 *shown = sv_row_set_get_bits (sv_rows_get_passing (search->rows), index);
 
   for (guint i = 0; i < block->count; i++)
     if ((shown[i / 64] >> i % 64 & 1) != 0 && matches_stored_event (search, sv_block_get (block, i)))
@@ -213,7 +213,7 @@ sv_hits_new (SvRows *rows, const char *needle, const SvHits *previous, GCancella
   Search search = { rows,        sv_snapshot_get_table (snapshot), matcher, actor_verdicts, label_verdicts,
                     cat_verdicts };
   gboolean continues =
-      previous != NULL && g_str_equal (previous->needle, needle) && sv_rows_continues (rows, previous->rows);
+      previous != NULL && g_str_equal (previous->needle, needle) && sv_rows_only_adds (rows, previous->rows);
   SvRowSet *set = sv_row_set_new (snapshot, sv_rows_get_spec (rows)->order, continues ? previous->set : NULL,
                                   search_block, &search, cancellable);
   SvHits *self;

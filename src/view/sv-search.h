@@ -11,7 +11,7 @@ void sv_matcher_free (SvMatcher *self);
 gboolean sv_matcher_matches_text (SvMatcher *self, SvText text);
 gboolean sv_matcher_matches_event (SvMatcher *self, const SvEvent *event);
 
-/* The rows that match. Immutable. */
+/* The events that pass the filters and match, folded away or not. Immutable. */
 typedef struct _SvHits SvHits;
 
 /* @previous may be NULL. Where it is for the same search, only new events are looked at. Returns NULL if

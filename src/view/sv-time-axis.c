@@ -121,7 +121,7 @@ find_index (const SvRows *rows, const char *text, GError **error)
 
   if (!g_ascii_string_to_unsigned (g_strstrip (digits), 10, 1, MAX (n_events, 1), &index, NULL))
     sv_fail (error, SV_ERROR_USAGE, "Indexes run from 1 to %" G_GUINT64_FORMAT, n_events);
-  else if (!sv_row_set_find (sv_rows_get_set (rows), index, &row))
+  else if (!sv_row_set_find (sv_rows_get_passing (rows), index, &row))
     sv_fail (error, SV_ERROR_USAGE, "The filters hide event %" G_GUINT64_FORMAT, index);
   else
     return index;
@@ -201,6 +201,7 @@ sv_time_axis_find (SvTimeAxis self, const SvRows *rows, const char *text, GError
 {
   const SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
   SvTimeRange range = sv_snapshot_get_time_range (snapshot);
+  const SvRowSet *passing = sv_rows_get_passing (rows);
   g_autofree char *typed = g_strstrip (g_strdup (text));
   gint64 ts;
 
@@ -215,6 +216,6 @@ sv_time_axis_find (SvTimeAxis self, const SvRows *rows, const char *text, GError
              "Type a time such as 12.4, 350 ms or 14:05:09.25, or an index such as #1200");
     return SV_NO_EVENT;
   }
-  return sv_row_set_get_event (sv_rows_get_set (rows), MIN (sv_row_set_find_time (sv_rows_get_set (rows), ts),
-                                                            sv_rows_get_count (rows) - 1));
+  return sv_row_set_get_event (passing,
+                               MIN (sv_row_set_find_time (passing, ts), sv_row_set_get_count (passing) - 1));
 }

@@ -1,19 +1,39 @@
 #include "sv-view-spec.h"
 
-#include "sv-error.h"
-
-#define MAX_QUOTED_NAME 80
-
-static const struct {
-  const char *option;
-  gsize offset;
-} lists[] = {
-  { "--actors", offsetof (SvViewSpec, actors) },   { "--focus", offsetof (SvViewSpec, focus) },
-  { "--exclude", offsetof (SvViewSpec, exclude) }, { "--pin", offsetof (SvViewSpec, pin) },
-  { NULL, offsetof (SvViewSpec, unlisted) },
+static const gsize name_lists[] = {
+  offsetof (SvViewSpec, actors),  offsetof (SvViewSpec, unlisted),       offsetof (SvViewSpec, focus),
+  offsetof (SvViewSpec, exclude), offsetof (SvViewSpec, hidden_sources), offsetof (SvViewSpec, pin),
 };
+/* All but the last list are filters. */
+#define N_FILTER_LISTS (G_N_ELEMENTS (name_lists) - 1)
+#define NAME_LIST(spec, index) G_STRUCT_MEMBER (GPtrArray *, spec, name_lists[index])
 
-#define LIST(spec, index) G_STRUCT_MEMBER (GPtrArray *, spec, lists[index].offset)
+static const char *const grouping_names[] = { "actor", "module", "node" };
+
+static void
+clear_offset (gpointer data)
+{
+  g_free (((SvClockOffset *) data)->source);
+}
+
+static void
+clear_bookmark (gpointer data)
+{
+  g_free (((SvBookmark *) data)->note);
+}
+
+static void
+add_empty_lists (SvViewSpec *self)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (name_lists); i++)
+    NAME_LIST (self, i) = g_ptr_array_new_with_free_func (g_free);
+  self->folded_calls = g_array_new (FALSE, FALSE, sizeof (SvEventId));
+  self->opened_folds = g_array_new (FALSE, FALSE, sizeof (SvEventId));
+  self->offsets = g_array_new (FALSE, FALSE, sizeof (SvClockOffset));
+  self->bookmarks = g_array_new (FALSE, FALSE, sizeof (SvBookmark));
+  g_array_set_clear_func (self->offsets, clear_offset);
+  g_array_set_clear_func (self->bookmarks, clear_bookmark);
+}
 
 SvViewSpec *
 sv_view_spec_new (void)
@@ -21,15 +41,8 @@ sv_view_spec_new (void)
   SvViewSpec *self = g_new0 (SvViewSpec, 1);
 
   self->detail = SV_MAX_DETAIL;
-  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
-    LIST (self, i) = g_ptr_array_new_with_free_func (g_free);
+  add_empty_lists (self);
   return self;
-}
-
-static gpointer
-copy_name (gconstpointer name, gpointer unused)
-{
-  return g_strdup (name);
 }
 
 SvViewSpec *
@@ -37,19 +50,68 @@ sv_view_spec_copy (const SvViewSpec *self)
 {
   SvViewSpec *copy = g_memdup2 (self, sizeof *self);
 
-  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
-    LIST (copy, i) = g_ptr_array_copy (LIST (self, i), copy_name, NULL);
-  copy->tag = g_strdup (self->tag);
+  add_empty_lists (copy);
+  for (guint i = 0; i < G_N_ELEMENTS (name_lists); i++)
+    for (guint j = 0; j < NAME_LIST (self, i)->len; j++)
+      g_ptr_array_add (NAME_LIST (copy, i), g_strdup (NAME_LIST (self, i)->pdata[j]));
+  g_array_append_vals (copy->folded_calls, self->folded_calls->data, self->folded_calls->len);
+  g_array_append_vals (copy->opened_folds, self->opened_folds->data, self->opened_folds->len);
+  for (guint i = 0; i < self->offsets->len; i++) {
+    const SvClockOffset *offset = &g_array_index (self->offsets, SvClockOffset, i);
+
+    sv_view_spec_set_offset (copy, offset->source, offset->ns);
+  }
+  for (guint i = 0; i < self->bookmarks->len; i++) {
+    const SvBookmark *bookmark = &g_array_index (self->bookmarks, SvBookmark, i);
+
+    sv_view_spec_set_bookmark (copy, bookmark->event, bookmark->note);
+  }
+  copy->where = self->where != NULL ? sv_filter_ref (self->where) : NULL;
+  copy->rules = self->rules != NULL ? sv_rules_ref (self->rules) : NULL;
   return copy;
 }
 
 void
 sv_view_spec_free (SvViewSpec *self)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
-    g_ptr_array_unref (LIST (self, i));
-  g_free (self->tag);
+  for (guint i = 0; i < G_N_ELEMENTS (name_lists); i++)
+    g_ptr_array_unref (NAME_LIST (self, i));
+  g_array_unref (self->folded_calls);
+  g_array_unref (self->opened_folds);
+  g_array_unref (self->offsets);
+  g_array_unref (self->bookmarks);
+  g_clear_pointer (&self->where, sv_filter_unref);
+  g_clear_pointer (&self->rules, sv_rules_unref);
   g_free (self);
+}
+
+void
+sv_view_spec_assign (SvViewSpec *self, const SvViewSpec *other)
+{
+  g_autoptr (SvViewSpec) copy = sv_view_spec_copy (other);
+  SvViewSpec old = *self;
+
+  *self = *copy;
+  *copy = old;
+}
+
+static gboolean
+offsets_are_equal (const GArray *a, const GArray *b)
+{
+  for (guint i = 0; i < MIN (a->len, b->len); i++) {
+    const SvClockOffset *x = &g_array_index (a, SvClockOffset, i), *y = &g_array_index (b, SvClockOffset, i);
+
+    if (x->ns != y->ns || !g_str_equal (x->source, y->source))
+      return FALSE;
+  }
+  return a->len == b->len;
+}
+
+gboolean
+sv_view_spec_has_same_events (const SvViewSpec *a, const SvViewSpec *b)
+{
+  return a->rules == b->rules && a->grouping == b->grouping && a->no_join == b->no_join &&
+         offsets_are_equal (a->offsets, b->offsets);
 }
 
 static gboolean
@@ -64,10 +126,154 @@ lists_are_equal (const GPtrArray *a, const GPtrArray *b)
 gboolean
 sv_view_spec_has_same_rows (const SvViewSpec *a, const SvViewSpec *b)
 {
-  return a->detail == b->detail && a->stubs == b->stubs && a->hide_actions == b->hide_actions &&
-         a->order == b->order && g_strcmp0 (a->tag, b->tag) == 0 && lists_are_equal (a->actors, b->actors) &&
-         lists_are_equal (a->unlisted, b->unlisted) && lists_are_equal (a->focus, b->focus) &&
-         lists_are_equal (a->exclude, b->exclude);
+  for (guint i = 0; i < N_FILTER_LISTS; i++)
+    if (!lists_are_equal (NAME_LIST (a, i), NAME_LIST (b, i)))
+      return FALSE;
+  return sv_view_spec_has_same_events (a, b) && a->detail == b->detail && a->stubs == b->stubs &&
+         a->hide_actions == b->hide_actions && a->hide_receives == b->hide_receives && a->where == b->where &&
+         a->call == b->call && a->call_depth == b->call_depth && a->order == b->order;
+}
+
+void
+sv_view_spec_clear_filters (SvViewSpec *self)
+{
+  for (guint i = 0; i < self->actors->len; i++)
+    sv_name_list_set (self->pin, self->actors->pdata[i], TRUE);
+  for (guint i = 0; i < N_FILTER_LISTS; i++)
+    g_ptr_array_set_size (NAME_LIST (self, i), 0);
+  self->detail = SV_MAX_DETAIL;
+  self->hide_actions = self->hide_receives = FALSE;
+  self->call = SV_NO_EVENT;
+  sv_view_spec_set_where (self, NULL);
+}
+
+void
+sv_view_spec_forget_events (SvViewSpec *self)
+{
+  self->call = SV_NO_EVENT;
+  g_array_set_size (self->folded_calls, 0);
+  g_array_set_size (self->opened_folds, 0);
+  g_array_set_size (self->bookmarks, 0);
+}
+
+void
+sv_view_spec_set_where (SvViewSpec *self, SvFilter *where)
+{
+  SvFilter *old = self->where;
+
+  self->where = where != NULL ? sv_filter_ref (where) : NULL;
+  g_clear_pointer (&old, sv_filter_unref);
+}
+
+void
+sv_view_spec_set_rules (SvViewSpec *self, SvRules *rules)
+{
+  SvRules *old = self->rules;
+
+  self->rules = rules != NULL ? sv_rules_ref (rules) : NULL;
+  g_clear_pointer (&old, sv_rules_unref);
+}
+
+gboolean
+sv_source_is_named (const SvSource *source, const char *name)
+{
+  g_autoptr (GString) description = g_string_new (NULL);
+
+  sv_source_append_description (source, description);
+  return g_str_equal (source->name, name) || g_str_equal (description->str, name);
+}
+
+gboolean
+sv_view_spec_hides_source (const SvViewSpec *self, const SvSource *source)
+{
+  for (guint i = 0; i < self->hidden_sources->len; i++)
+    if (sv_source_is_named (source, self->hidden_sources->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* The latest entry counts, so one for a single process can follow one for all of its name. */
+gint64
+sv_view_spec_get_offset (const SvViewSpec *self, const SvSource *source)
+{
+  for (guint i = self->offsets->len; i-- > 0;)
+    if (sv_source_is_named (source, g_array_index (self->offsets, SvClockOffset, i).source))
+      return g_array_index (self->offsets, SvClockOffset, i).ns;
+  return 0;
+}
+
+void
+sv_view_spec_set_offset (SvViewSpec *self, const char *source, gint64 ns)
+{
+  SvClockOffset offset = { g_strdup (source), ns };
+
+  for (guint i = self->offsets->len; i-- > 0;)
+    if (g_str_equal (g_array_index (self->offsets, SvClockOffset, i).source, offset.source))
+      g_array_remove_index (self->offsets, i);
+  g_array_append_val (self->offsets, offset);
+  if (ns == 0 && self->offsets->len == 1)
+    g_array_set_size (self->offsets, 0);
+}
+
+/* For arrays whose elements start with an id, and are sorted by it. */
+static gboolean
+find_id (const GArray *list, gsize element_size, SvEventId id, guint *index)
+{
+  guint low = 0, high = list->len;
+  gboolean is_found = FALSE;
+
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    SvEventId there = G_STRUCT_MEMBER (SvEventId, list->data, middle * element_size);
+
+    is_found |= there == id;
+    if (there < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  *index = low;
+  return is_found;
+}
+
+const char *
+sv_view_spec_get_bookmark (const SvViewSpec *self, SvEventId event)
+{
+  guint index;
+
+  return find_id (self->bookmarks, sizeof (SvBookmark), event, &index)
+             ? g_array_index (self->bookmarks, SvBookmark, index).note
+             : NULL;
+}
+
+void
+sv_view_spec_set_bookmark (SvViewSpec *self, SvEventId event, const char *note)
+{
+  SvBookmark bookmark = { event, g_strdup (note) };
+  guint index;
+
+  if (find_id (self->bookmarks, sizeof (SvBookmark), event, &index))
+    g_array_remove_index (self->bookmarks, index);
+  if (bookmark.note != NULL)
+    g_array_insert_val (self->bookmarks, index, bookmark);
+}
+
+const char *
+sv_grouping_get_name (SvGrouping grouping)
+{
+  return grouping_names[grouping];
+}
+
+gboolean
+sv_grouping_from_name (const char *name, SvGrouping *grouping)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (grouping_names); i++) {
+    if (g_ascii_strcasecmp (name, grouping_names[i]) == 0) {
+      *grouping = i;
+      return TRUE;
+    }
+  }
+  return FALSE;
 }
 
 gboolean
@@ -89,108 +295,23 @@ sv_name_list_set (GPtrArray *list, const char *name, gboolean is_member)
   }
 }
 
-static gboolean
-parse_list (const char *option, const char *value, gpointer data, GError **error)
+gboolean
+sv_id_list_has (const GArray *list, SvEventId id)
 {
-  g_autoptr (GString) name = g_string_new (NULL);
-  guint index = 0;
+  guint index;
 
-  while (g_strcmp0 (lists[index].option, option) != 0)
-    index++;
-  for (const char *at = value;; at++) {
-    if (*at != ',' && *at != '\0') {
-      at += at[0] == '\\' && at[1] == ',';
-      g_string_append_c (name, *at);
-      continue;
-    }
-    if (name->len == 0 || !g_utf8_validate (name->str, -1, NULL))
-      return sv_fail (error, SV_ERROR_USAGE, "%s takes names with commas between them, such as fred,bob",
-                      option);
-    sv_name_list_set (LIST (data, index), name->str, TRUE);
-    g_string_truncate (name, 0);
-    if (*at == '\0')
-      return TRUE;
-  }
+  return find_id (list, sizeof id, id, &index);
 }
 
-static gboolean
-parse_number (const char *option, const char *value, guint min, guint max, guint *result, GError **error)
+void
+sv_id_list_set (GArray *list, SvEventId id, gboolean is_member)
 {
-  guint64 number;
+  guint index;
 
-  if (!g_ascii_string_to_unsigned (value, 10, min, max, &number, NULL))
-    return sv_fail (error, SV_ERROR_USAGE, "%s takes a number from %u to %u, not \"%s\"", option, min, max,
-                    value);
-  *result = (guint) number;
-  return TRUE;
-}
-
-static gboolean
-parse_detail (const char *option, const char *value, gpointer data, GError **error)
-{
-  return parse_number (option, value, 0, SV_MAX_DETAIL, &((SvViewSpec *) data)->detail, error);
-}
-
-static gboolean
-parse_max_actors (const char *option, const char *value, gpointer data, GError **error)
-{
-  return parse_number (option, value, 1, SV_MAX_ACTORS, &((SvViewSpec *) data)->max_actors, error);
-}
-
-static gboolean
-parse_order (const char *option, const char *value, gpointer data, GError **error)
-{
-  ((SvViewSpec *) data)->order = g_str_equal (value, "arrival") ? SV_ORDER_ARRIVAL : SV_ORDER_EVENT;
-  return g_str_equal (value, "arrival") || g_str_equal (value, "event") ||
-         sv_fail (error, SV_ERROR_USAGE, "%s is event or arrival, not \"%s\"", option, value);
-}
-
-GOptionGroup *
-sv_view_spec_get_options (SvViewSpec *self)
-{
-  /* As "file names", names reach us byte for byte, whatever the locale. */
-  const int raw = G_OPTION_FLAG_FILENAME;
-  const GOptionEntry entries[] = {
-    { "detail", 0, 0, G_OPTION_ARG_CALLBACK, parse_detail, "Only events with detail up to N (default 100)",
-      "N" },
-    { "actors", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "Only these lanes, in this order", "A,B" },
-    { "stubs", 0, 0, G_OPTION_ARG_NONE, &self->stubs, "Also show events with only one end listed" },
-    { "focus", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "Only events that touch one of these", "A,B" },
-    { "exclude", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "No events that touch one of these", "A,B" },
-    { "pin", 0, raw, G_OPTION_ARG_CALLBACK, parse_list, "These lanes first", "A,B" },
-    { "max-actors", 0, 0, G_OPTION_ARG_CALLBACK, parse_max_actors, "Later lanes share one \"others\" lane",
-      "N" },
-    { "hide-actions", 0, 0, G_OPTION_ARG_NONE, &self->hide_actions, "Hide events from an actor to itself" },
-    { "order", 0, 0, G_OPTION_ARG_CALLBACK, parse_order, "By time (the default) or as received",
-      "event|arrival" },
-    { NULL },
-  };
-  GOptionGroup *group = g_option_group_new ("view", "View options:", "Show view options", self, NULL);
-
-  g_option_group_add_entries (group, entries);
-  return group;
-}
-
-GPtrArray *
-sv_view_spec_check_names (const SvViewSpec *self, const SvSnapshot *snapshot)
-{
-  g_autoptr (GHashTable) unknown = g_hash_table_new (g_str_hash, g_str_equal);
-  GPtrArray *warnings = g_ptr_array_new_with_free_func (g_free);
-
-  for (guint i = 0; lists[i].option != NULL; i++)
-    for (guint j = 0; j < LIST (self, i)->len; j++)
-      g_hash_table_add (unknown, LIST (self, i)->pdata[j]);
-  for (guint32 actor = 0; actor < sv_snapshot_get_n_actors (snapshot) && g_hash_table_size (unknown) > 0;
-       actor++)
-    g_hash_table_remove (unknown, sv_snapshot_get_actor_name (snapshot, actor));
-
-  for (guint i = 0; lists[i].option != NULL; i++) {
-    for (guint j = 0; j < LIST (self, i)->len; j++) {
-      g_autofree char *name = sv_text_to_display (sv_text (LIST (self, i)->pdata[j]), MAX_QUOTED_NAME);
-
-      if (g_hash_table_contains (unknown, LIST (self, i)->pdata[j]))
-        g_ptr_array_add (warnings, g_strdup_printf ("%s: no actor is named \"%s\"", lists[i].option, name));
-    }
-  }
-  return warnings;
+  if (find_id (list, sizeof id, id, &index) == is_member)
+    return;
+  if (is_member)
+    g_array_insert_val (list, index, id);
+  else
+    g_array_remove_index (list, index);
 }

@@ -1,32 +1,90 @@
 /* What a view shows: the VIEW options, which the window and every command share. */
 #pragma once
 
-#include "sv-snapshot.h"
+#include "sv-filter.h"
+#include "sv-rules.h"
 
-/* The lists hold actors' names, and are never NULL. */
+typedef enum {
+  SV_GROUP_ACTOR,
+  SV_GROUP_MODULE,
+  SV_GROUP_NODE,
+
+} SvGrouping;
+
+/* @source is a name or a description: see sv_source_is_named(). */
 typedef struct {
+  char *source;
+  gint64 ns;
+} SvClockOffset;
+
+typedef struct {
+  SvEventId event;
+  char *note; /* may be empty */
+} SvBookmark;
+
+/* The lists are never NULL. Actors are named as the rules leave them. */
+typedef struct {
+  /* How events are read. */
+  SvRules *rules; /* may be NULL */
+  SvGrouping grouping;
+  gboolean no_join;
+  GArray *offsets; /* of SvClockOffset */
+
+  /* Which of them pass. */
   guint detail;
   GPtrArray *actors;   /* if not empty: only these lanes, in this order */
   GPtrArray *unlisted; /* actors taken off the list; unlike @actors, this lets new ones in */
-  GPtrArray *focus, *exclude, *pin;
-  char *tag; /* if not NULL: only the events that carry it */
-  gboolean stubs, hide_actions;
-  guint max_actors; /* 0 for no limit */
+  GPtrArray *focus, *exclude, *hidden_sources;
+  gboolean stubs, hide_actions, hide_receives;
+  SvFilter *where;  /* may be NULL */
+  SvEventId call;   /* if set: only this call and what happens in it */
+  guint call_depth; /* 0 for no limit */
   SvOrder order;
+
+  /* How those are laid out. */
+  GPtrArray *pin;
+  guint max_actors; /* 0 for no limit */
+  gboolean fold;
+  GArray *folded_calls, *opened_folds; /* sorted ids; a fold of repeats goes by its first event */
+  GArray *bookmarks;                   /* of SvBookmark, sorted by event */
 } SvViewSpec;
 
 SvViewSpec *sv_view_spec_new (void);
 SvViewSpec *sv_view_spec_copy (const SvViewSpec *self);
 void sv_view_spec_free (SvViewSpec *self);
-/* Whether the two let the same events through in the same order. Their lanes may differ. */
+/* Makes @self a copy of @other. */
+void sv_view_spec_assign (SvViewSpec *self, const SvViewSpec *other);
+/* Whether the two give every event the same actors, label, detail and time. */
+gboolean sv_view_spec_has_same_events (const SvViewSpec *a, const SvViewSpec *b);
+/* Whether they also let the same ones pass, in the same order. Their lanes and folds may differ. */
 gboolean sv_view_spec_has_same_rows (const SvViewSpec *a, const SvViewSpec *b);
-/* The options that fill @self, which must outlive the group. */
-GOptionGroup *sv_view_spec_get_options (SvViewSpec *self);
-/* A warning for each name in the spec that no actor in @snapshot has. */
-GPtrArray *sv_view_spec_check_names (const SvViewSpec *self, const SvSnapshot *snapshot);
+/* Lets every event pass, and keeps the order of the lanes. */
+void sv_view_spec_clear_filters (SvViewSpec *self);
+/* For when the events are gone, and their ids will mean others. */
+void sv_view_spec_forget_events (SvViewSpec *self);
+
+/* Both take a reference of their own. The argument may be NULL. */
+void sv_view_spec_set_where (SvViewSpec *self, SvFilter *where);
+void sv_view_spec_set_rules (SvViewSpec *self, SvRules *rules);
+
+gboolean sv_view_spec_hides_source (const SvViewSpec *self, const SvSource *source);
+gint64 sv_view_spec_get_offset (const SvViewSpec *self, const SvSource *source);
+void sv_view_spec_set_offset (SvViewSpec *self, const char *source, gint64 ns);
+/* Whether @name is the source's name, or its description: "kitchen, pid 4121". */
+gboolean sv_source_is_named (const SvSource *source, const char *name);
+
+/* NULL if @event has no bookmark. */
+const char *sv_view_spec_get_bookmark (const SvViewSpec *self, SvEventId event);
+/* A @note of NULL removes it. */
+void sv_view_spec_set_bookmark (SvViewSpec *self, SvEventId event, const char *note);
+
+const char *sv_grouping_get_name (SvGrouping grouping);
+gboolean sv_grouping_from_name (const char *name, SvGrouping *grouping);
 
 gboolean sv_name_list_has (const GPtrArray *list, const char *name);
 /* Appends @name if it is missing, or removes it. */
 void sv_name_list_set (GPtrArray *list, const char *name, gboolean is_member);
+gboolean sv_id_list_has (const GArray *list, SvEventId id);
+void sv_id_list_set (GArray *list, SvEventId id, gboolean is_member);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvViewSpec, sv_view_spec_free)

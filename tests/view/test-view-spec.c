@@ -1,4 +1,4 @@
-#include "sv-view-spec.h"
+#include "sv-view-options.h"
 
 /* NULL if the options are refused. */
 static SvViewSpec *

@@ -1,0 +1,76 @@
+#include "sv-lives.h"
+
+#define BATCH_SIZE 256
+
+struct _SvLives {
+  SvSnapshot *snapshot;
+  SvOrder order;
+  SvRowSet *milestones;
+  GArray *lives; /* by actor, up to the last that has a milestone */
+};
+
+static void
+find_milestones (const SvBlock *block, guint index, SvBlockResult *result, gpointer table)
+{
+  sv_block_mark_kinds (table, block, 1 << SV_KIND_SPAWN | 1 << SV_KIND_EXIT, result->bits);
+}
+
+static void
+take_milestone (SvLives *self, SvEventId id)
+{
+  const SvChunk *chunk = sv_table_get_chunk (sv_snapshot_get_table (self->snapshot), id);
+  guint slot = sv_chunk_slot (id);
+  gboolean is_spawn = sv_chunk_get_kind (chunk, slot) == SV_KIND_SPAWN;
+  guint32 actor = is_spawn ? chunk->to[slot] : chunk->from[slot];
+  SvLife *life;
+
+  if (actor >= self->lives->len)
+    g_array_set_size (self->lives, actor + 1);
+  life = &g_array_index (self->lives, SvLife, actor);
+  /* An actor that exits first was there before the trace began. */
+  if (is_spawn && life->spawn == SV_NO_EVENT && life->exit == SV_NO_EVENT)
+    life->spawn = id;
+  life->exit = is_spawn ? SV_NO_EVENT : id;
+}
+
+SvLives *
+sv_lives_new (SvSnapshot *snapshot, SvOrder order, const SvLives *previous, GCancellable *cancellable)
+{
+  const SvTable *table = sv_snapshot_get_table (snapshot);
+  gboolean continues = previous != NULL && previous->order == order &&
+                       sv_snapshot_get_table (previous->snapshot) == table &&
+                       sv_snapshot_get_n_events (previous->snapshot) <= sv_snapshot_get_n_events (snapshot);
+  SvRowSet *milestones = sv_row_set_new (snapshot, order, continues ? previous->milestones : NULL,
+                                         find_milestones, (gpointer) table, cancellable);
+  SvEventId ids[BATCH_SIZE];
+  SvLives *self;
+
+  if (milestones == NULL)
+    return NULL;
+  self = g_new (SvLives, 1);
+  *self = (SvLives){ sv_snapshot_ref (snapshot), order, milestones };
+  if (continues && sv_row_set_get_count (previous->milestones) == sv_row_set_get_count (milestones)) {
+    self->lives = g_array_ref (previous->lives);
+    return self;
+  }
+  self->lives = g_array_new (FALSE, TRUE, sizeof (SvLife));
+  for (guint64 row = 0; row < sv_row_set_get_count (milestones); row += BATCH_SIZE)
+    for (guint i = 0, count = sv_row_set_get_events (milestones, row, ids, BATCH_SIZE); i < count; i++)
+      take_milestone (self, ids[i]);
+  return self;
+}
+
+void
+sv_lives_free (SvLives *self)
+{
+  g_array_unref (self->lives);
+  sv_row_set_free (self->milestones);
+  sv_snapshot_unref (self->snapshot);
+  g_free (self);
+}
+
+SvLife
+sv_lives_get (const SvLives *self, guint32 actor)
+{
+  return actor < self->lives->len ? g_array_index (self->lives, SvLife, actor) : (SvLife){ 0 };
+}

@@ -1,0 +1,18 @@
+/* When each actor is spawned and when it exits. Immutable, and the same for every filter. */
+#pragma once
+
+#include "sv-row-set.h"
+
+/* SV_NO_EVENT where the trace does not tell. Of a name that is used again, these are the first spawn and
+ * the last exit. */
+typedef struct {
+  SvEventId spawn, exit;
+} SvLife;
+
+typedef struct _SvLives SvLives;
+
+/* @previous may be NULL, or any earlier result. Returns NULL if cancelled. */
+SvLives *sv_lives_new (SvSnapshot *snapshot, SvOrder order, const SvLives *previous,
+                       GCancellable *cancellable);
+void sv_lives_free (SvLives *self);
+SvLife sv_lives_get (const SvLives *self, guint32 actor);

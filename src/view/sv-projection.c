@@ -1,0 +1,158 @@
+#include "sv-projection.h"
+
+#include "sv-rewriter.h"
+
+/* The overlays, which a line of projections shares and extends. Times come first, so that events are paired
+ * by their recorded actors. */
+typedef struct {
+  GMutex lock;
+  SvViewSpec *spec;
+  SvOverlay *times;     /* NULL without offsets */
+  SvRewriter *rewriter; /* NULL without grouping and rules */
+  guint64 n_events;
+  gboolean is_spoilt;
+} Lens;
+
+struct _SvProjection {
+  Lens *lens; /* NULL if the view changes nothing */
+  SvSnapshot *snapshot;
+  char *problem;
+};
+
+typedef struct {
+  gint64 *offsets; /* by source */
+  GCancellable *cancellable;
+} Shift;
+
+static void
+shift_event (SvTable *table, SvChunk *chunk, SvEventId id, gpointer data)
+{
+  gint64 offset = ((Shift *) data)->offsets[chunk->source[sv_chunk_slot (id)]];
+  gint64 *ts = &chunk->ts[sv_chunk_slot (id)];
+
+  if (__builtin_add_overflow (sv_table_get_ts (table->base, id), offset, ts))
+    *ts = offset < 0 ? G_MININT64 : G_MAXINT64;
+}
+
+static gboolean
+is_shift_cancelled (gpointer data)
+{
+  return g_cancellable_is_cancelled (((Shift *) data)->cancellable);
+}
+
+static SvSnapshot *
+shift_times (Lens *lens, SvSnapshot *recorded, GCancellable *cancellable)
+{
+  SvSources *sources = sv_snapshot_get_table (recorded)->sources;
+  guint32 count = sv_sources_get_count (sources);
+  g_autofree gint64 *offsets = g_new (gint64, count + 1);
+
+  for (guint32 i = 0; i < count; i++)
+    offsets[i] = sv_view_spec_get_offset (lens->spec, sv_sources_get (sources, i));
+  if (lens->times == NULL)
+    lens->times = sv_overlay_new (recorded, SV_OVERLAY_TIMES);
+  return sv_overlay_extend (lens->times, recorded, shift_event, &(Shift){ offsets, cancellable },
+                            is_shift_cancelled);
+}
+
+/* Sets nothing if it is cancelled, or if the lens has moved on past @recorded. */
+static void
+look_through (SvProjection *self, SvSnapshot *recorded, GCancellable *cancellable)
+{
+  Lens *lens = self->lens;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lens->lock);
+  g_autoptr (SvSnapshot) shifted = NULL;
+
+  if (lens->is_spoilt || lens->n_events > sv_snapshot_get_n_events (recorded))
+    return;
+  lens->n_events = sv_snapshot_get_n_events (recorded);
+  shifted =
+      lens->spec->offsets->len > 0 ? shift_times (lens, recorded, cancellable) : sv_snapshot_ref (recorded);
+  if (shifted == NULL || sv_rewriter_get_columns (lens->spec) == 0) {
+    self->snapshot = g_steal_pointer (&shifted);
+    return;
+  }
+  if (lens->rewriter == NULL)
+    lens->rewriter = sv_rewriter_new (shifted, lens->spec);
+  self->snapshot = sv_rewriter_extend (lens->rewriter, shifted, cancellable);
+  lens->is_spoilt = self->snapshot == NULL;
+  if (self->snapshot != NULL)
+    self->problem = g_strdup (sv_rewriter_get_problem (lens->rewriter));
+}
+
+static void
+lens_clear (gpointer data)
+{
+  Lens *lens = data;
+
+  g_clear_pointer (&lens->rewriter, sv_rewriter_free);
+  g_clear_pointer (&lens->times, sv_overlay_free);
+  sv_view_spec_free (lens->spec);
+  g_mutex_clear (&lens->lock);
+}
+
+static void
+lens_unref (Lens *lens)
+{
+  g_atomic_rc_box_release_full (lens, lens_clear);
+}
+
+static void
+follow_on (SvProjection *self, const SvProjection *previous, SvSnapshot *recorded, GCancellable *cancellable)
+{
+  self->lens = g_atomic_rc_box_acquire (previous->lens);
+  if (sv_snapshot_get_n_events (previous->snapshot) == sv_snapshot_get_n_events (recorded)) {
+    self->snapshot = sv_snapshot_ref (previous->snapshot);
+    self->problem = g_strdup (previous->problem);
+  } else if (sv_rewriter_is_final (self->lens->spec)) {
+    look_through (self, recorded, cancellable);
+  }
+}
+
+SvProjection *
+sv_projection_new (SvSnapshot *recorded, const SvViewSpec *spec, const SvProjection *previous,
+                   GCancellable *cancellable)
+{
+  SvProjection *self = g_new0 (SvProjection, 1);
+
+  if (spec->offsets->len == 0 && sv_rewriter_get_columns (spec) == 0) {
+    self->snapshot = sv_snapshot_ref (recorded);
+    return self;
+  }
+  if (previous != NULL && previous->lens != NULL &&
+      sv_view_spec_has_same_events (previous->lens->spec, spec) &&
+      sv_snapshot_get_table (sv_snapshot_get_recorded (previous->snapshot)) ==
+          sv_snapshot_get_table (recorded))
+    follow_on (self, previous, recorded, cancellable);
+  if (self->snapshot == NULL && !g_cancellable_is_cancelled (cancellable)) {
+    g_clear_pointer (&self->lens, lens_unref);
+    self->lens = g_atomic_rc_box_new0 (Lens);
+    g_mutex_init (&self->lens->lock);
+    self->lens->spec = sv_view_spec_copy (spec);
+    look_through (self, recorded, cancellable);
+  }
+  if (self->snapshot == NULL)
+    g_clear_pointer (&self, sv_projection_free);
+  return self;
+}
+
+void
+sv_projection_free (SvProjection *self)
+{
+  g_clear_pointer (&self->snapshot, sv_snapshot_unref);
+  g_clear_pointer (&self->lens, lens_unref);
+  g_free (self->problem);
+  g_free (self);
+}
+
+SvSnapshot *
+sv_projection_get_snapshot (const SvProjection *self)
+{
+  return self->snapshot;
+}
+
+const char *
+sv_projection_get_problem (const SvProjection *self)
+{
+  return self->problem;
+}

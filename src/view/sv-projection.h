@@ -1,0 +1,17 @@
+/* A snapshot's events as a view reads them: with its clock offsets, grouping and rules. The stored events
+ * stay as they are. Immutable. */
+#pragma once
+
+#include "sv-view-spec.h"
+
+typedef struct _SvProjection SvProjection;
+
+/* @previous may be NULL. Where it reads events the same way, only new ones are looked at. Returns NULL if
+ * cancelled. */
+SvProjection *sv_projection_new (SvSnapshot *recorded, const SvViewSpec *spec, const SvProjection *previous,
+                                 GCancellable *cancellable);
+void sv_projection_free (SvProjection *self);
+/* The recorded snapshot itself, if the view changes nothing. */
+SvSnapshot *sv_projection_get_snapshot (const SvProjection *self);
+/* Why a rule could not be applied to some events, or NULL. */
+const char *sv_projection_get_problem (const SvProjection *self);

@@ -1,0 +1,34 @@
+/* Decides which events pass a view's filters, a block at a time. For one thread. */
+#pragma once
+
+#include "sv-row-set.h"
+#include "sv-view-spec.h"
+
+/* A hidden event counts under the first reason that applies. */
+typedef enum {
+  SV_HIDDEN_BY_DETAIL,
+  SV_HIDDEN_BY_ACTORS,
+  SV_HIDDEN_AS_ACTION,
+  SV_HIDDEN_BY_SOURCE,
+  SV_HIDDEN_AS_RECEIVE,
+  SV_HIDDEN_BY_CALL,
+  SV_HIDDEN_BY_FILTER,
+} SvHiddenReason;
+
+typedef struct _SvSieve SvSieve;
+
+/* Borrows its arguments. @wants_lane has a byte for each actor, and is set for the listed ends of each event
+ * that passes. */
+SvSieve *sv_sieve_new (const SvSnapshot *snapshot, const SvViewSpec *spec, guint8 *wants_lane,
+                       GCancellable *cancellable);
+void sv_sieve_free (SvSieve *self);
+/* An SvBlockTest. Its tallies go by SvHiddenReason. */
+void sv_sieve_test_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer sieve);
+/* A byte for each actor: whether it is on the actor list. */
+guint8 *sv_sieve_list_actors (const SvSieve *self);
+/* Why the filter could not judge some events, or NULL. */
+char *sv_sieve_describe_problem (const SvSieve *self);
+/* Whether an event's verdict stays the same, whatever events come after it. */
+gboolean sv_sieve_is_final (const SvViewSpec *spec);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvSieve, sv_sieve_free)

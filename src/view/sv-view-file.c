@@ -1,0 +1,315 @@
+#include "sv-view-file.h"
+
+#include "sv-error.h"
+#include "sv-json-scan.h"
+#include "sv-json.h"
+#include "sv-view-settings.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define VERSION 1
+#define MAX_SIZE SV_MAX_RECORD_SIZE
+
+typedef struct {
+  SvViewSpec *spec;
+  SvJsonScan scan;
+  guint line; /* of what is being read */
+  GString *key, *compact, *text;
+} Parser;
+
+static gboolean
+read_bookmark (SvViewSpec *spec, SvText json, GError **error)
+{
+  SvJsonIter members = sv_json_iterate (json);
+  g_autoptr (GString) note = g_string_new (NULL);
+  gboolean is_known = sv_json_is_object (json);
+  guint64 index = 0;
+
+  for (SvText key, value; is_known && sv_json_iter_next (&members, &key, &value);) {
+    if (sv_text_is_caseless (key, "\"index\""))
+      is_known = sv_text_to_uint (sv_json_unquote (value), &index);
+    else if ((is_known = sv_text_is_caseless (key, "\"note\"")) && !sv_text_is (value, "null"))
+      sv_json_append_text (note, value);
+  }
+  if (!is_known || index == 0)
+    return sv_fail (error, SV_ERROR_USAGE, "a bookmark is written {\"index\": 12, \"note\": \"text\"}");
+  sv_view_spec_set_bookmark (spec, index, note->str);
+  return TRUE;
+}
+
+static gboolean
+read_rule (SvViewSpec *spec, SvText json, GError **error)
+{
+  g_autoptr (SvRules) rules = sv_rules_add (spec->rules, json, error);
+
+  if (rules != NULL)
+    sv_view_spec_set_rules (spec, rules);
+  return rules != NULL;
+}
+
+static gboolean
+refuse_key (const char *key, GError **error)
+{
+  g_autoptr (GString) known = g_string_new (NULL);
+
+  for (const SvSetting *setting = sv_settings_list (); setting->name != NULL; setting++)
+    g_string_append_printf (known, "%s, ", setting->name);
+  return sv_fail (error, SV_ERROR_USAGE, "a view has no \"%.80s\"; it has %srules and bookmarks", key,
+                  g_strdelimit (known->str, "-", '_'));
+}
+
+/* @json is a member's value, or one element of it. */
+static gboolean
+read_value (Parser *self, SvText json, GError **error)
+{
+  const char *key = self->key->str;
+  const SvSetting *setting = sv_setting_find (key);
+
+  g_string_set_size (self->compact, json.len);
+  json = (SvText){ self->compact->str, sv_json_compact (json, self->compact->str) };
+  sv_json_append_text (g_string_truncate (self->text, 0), json);
+  if (sv_text_is (json, "null"))
+    return TRUE;
+  if (g_str_equal (key, "rules"))
+    return read_rule (self->spec, json, error);
+  if (g_str_equal (key, "bookmarks"))
+    return read_bookmark (self->spec, json, error);
+  if (g_str_equal (key, "version"))
+    return g_ascii_strtod (self->text->str, NULL) <= VERSION ||
+           sv_fail (error, SV_ERROR_USAGE, "this view is from a later seqview (version %s); update seqview",
+                    self->text->str);
+  if (setting == NULL)
+    return refuse_key (key, error);
+  if (sv_json_is_container (json))
+    return sv_fail (error, SV_ERROR_USAGE, "\"%s\" takes plain values, not objects or nested lists", key);
+  if (sv_setting_apply (setting, self->spec, self->text->str, error))
+    return TRUE;
+  g_prefix_error (error, setting->type == SV_SETTING_FILTER ? "\"%s\": " : "\"%s\" ", key);
+  return FALSE;
+}
+
+/* The functions below step through text whose syntax has been checked, to know each value's line. */
+static const char *
+take_value (Parser *self, const char *at, GError **error)
+{
+  const char *end;
+
+  self->line = self->scan.n_newlines + 1;
+  end = sv_json_scan_value (&self->scan, at, SV_JSON_MAX_DEPTH);
+  return read_value (self, sv_text_between (at, end), error) ? end : NULL;
+}
+
+static const char *
+skip_comma (Parser *self, const char *at)
+{
+  at = sv_json_scan_space (&self->scan, at);
+  return sv_json_scan_space (&self->scan, at + (*at == ','));
+}
+
+static gboolean
+take_members (Parser *self, const char *at, GError **error)
+{
+  for (at = sv_json_scan_space (&self->scan, at + 1); *at != '}'; at = skip_comma (self, at)) {
+    SvText key = { 0 };
+
+    at = sv_json_scan_key (&self->scan, at, &key);
+    sv_json_append_text (g_string_truncate (self->key, 0), key);
+    g_string_ascii_down (self->key);
+    if (*at != '[') {
+      if ((at = take_value (self, at, error)) == NULL)
+        return FALSE;
+      continue;
+    }
+    for (at = sv_json_scan_space (&self->scan, at + 1); *at != ']'; at = skip_comma (self, at))
+      if ((at = take_value (self, at, error)) == NULL)
+        return FALSE;
+    at++;
+  }
+  return TRUE;
+}
+
+static gboolean
+take_view (Parser *self, const char *text, gsize len, GError **error)
+{
+  const char *start = sv_json_scan_space (&self->scan, text), *end;
+  SvJsonScan check = self->scan;
+
+  self->line = self->scan.n_newlines + 1;
+  if (*start != '{')
+    return sv_fail (error, SV_ERROR_USAGE, "a view is a JSON object, such as {\"detail\": 50}");
+  if ((end = sv_json_scan_value (&check, start, SV_JSON_MAX_DEPTH)) != NULL &&
+      sv_json_scan_space (&check, end) != text + len)
+    check.error = "more text follows the view's closing brace";
+  if (check.error == NULL)
+    return take_members (self, start, error);
+  self->line = check.n_newlines + 1;
+  return sv_fail (error, SV_ERROR_USAGE, "%s",
+                  check.error_at == text + len ? "the file is cut short" : check.error);
+}
+
+/* Editors on Windows save with a byte-order mark, and some as UTF-16. */
+static GString *
+decode (const char *bytes, gsize len)
+{
+  gboolean is_utf16 = len >= 2 && (memcmp (bytes, "\xFF\xFE", 2) == 0 || memcmp (bytes, "\xFE\xFF", 2) == 0);
+  gsize utf8_len = 0;
+  g_autofree char *utf8 =
+      is_utf16 ? g_convert (bytes, (gssize) len, "UTF-8", "UTF-16", NULL, &utf8_len, NULL) : NULL;
+  GString *text =
+      utf8 != NULL ? g_string_new_len (utf8, (gssize) utf8_len) : g_string_new_len (bytes, (gssize) len);
+
+  return g_str_has_prefix (text->str, "\xEF\xBB\xBF") ? g_string_erase (text, 0, 3) : text;
+}
+
+gboolean
+sv_view_file_parse (SvViewSpec *spec, const char *bytes, gsize len, const char *name, GError **error)
+{
+  static const char padding[SV_JSON_PADDING] = { 0 };
+  g_autoptr (SvViewSpec) changed = sv_view_spec_copy (spec);
+  g_autoptr (GString) text = decode (bytes, len);
+  g_autoptr (GString) key = g_string_new (NULL);
+  g_autoptr (GString) compact = g_string_new (NULL);
+  g_autoptr (GString) value = g_string_new (NULL);
+  Parser parser = { changed, .line = 1, .key = key, .compact = compact, .text = value };
+  const char *invalid;
+
+  len = text->len;
+  g_string_append_len (text, padding, sizeof padding);
+  if (!g_utf8_validate_len (text->str, len, &invalid)) {
+    for (const char *at = text->str; at < invalid; at++)
+      parser.line += *at == '\n';
+    sv_fail (error, SV_ERROR_USAGE, "this is not UTF-8; save the file as UTF-8");
+  } else if (take_view (&parser, text->str, len, error)) {
+    sv_view_spec_assign (spec, changed);
+    return TRUE;
+  }
+  g_prefix_error (error, "%s:%u: ", name, parser.line);
+  return FALSE;
+}
+
+gboolean
+sv_view_file_load (SvViewSpec *spec, const char *path, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+  g_autofree char *bytes = g_malloc (MAX_SIZE + 1);
+  FILE *file = fopen (path, "re");
+  gsize len;
+  int failure;
+
+  if (file == NULL)
+    return sv_fail_with_errno (error, "%s", name);
+  len = fread (bytes, 1, MAX_SIZE + 1, file);
+  failure = ferror (file) ? errno : 0;
+  fclose (file);
+  if (failure != 0)
+    return sv_fail (error, SV_ERROR_FAILED, "%s: %s", name, g_strerror (failure));
+  if (len > MAX_SIZE)
+    return sv_fail (error, SV_ERROR_USAGE, "%s: a view is at most 16 MiB; is this a trace?", name);
+  return sv_view_file_parse (spec, bytes, len, name, error);
+}
+
+/* Every member and element ends in a comma; closing takes the last one back. */
+static GString *
+open_member (GString *out, const char *name)
+{
+  g_autofree char *key = g_strdelimit (g_strdup (name), "-", '_');
+
+  g_string_append_printf (out, "\n  \"%s\": ", key);
+  return out;
+}
+
+static void
+append_text_member (GString *out, const char *name, const char *text)
+{
+  sv_json_append_string (open_member (out, name), sv_text (text));
+  g_string_append_c (out, ',');
+}
+
+static GString *
+open_element (GString *out, const char *name, guint index)
+{
+  if (index == 0)
+    g_string_append_c (open_member (out, name), '[');
+  return g_string_append (out, index == 0 ? "\n    " : ",\n    ");
+}
+
+static void
+close_list (GString *out, guint count)
+{
+  if (count > 0)
+    g_string_append (out, "\n  ],");
+}
+
+static void
+append_offsets (GString *out, const char *name, const GArray *offsets)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < offsets->len; i++) {
+    g_string_printf (text, "%s=", g_array_index (offsets, SvClockOffset, i).source);
+    sv_offset_append (text, g_array_index (offsets, SvClockOffset, i).ns);
+    sv_json_append_string (open_element (out, name, i), sv_text (text->str));
+  }
+  close_list (out, offsets->len);
+}
+
+static void
+append_setting (GString *out, const SvSetting *setting, const SvViewSpec *spec, const SvViewSpec *defaults)
+{
+  gconstpointer member = G_STRUCT_MEMBER_P (spec, setting->offset);
+  const char *name = setting->name;
+
+  if (setting->type == SV_SETTING_NAMES) {
+    const GPtrArray *names = *(GPtrArray *const *) member;
+
+    for (guint i = 0; i < names->len; i++)
+      sv_json_append_string (open_element (out, name, i), sv_text (names->pdata[i]));
+    close_list (out, names->len);
+  } else if (setting->type == SV_SETTING_EVENTS) {
+    const GArray *ids = *(GArray *const *) member;
+
+    for (guint i = 0; i < ids->len; i++)
+      sv_append_int (open_element (out, name, i), (gint64) g_array_index (ids, SvEventId, i));
+    close_list (out, ids->len);
+  } else if (setting->type == SV_SETTING_OFFSETS) {
+    append_offsets (out, name, spec->offsets);
+  } else if (setting->type == SV_SETTING_FLAG && *(const gboolean *) member) {
+    g_string_append (open_member (out, name), "true,");
+  } else if (setting->type == SV_SETTING_NUMBER &&
+             *(const guint *) member != G_STRUCT_MEMBER (guint, defaults, setting->offset)) {
+    g_string_append_printf (open_member (out, name), "%u,", *(const guint *) member);
+  } else if (setting->type == SV_SETTING_EVENT && *(const SvEventId *) member != SV_NO_EVENT) {
+    g_string_append_printf (open_member (out, name), "%" G_GUINT64_FORMAT ",", *(const SvEventId *) member);
+  } else if (setting->type == SV_SETTING_ORDER && spec->order == SV_ORDER_ARRIVAL) {
+    append_text_member (out, name, "arrival");
+  } else if (setting->type == SV_SETTING_GROUPING && spec->grouping != SV_GROUP_ACTOR) {
+    append_text_member (out, name, sv_grouping_get_name (spec->grouping));
+  } else if (setting->type == SV_SETTING_FILTER && spec->where != NULL) {
+    append_text_member (out, name, sv_filter_get_text (spec->where));
+  }
+}
+
+char *
+sv_view_file_format (const SvViewSpec *spec)
+{
+  g_autoptr (SvViewSpec) defaults = sv_view_spec_new ();
+  GString *out = g_string_new ("{");
+
+  g_string_append_printf (open_member (out, "version"), "%d,", VERSION);
+  for (const SvSetting *setting = sv_settings_list (); setting->name != NULL; setting++)
+    append_setting (out, setting, spec, defaults);
+  for (guint i = 0; i < sv_rules_get_count (spec->rules); i++)
+    g_string_append (open_element (out, "rules", i), sv_rules_get (spec->rules, i)->json);
+  close_list (out, sv_rules_get_count (spec->rules));
+  for (guint i = 0; i < spec->bookmarks->len; i++) {
+    const SvBookmark *bookmark = &g_array_index (spec->bookmarks, SvBookmark, i);
+
+    g_string_append_printf (open_element (out, "bookmarks", i),
+                            "{\"index\":%" G_GUINT64_FORMAT ",\"note\":", bookmark->event);
+    sv_json_append_string (out, sv_text (bookmark->note));
+    g_string_append_c (out, '}');
+  }
+  close_list (out, spec->bookmarks->len);
+  return g_string_free (g_string_append (g_string_truncate (out, out->len - 1), "\n}\n"), FALSE);
+}

@@ -1,0 +1,13 @@
+/* A view as a small JSON file. docs/views.md describes it. */
+#pragma once
+
+#include "sv-view-spec.h"
+
+/* Applies the file to @spec, as if its settings were options. An error names the file and the line, and
+ * leaves @spec as it was. */
+gboolean sv_view_file_load (SvViewSpec *spec, const char *path, GError **error);
+/* @name is for errors. */
+gboolean sv_view_file_parse (SvViewSpec *spec, const char *bytes, gsize len, const char *name,
+                             GError **error);
+/* Leaves out what is at its default. */
+char *sv_view_file_format (const SvViewSpec *spec);
