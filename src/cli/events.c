@@ -39,9 +39,20 @@ follow (SvDocument *document, SvListing *listing, SvRows **rows, SvOutput *outpu
         sv_document_get_status (document).n_streams + sv_document_get_status (document).n_loading > 0;
     snapshot = sv_document_get_snapshot (document);
     *rows = sv_rows_new (snapshot, sv_rows_get_spec (printed), printed, NULL);
-    is_fine = print_rows (listing, *rows, sv_rows_get_count (printed), output, error);
+    is_fine =
+        print_rows (listing, *rows,
+                    sv_row_set_find_nearest (sv_rows_get_set (*rows),
+                                             sv_snapshot_get_n_events (sv_rows_get_snapshot (printed)) + 1),
+                    output, error);
   }
   return is_fine;
+}
+
+static gboolean
+check_can_follow (const SvViewSpec *spec, GError **error)
+{
+  return (!spec->fold && spec->folded_calls->len == 0) ||
+         sv_fail (error, SV_ERROR_USAGE, "--follow cannot fold, since a line that is printed cannot grow");
 }
 
 int
@@ -72,6 +83,7 @@ sv_command_events (GOptionContext *options, char **arguments, GError **error)
       (format = sv_command_choose ("--format", format_name, (const char *[]){ "text", "jsonl", "csv", NULL },
                                    error)) < 0 ||
       !sv_time_axis_parse_option (time_mode, &listing.axis, error) ||
+      (should_follow && !check_can_follow (spec, error)) ||
       !sv_inputs_load (&inputs, paths, should_follow ? SV_READ_FOLLOW : SV_READ_WHOLE, error) ||
       (output = sv_output_new ("-", 0, error)) == NULL)
     return EXIT_FAILURE;
@@ -80,6 +92,7 @@ sv_command_events (GOptionContext *options, char **arguments, GError **error)
     spec->order = SV_ORDER_ARRIVAL;
   rows = sv_inputs_filter (&inputs, spec);
   listing.format = (SvListingFormat) format;
+  listing.has_folds = spec->fold || spec->folded_calls->len > 0;
   if (should_follow || sv_snapshot_get_n_events (inputs.snapshot) > 0)
     sv_listing_append_header (&listing, sv_output_get_buffer (output));
   if (should_follow)

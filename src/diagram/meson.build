@@ -1,7 +1,7 @@
 diagram_needs = [view_dep, dependency('pangocairo'), math_dep]
 diagram_dep = declare_dependency(
   link_with: static_library('sv-diagram',
-    'sv-caption.c', 'sv-diagram.c', 'sv-flow.c', 'sv-layout.c', 'sv-layout-row.c', 'sv-painter.c', 'sv-scene.c',
+    'sv-caption.c', 'sv-diagram.c', 'sv-flow.c', 'sv-layout.c', 'sv-layout-row.c', 'sv-margin.c', 'sv-painter.c', 'sv-scene.c',
     'sv-theme.c',
     dependencies: diagram_needs,
   ),

@@ -8,6 +8,7 @@ typedef enum {
   SV_FORM_ACTION, /* both ends on one lane */
   SV_FORM_STUB,   /* one end has no lane */
   SV_FORM_LOSS,
+  SV_FORM_REPEATS, /* a closed fold; a folded call keeps its own form */
 } SvRowForm;
 
 SvRowForm sv_row_get_form (const SvRow *row);
@@ -15,4 +16,12 @@ SvRowForm sv_row_get_form (const SvRow *row);
 guint32 sv_row_get_only_lane (const SvRow *row);
 /* The label, with the names that the lanes do not tell; at most @max_bytes of each. It is the user's text,
  * so escape it for its output. Returns whether it ends in such names. */
-gboolean sv_row_append_caption (const SvRow *row, const SvLanes *lanes, gsize max_bytes, GString *out);
+gboolean sv_row_append_caption (const SvRow *row, const SvRows *rows, gsize max_bytes, GString *out);
+/* What seqview adds: a duration, "no return", "14 events folded". May be nothing. */
+void sv_row_append_remark (const SvRow *row, GString *out);
+/* The whole caption, then any remark in parentheses. */
+void sv_row_append_words (const SvRow *row, const SvRows *rows, GString *out);
+/* Whether it is half of a call or of a message, and the trace lacks the other half. */
+gboolean sv_row_is_unpaired (const SvRow *row);
+/* The lanes that a row touches; for repeats, those of the repeated rows. Not for a loss. */
+void sv_row_get_lanes (const SvRow *row, const SvRows *rows, guint32 *first, guint32 *last);

@@ -116,7 +116,8 @@ sv_flow_find_slant (const SvFlow *self, const SvRow *row, guint64 number, SvRow 
     return FALSE;
   sv_rows_get_row (self->diagram->rows, row->partner, other);
   *distance = is_send ? other_number - number : number - other_number;
-  return sv_row_get_form (send) == SV_FORM_ARROW && receive->to_lane == send->to_lane;
+  return sv_row_get_form (send) == SV_FORM_ARROW && receive->to_lane == send->to_lane &&
+         receive->fold == NULL;
 }
 
 /* Narrows [*first, *last] to the part of a line that lies between @min and @max on one axis. */
@@ -163,7 +164,7 @@ add_slant (SvFlow *self, const SvRow *send, guint64 number)
 static void
 open_span (SvFlow *self, const SvRow *row, guint64 number)
 {
-  if (row->event.kind == SV_KIND_CALL && row->to_lane != SV_NO_LANE)
+  if (row->event.kind == SV_KIND_CALL && row->to_lane != SV_NO_LANE && row->fold == NULL)
     add_bar (self, row, number);
   else if (row->event.kind == SV_KIND_SEND)
     add_slant (self, row, number);

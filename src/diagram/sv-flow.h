@@ -7,6 +7,7 @@
 /* From the top of a row. */
 #define SV_ARROW_Y 23.0
 #define SV_MIDDLE_Y 16.0
+#define SV_MIDDLE_BASELINE 20.5
 #define SV_LANDING_Y 11.0 /* of a slanted arrow */
 #define SV_LINE_WIDTH 1.5
 

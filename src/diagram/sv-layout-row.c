@@ -1,17 +1,20 @@
 /* The shapes of one row. A row holds one event, so its label may run past its arrow. */
 #include "sv-caption.h"
 #include "sv-layout.h"
-#include "sv-time.h"
+#include "sv-margin.h"
 
 #include <math.h>
 
 /* From the top of the row. */
 #define ARROW_BASELINE 17.0
-#define MIDDLE_BASELINE 20.5
 
 #define DOT_RADIUS 4.0
 #define EDGE_MARGIN 8.0
 #define STUB_LENGTH 36.0
+#define LOOSE_END 20.0
+#define BADGE_RADIUS 7.0
+#define FOLD_OVERHANG 30.0
+#define FOLD_PADDING 56.0
 #define READABLE_WIDTH 400.0
 /* A receive repeats its label only if its send is further up than this. */
 #define ROWS_AT_A_GLANCE 6
@@ -39,19 +42,18 @@ fit_caption (const RowLayout *self, double max_width)
 {
   GString *caption = g_string_truncate (self->scene->scratch, 0);
   gboolean ends_in_names =
-      sv_row_append_caption (self->row, sv_rows_get_lanes (self->diagram->rows),
+      sv_row_append_caption (self->row, self->diagram->rows,
                              self->diagram->keeps_full_texts ? G_MAXSIZE : 8 * SV_MAX_LABEL_CHARS, caption);
   return sv_diagram_fit_text (self->diagram, self->scene, (SvText){ caption->str, caption->len },
                               SV_FONT_LABEL, max_width, ends_in_names);
 }
 
 static SvFitted
-fit_elapsed (const RowLayout *self)
+fit_remark (const RowLayout *self)
 {
   GString *text = g_string_truncate (self->scene->scratch, 0);
 
-  if (self->row->elapsed >= 0)
-    sv_time_append_duration (text, self->row->elapsed);
+  sv_row_append_remark (self->row, text);
   return sv_diagram_fit_text (self->diagram, self->scene, sv_text (text->str), SV_FONT_SMALL, G_MAXDOUBLE,
                               FALSE);
 }
@@ -80,10 +82,10 @@ add_text (const RowLayout *self, SvFitted text, double x, double baseline, SvFon
 }
 
 static void
-add_elapsed (const RowLayout *self, SvFitted elapsed, double x, double baseline)
+add_remark (const RowLayout *self, SvFitted remark, double x, double baseline)
 {
-  if (x >= self->left && x + elapsed.width < self->right)
-    add_text (self, elapsed, x, baseline, SV_FONT_SMALL, self->diagram->theme->dim_text);
+  if (x >= self->left && x + remark.width < self->right)
+    add_text (self, remark, x, baseline, SV_FONT_SMALL, self->diagram->theme->dim_text);
 }
 
 /* With many lanes most events lie off to one side. An empty row would look like a fault. */
@@ -99,7 +101,7 @@ layout_out_of_view (RowLayout *self, int direction)
   sv_scene_add_arrow_head (self->scene, x, self->top + SV_MIDDLE_Y, direction,
                            sv_color_blend (theme->background, self->color, 0.5), TRUE);
   add_text (self, caption, direction < 0 ? x + SV_LABEL_INSET : x - SV_LABEL_INSET - caption.width,
-            MIDDLE_BASELINE, SV_FONT_LABEL, sv_color_blend (theme->background, theme->dim_text, 0.7));
+            SV_MIDDLE_BASELINE, SV_FONT_LABEL, sv_color_blend (theme->background, theme->dim_text, 0.7));
 }
 
 static void
@@ -126,16 +128,16 @@ add_caption_above (const RowLayout *self, double from, double to)
   double limit = self->right - EDGE_MARGIN, x;
   /* It starts before its arrow only if too little of it could be read otherwise. */
   double room = MIN (MAX (limit - start, READABLE_WIDTH), limit - self->left - EDGE_MARGIN);
-  SvFitted caption = fit_caption (self, room), elapsed = fit_elapsed (self);
-  gboolean fits = caption.width + elapsed.width + (elapsed.width > 0 ? EDGE_MARGIN : 0) <= end - start;
+  SvFitted caption = fit_caption (self, room), remark = fit_remark (self);
+  gboolean fits = caption.width + remark.width + (remark.width > 0 ? EDGE_MARGIN : 0) <= end - start;
 
   x = MIN (to > from || !fits ? start : end - caption.width, limit - caption.width);
   add_text (self, caption, x, ARROW_BASELINE, SV_FONT_LABEL, self->text_color);
-  add_elapsed (self, elapsed,
-               !fits       ? MAX (x + caption.width + EDGE_MARGIN, MAX (from, to) + 1.5 * SV_LABEL_INSET)
-               : to > from ? end - elapsed.width
-                           : start,
-               ARROW_BASELINE);
+  add_remark (self, remark,
+              !fits       ? MAX (x + caption.width + EDGE_MARGIN, MAX (from, to) + 1.5 * SV_LABEL_INSET)
+              : to > from ? end - remark.width
+                          : start,
+              ARROW_BASELINE);
 }
 
 /* The words at the head of a slanted arrow: past the lifeline if there is room, or else under the arrow. */
@@ -144,8 +146,8 @@ layout_landing (const RowLayout *self, double x, int direction, gboolean needs_c
 {
   SvFitted caption =
       needs_caption ? fit_caption (self, self->right - self->left - 2 * EDGE_MARGIN) : (SvFitted){ 0 };
-  SvFitted elapsed = fit_elapsed (self);
-  double gap = caption.width > 0 ? EDGE_MARGIN : 0, width = caption.width + gap + elapsed.width;
+  SvFitted remark = fit_remark (self);
+  double gap = caption.width > 0 ? EDGE_MARGIN : 0, width = caption.width + gap + remark.width;
   double past = direction > 0 ? x + SV_LABEL_INSET : x - SV_LABEL_INSET - width;
   gboolean has_room = past >= self->left && past + width <= self->right - EDGE_MARGIN;
   double baseline = has_room ? SV_LANDING_Y + 4.5 : SV_ROW_HEIGHT - 4;
@@ -153,7 +155,7 @@ layout_landing (const RowLayout *self, double x, int direction, gboolean needs_c
   x = has_room ? past : direction > 0 ? x - SV_LABEL_INSET - width : x + SV_LABEL_INSET;
   x = MAX (MIN (x, self->right - EDGE_MARGIN - width), self->left);
   add_text (self, caption, x, baseline, SV_FONT_LABEL, self->diagram->theme->dim_text);
-  add_elapsed (self, elapsed, x + caption.width + gap, baseline);
+  add_remark (self, remark, x + caption.width + gap, baseline);
 }
 
 /* To the right of @right_of; or to the left of @left_of, if only that side has room. */
@@ -161,13 +163,13 @@ static void
 add_caption_beside (const RowLayout *self, double left_of, double right_of, SvColor color)
 {
   double room_right = self->right - EDGE_MARGIN - right_of, room_left = left_of - self->left - EDGE_MARGIN;
-  SvFitted caption = fit_caption (self, MAX (room_left, room_right)), elapsed = fit_elapsed (self);
+  SvFitted caption = fit_caption (self, MAX (room_left, room_right)), remark = fit_remark (self);
   gboolean is_right = caption.width <= room_right;
   double x = is_right ? right_of : left_of - caption.width;
 
-  add_text (self, caption, x, MIDDLE_BASELINE, SV_FONT_LABEL, color);
-  add_elapsed (self, elapsed, is_right ? x + caption.width + EDGE_MARGIN : x - EDGE_MARGIN - elapsed.width,
-               MIDDLE_BASELINE);
+  add_text (self, caption, x, SV_MIDDLE_BASELINE, SV_FONT_LABEL, color);
+  add_remark (self, remark, is_right ? x + caption.width + EDGE_MARGIN : x - EDGE_MARGIN - remark.width,
+              SV_MIDDLE_BASELINE);
 }
 
 static void
@@ -176,9 +178,10 @@ layout_action (RowLayout *self, double x)
   SvKind kind = self->row->event.kind;
   double y = self->top + SV_MIDDLE_Y;
 
-  if (kind == SV_KIND_EXIT) {
-    for (int slope = -1; slope <= 1; slope += 2)
-      sv_scene_add_line (self->scene, x - 5, y - 5 * slope, x + 5, y + 5 * slope, self->color, 2, 0);
+  if (self->row->fold != NULL) {
+    add_fold_badge (self, x, y);
+  } else if (kind == SV_KIND_EXIT) {
+    sv_scene_add_cross (self->scene, x, y, 5, self->color);
   } else if (sv_kind_ends_call (kind) || kind == SV_KIND_RECEIVE) {
     sv_scene_add_dot (self->scene, x, y, DOT_RADIUS, self->diagram->theme->background, self->color);
   } else {
@@ -212,28 +215,79 @@ layout_loss (RowLayout *self)
   SvFitted text = fit_caption (self, width - 2 * EDGE_MARGIN);
 
   sv_scene_add_box (self->scene, self->left, self->top + 4, width, SV_ROW_HEIGHT - 8, 6, theme->loss_band);
-  sv_scene_add_text (self->scene, self->left + (width - text.width) / 2, self->top + MIDDLE_BASELINE,
+  sv_scene_add_text (self->scene, self->left + (width - text.width) / 2, self->top + SV_MIDDLE_BASELINE,
                      SV_FONT_LABEL, theme->loss_text, text.text, text.full_text);
 }
 
 static void
-layout_gutter (const RowLayout *self, SvEventId previous)
+layout_repeats (RowLayout *self)
 {
-  const SvDiagram *diagram = self->diagram;
-  GString *time = g_string_truncate (self->scene->scratch, 0);
-  gboolean is_mark = self->row->id == diagram->axis.mark;
-  double width;
+  const SvTheme *theme = self->diagram->theme;
+  SvColor color = self->row->fold->has_exception ? theme->error : theme->text;
+  double room = self->right - self->left - 2 * EDGE_MARGIN, left, right, needed;
+  SvFitted remark = fit_remark (self);
+  SvFitted caption = fit_caption (self, room - remark.width - FOLD_PADDING);
+  guint32 first, last;
 
-  sv_time_axis_append (diagram->axis, time, sv_rows_get_snapshot (diagram->rows), self->row->id, previous);
-  /* Every row has its own time, and the font is monospaced, so counting is enough. */
-  width = (double) g_utf8_strlen (time->str, -1) * sv_diagram_measure (diagram, SV_FONT_TIME, "0");
-  sv_scene_add_text (self->scene, diagram->gutter_width - SV_LABEL_INSET - width, self->top + MIDDLE_BASELINE,
-                     SV_FONT_TIME, is_mark ? diagram->theme->accent : diagram->theme->dim_text,
-                     g_string_chunk_insert (self->scene->texts, time->str), NULL);
-  if (is_mark)
-    sv_scene_add_arrow_head (self->scene, 11, self->top + SV_MIDDLE_Y, 1, diagram->theme->accent, FALSE);
-  else if (self->is_hit)
-    sv_scene_add_box (self->scene, 3, self->top + 6, 4, SV_ROW_HEIGHT - 12, 2, diagram->theme->hit);
+  sv_row_get_lanes (self->row, self->diagram->rows, &first, &last);
+  needed = caption.width + remark.width + FOLD_PADDING;
+  left = sv_diagram_get_lane_x (self->diagram, self->viewport, first) - FOLD_OVERHANG;
+  left = MAX (MIN (left, self->right - EDGE_MARGIN - needed), self->left + 2);
+  right = sv_diagram_get_lane_x (self->diagram, self->viewport, last) + FOLD_OVERHANG;
+  right = MAX (MIN (right, self->right - EDGE_MARGIN), left + needed);
+
+  sv_scene_add_shape (
+      self->scene,
+      (SvShape){ SV_SHAPE_BOX, round (left) + 0.5, self->top + 3.5, round (right - left), SV_ROW_HEIGHT - 7,
+                 self->is_hit ? theme->hit : sv_color_blend (theme->background, color, 0.05),
+                 sv_color_blend (theme->background, color, 0.28), .line_width = 1, .radius = 6 });
+  sv_scene_add_chevron (self->scene, left + 17, self->top + SV_MIDDLE_Y, color);
+  sv_scene_add_text (self->scene, left + 25, self->top + SV_MIDDLE_BASELINE, SV_FONT_LABEL, color,
+                     caption.text, caption.full_text);
+  if (remark.width > 0)
+    sv_scene_add_text (self->scene, right - 11 - remark.width, self->top + SV_MIDDLE_BASELINE, SV_FONT_SMALL,
+                       theme->dim_text, remark.text, NULL);
+}
+
+/* Where the bar of a folded call would begin. */
+static void
+add_fold_badge (const RowLayout *self, double x, double y)
+{
+  const SvTheme *theme = self->diagram->theme;
+  SvColor color =
+      self->row->fold->has_exception ? theme->error : sv_theme_get_actor_color (theme, self->row->to_actor);
+
+  if (!is_in_view (self, x))
+    return;
+  sv_scene_add_shape (self->scene, (SvShape){ SV_SHAPE_BOX, x - BADGE_RADIUS + 0.5, y - BADGE_RADIUS + 0.5,
+                                              2 * BADGE_RADIUS - 1, 2 * BADGE_RADIUS - 1,
+                                              sv_color_blend (theme->background, color, 0.2), color,
+                                              .line_width = 1, .radius = 3 });
+  sv_scene_add_chevron (self->scene, x + 3.5, y, color);
+}
+
+/* An end that the trace lacks stops short of its lifeline: a cross for a lost message, else a ring. */
+static void
+layout_level_arrow (const RowLayout *self, double from, double to)
+{
+  SvKind kind = self->row->event.kind;
+  double y = self->top + SV_ARROW_Y, direction = to > from ? 1 : -1;
+
+  if (self->row->fold != NULL) {
+    add_shaft (self, from, to - direction * BADGE_RADIUS, y);
+    add_fold_badge (self, to, y);
+  } else if (!sv_row_is_unpaired (self->row) || kind == SV_KIND_CALL) {
+    add_shaft (self, from, to, y);
+  } else if (kind == SV_KIND_SEND) {
+    add_shaft (self, from, to - direction * LOOSE_END, y);
+    if (is_in_view (self, to))
+      sv_scene_add_cross (self->scene, to - direction * LOOSE_END / 2, y, 3.5, self->diagram->theme->error);
+  } else {
+    add_shaft (self, from + direction * LOOSE_END / 2, to, y);
+    if (is_in_view (self, from))
+      sv_scene_add_dot (self->scene, from + direction * LOOSE_END / 2, y, DOT_RADIUS - 0.5,
+                        self->diagram->theme->background, self->color);
+  }
 }
 
 static void
@@ -259,7 +313,7 @@ layout_event (RowLayout *self, guint64 number)
   } else if (form == SV_FORM_ARROW) {
     add_caption_above (self, from, to);
     if (!is_slanted)
-      add_shaft (self, from, to, self->top + SV_ARROW_Y);
+      layout_level_arrow (self, from, to);
   } else if (form == SV_FORM_ACTION) {
     layout_action (self, from);
   } else {
@@ -288,9 +342,12 @@ sv_layout_row (SvScene *scene, const SvDiagram *diagram, const SvViewport *viewp
   };
 
   sv_flow_enter_row (flow, row, number);
-  layout_gutter (&self, previous);
+  sv_layout_gutter (scene, diagram, row, previous, self.top, self.is_hit);
   if (row->event.kind == SV_KIND_LOSS)
     layout_loss (&self);
+  else if (sv_row_get_form (row) == SV_FORM_REPEATS)
+    layout_repeats (&self);
   else
     layout_event (&self, number);
+  sv_layout_bookmark (scene, diagram, viewport, row->id, self.top);
 }

@@ -5,6 +5,7 @@
 #define CHIP_HEIGHT 26.0
 #define MIN_CHIP_WIDTH 84.0
 #define CHIP_TINT 0.15
+#define GHOST_TINT 0.35
 
 typedef struct {
   guint32 first, end;
@@ -20,6 +21,36 @@ find_visible_lanes (const SvDiagram *diagram, const SvViewport *viewport)
   return (LaneRange){ (guint32) CLAMP (first, 0, count), (guint32) CLAMP (end, 0, count) };
 }
 
+/* Where a lifeline meets @event, or the place that it would have if it were shown. */
+static double
+find_milestone_y (const SvDiagram *diagram, const SvViewport *viewport, SvEventId event, double y_in_row)
+{
+  guint64 row;
+  gboolean is_shown = sv_row_set_find (sv_rows_get_set (diagram->rows), event, &row);
+
+  return CLAMP (sv_diagram_get_row_top (viewport, row) + (is_shown ? y_in_row : 0), SV_HEADER_HEIGHT,
+                viewport->height);
+}
+
+/* Outside its life an actor keeps a faint line, which leads the eye from its name. */
+static void
+layout_lifeline (SvScene *scene, const SvDiagram *diagram, const SvViewport *viewport, guint32 lane, double x)
+{
+  SvLife life = sv_lives_get (sv_rows_get_lives (diagram->rows),
+                              sv_lanes_get (sv_rows_get_lanes (diagram->rows), lane)->actor);
+  double top = SV_HEADER_HEIGHT, bottom = viewport->height;
+
+  if (life.spawn != SV_NO_EVENT)
+    top = find_milestone_y (diagram, viewport, life.spawn, SV_ARROW_Y);
+  if (life.exit != SV_NO_EVENT)
+    bottom = find_milestone_y (diagram, viewport, life.exit, SV_MIDDLE_Y);
+  if (bottom - top < viewport->height - SV_HEADER_HEIGHT)
+    sv_scene_add_box (scene, x - 0.5, SV_HEADER_HEIGHT, 1, viewport->height - SV_HEADER_HEIGHT, 0,
+                      sv_color_blend (diagram->theme->background, diagram->theme->lifeline, GHOST_TINT));
+  if (bottom > top)
+    sv_scene_add_box (scene, x - 1, top, 2, bottom - top, 0, diagram->theme->lifeline);
+}
+
 void
 sv_layout_lifelines (SvScene *scene, const SvDiagram *diagram, const SvViewport *viewport)
 {
@@ -29,8 +60,7 @@ sv_layout_lifelines (SvScene *scene, const SvDiagram *diagram, const SvViewport 
     double x = sv_diagram_get_lane_x (diagram, viewport, lane);
 
     if (x > diagram->gutter_width)
-      sv_scene_add_box (scene, x - 1, SV_HEADER_HEIGHT, 2, viewport->height - SV_HEADER_HEIGHT, 0,
-                        diagram->theme->lifeline);
+      layout_lifeline (scene, diagram, viewport, lane, x);
   }
 }
 

@@ -80,6 +80,20 @@ sv_scene_add_dot (SvScene *self, double x, double y, double radius, SvColor fill
 }
 
 void
+sv_scene_add_cross (SvScene *self, double x, double y, double radius, SvColor color)
+{
+  for (int slope = -1; slope <= 1; slope += 2)
+    sv_scene_add_line (self, x - radius, y - radius * slope, x + radius, y + radius * slope, color,
+                       0.4 * radius + 0.1, 0);
+}
+
+void
+sv_scene_add_chevron (SvScene *self, double x, double y, SvColor color)
+{
+  sv_scene_add_shape (self, (SvShape){ SV_SHAPE_ARROW_HEAD, x, y, -6, 7, color, SV_NO_COLOR });
+}
+
+void
 sv_scene_add_text (SvScene *self, double x, double baseline, SvFont font, SvColor color, const char *text,
                    const char *full_text)
 {

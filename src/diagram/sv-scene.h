@@ -60,6 +60,9 @@ void sv_scene_add_box (SvScene *self, double x, double y, double width, double h
 void sv_scene_add_arrow_head (SvScene *self, double x, double y, int direction, SvColor color,
                               gboolean is_open);
 void sv_scene_add_dot (SvScene *self, double x, double y, double radius, SvColor fill, SvColor stroke);
+void sv_scene_add_cross (SvScene *self, double x, double y, double radius, SvColor color);
+/* A small triangle that points right, with its tip at (@x, @y): "this opens". */
+void sv_scene_add_chevron (SvScene *self, double x, double y, SvColor color);
 /* The texts must live as long as the shapes: see @texts. */
 void sv_scene_add_text (SvScene *self, double x, double baseline, SvFont font, SvColor color,
                         const char *text, const char *full_text);

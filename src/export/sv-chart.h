@@ -2,8 +2,8 @@
  * name only ever stands where the language expects text. */
 #pragma once
 
-#include "sv-caption.h"
 #include "sv-export.h"
+#include "sv-walk.h"
 
 typedef struct {
   /* Makes the user's text plain text in this language. */
@@ -11,8 +11,11 @@ typedef struct {
   /* The others get their texts escaped. @title may be NULL. */
   void (*begin) (GString *out, const char *title, guint32 n_lanes);
   void (*lane) (GString *out, guint32 lane, const char *name, gboolean is_last);
-  void (*arrow) (GString *out, guint32 from, guint32 to, SvKind kind, const char *label);
+  void (*arrow) (GString *out, const SvStep *step, const char *label);
   void (*note) (GString *out, guint32 first_lane, guint32 last_lane, const char *text);
+  void (*pause) (GString *out, const char *text); /* if NULL, a note stands in */
+  /* Statements that take a lane, as in "activate p1"; NULL where the language has none. */
+  const char *activate, *deactivate, *create, *destroy;
   const char *end;
   /* For the user, if the text has over @max_size bytes. This and @begin may be NULL. */
   const char *size_warning;

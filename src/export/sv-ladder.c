@@ -1,7 +1,8 @@
 /* The diagram as plain text, one line for each row. A label that does not fit its arrow follows it. */
-#include "sv-caption.h"
 #include "sv-export.h"
 #include "sv-layout.h"
+#include "sv-margin.h"
+#include "sv-walk.h"
 
 #define MIN_GAP 12
 #define MAX_GAP_FOR_LABELS 32
@@ -10,7 +11,9 @@
 
 typedef struct {
   GString *out;
+  const SvRows *rows;
   const SvLanes *lanes;
+  SvWalk *walk;
   gsize *columns; /* of each lifeline */
   gsize column;   /* where the line has got to */
   guint32 next_lane;
@@ -41,7 +44,7 @@ make_showable (Ladder *self, const char *text)
 static const char *
 get_caption (Ladder *self, const SvRow *row)
 {
-  sv_row_append_caption (row, self->lanes, G_MAXSIZE, g_string_truncate (self->raw, 0));
+  sv_row_append_words (row, self->rows, g_string_truncate (self->raw, 0));
   return make_showable (self, self->raw->str);
 }
 
@@ -59,6 +62,14 @@ fill_to (Ladder *self, gsize column, char filler)
     g_string_append_c (self->out, filler);
 }
 
+static const char *
+get_lifeline (const Ladder *self, guint32 lane)
+{
+  return !sv_walk_is_alive (self->walk, lane)              ? " "
+         : sv_walk_count_open_calls (self->walk, lane) > 0 ? "#"
+                                                           : "|";
+}
+
 /* Draws the lifelines before @end_lane that no text has run over. */
 static void
 put_lifelines (Ladder *self, guint32 end_lane)
@@ -66,7 +77,7 @@ put_lifelines (Ladder *self, guint32 end_lane)
   for (; self->next_lane < end_lane; self->next_lane++) {
     if (self->columns[self->next_lane] >= self->column) {
       fill_to (self, self->columns[self->next_lane], ' ');
-      put (self, "|");
+      put (self, get_lifeline (self, self->next_lane));
     }
   }
 }
@@ -89,16 +100,19 @@ put_arrow (Ladder *self, const SvRow *row, const char *caption)
   char shaft = kind == SV_KIND_EXCEPTION                           ? '~'
                : kind == SV_KIND_RETURN || kind == SV_KIND_RECEIVE ? '.'
                                                                    : '-';
+  gboolean is_lost = kind == SV_KIND_SEND && sv_row_is_unpaired (row);
   gboolean fits = measure (caption) + ARROW_DECORATION <= self->columns[right] - self->columns[left] + 1;
 
   put_lifelines (self, left + 1);
   if (row->to_lane == left)
-    put (self, "<");
+    put (self, is_lost ? "x" : "<");
   fill_to (self, self->columns[left] + 3, shaft);
   if (fits)
     put_after (self, caption);
   fill_to (self, self->columns[right] - (row->to_lane == right), shaft);
-  put (self, row->to_lane == right ? ">|" : "|");
+  if (row->to_lane == right)
+    put (self, is_lost ? "x" : ">");
+  put (self, get_lifeline (self, right));
   if (!fits)
     put_after (self, caption);
 }
@@ -108,12 +122,20 @@ put_row (Ladder *self, const SvRow *row)
 {
   const char *caption = get_caption (self, row);
   SvRowForm form = sv_row_get_form (row);
-  guint32 lane = sv_row_get_only_lane (row);
+  guint32 lane = sv_row_get_only_lane (row), last_lane;
 
   if (form == SV_FORM_LOSS) {
     put (self, "  !!!");
     put_after (self, caption);
     put (self, "!!! ");
+  } else if (form == SV_FORM_REPEATS) {
+    sv_row_get_lanes (row, self->rows, &lane, &last_lane);
+    put_lifelines (self, lane);
+    fill_to (self, self->columns[lane], ' ');
+    put (self, "[");
+    put_after (self, caption);
+    fill_to (self, self->columns[last_lane], ' ');
+    put (self, "]");
   } else if (form == SV_FORM_ARROW) {
     put_arrow (self, row, caption);
   } else {
@@ -185,9 +207,11 @@ sv_write_ladder (SvExport *export, SvOutput *output, GError **error)
   g_autofree gsize *columns = g_new0 (gsize, sv_lanes_get_count (lanes) + 1);
   g_autoptr (GString) raw = g_string_new (NULL);
   g_autoptr (GString) caption = g_string_new (NULL);
-  Ladder self = { sv_output_get_buffer (output), lanes, columns, .raw = raw, .caption = caption };
-  SvEventId previous = SV_NO_EVENT;
-  SvRow row;
+  g_autoptr (SvWalk) walk = sv_walk_new (export->rows);
+  Ladder self = {
+    sv_output_get_buffer (output), export->rows, lanes, walk, columns, .raw = raw, .caption = caption
+  };
+  SvStep step;
 
   if (!find_gap (&self, export, &gap, error))
     return FALSE;
@@ -196,13 +220,20 @@ sv_write_ladder (SvExport *export, SvOutput *output, GError **error)
   put (&self, heading);
   put_headers (&self, gutter, gap);
 
-  for (SvRowIter iter = { export->rows }; sv_row_iter_next (&iter, &row); previous = row.id) {
-    sv_time_axis_append (export->axis, g_string_truncate (raw, 0), snapshot, row.id, previous);
+  while (sv_walk_next (walk, &step)) {
+    if (step.pause > 0) {
+      fill_to (&self, gutter, ' ');
+      sv_append_pause (g_string_append (self.out, "  ... "), step.pause);
+      end_line (&self);
+    }
+    sv_time_axis_append (export->axis, g_string_truncate (raw, 0), snapshot, step.row.id, step.previous);
     fill_to (&self, gutter - MIN (measure (raw->str), gutter), ' ');
     put (&self, raw->str);
-    put_row (&self, &row);
+    put_row (&self, &step.row);
+    if (step.bookmark != NULL)
+      g_string_append_printf (self.out, "  <= %s", make_showable (&self, step.bookmark));
     end_line (&self);
-    if (!sv_export_advance (export, output, iter.next_row, error))
+    if (!sv_export_advance (export, output, step.number + 1, error))
       return FALSE;
   }
   return TRUE;

@@ -1,13 +1,15 @@
 #include "sv-listing.h"
 
+#include "sv-caption.h"
 #include "sv-json.h"
 
 void
 sv_listing_append_header (const SvListing *self, GString *out)
 {
   if (self->format == SV_LISTING_CSV)
-    g_string_append (out,
-                     "index,ts,kind,detail,from,to,label,contents,id,parent,thread,cat,tag,pair,source\n");
+    g_string_append (out, "index,ts,kind,detail,from,to,label,contents,id,parent,thread,cat,tag,pair,source");
+  if (self->format == SV_LISTING_CSV)
+    g_string_append (out, self->has_folds ? ",fold_count,fold_events,fold_ns\n" : "\n");
 }
 
 /* A spreadsheet would run such a cell as a formula. */
@@ -72,7 +74,32 @@ append_csv (GString *out, const SvRow *row, const SvEvent *event)
   if (row->partner != SV_NO_EVENT)
     sv_append_int (out, (gint64) row->partner);
   append_cell (out, sv_text (event->source->name), FALSE);
-  g_string_append_c (out, '\n');
+}
+
+static void
+append_fold_cells (GString *out, const SvRow *row)
+{
+  if (row->fold == NULL) {
+    g_string_append (out, ",,,");
+    return;
+  }
+  g_string_append_printf (out, ",%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT ",", MAX (row->fold->n_repeats, 1),
+                          row->fold->n_rows);
+  if (row->elapsed >= 0)
+    sv_append_int (out, row->elapsed);
+}
+
+/* Adds a member to the record that @out ends with. */
+static void
+append_fold_member (GString *out, const SvRow *row)
+{
+  g_string_append_printf (g_string_truncate (out, out->len - strlen ("}\n")),
+                          ",\"sv_fold\":{\"count\":%" G_GUINT64_FORMAT ",\"events\":%" G_GUINT64_FORMAT
+                          ",\"last\":%" G_GUINT64_FORMAT,
+                          MAX (row->fold->n_repeats, 1), row->fold->n_rows, row->fold->last);
+  if (row->elapsed >= 0)
+    sv_append_int (g_string_append (out, ",\"total_ns\":"), row->elapsed);
+  g_string_append (out, "}}\n");
 }
 
 static void
@@ -83,9 +110,10 @@ append_field (GString *out, const char *before, SvText text)
 }
 
 static void
-append_text (SvListing *self, GString *out, const SvSnapshot *snapshot, const SvRow *row,
-             const SvEvent *event)
+append_text (SvListing *self, GString *out, const SvRows *rows, const SvRow *row, const SvEvent *event)
 {
+  const SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
+  SvRowForm form = sv_row_get_form (row);
   g_autoptr (GString) text = g_string_new (NULL);
 
   g_string_append_printf (out, "%6" G_GUINT64_FORMAT, row->id);
@@ -97,9 +125,10 @@ append_text (SvListing *self, GString *out, const SvSnapshot *snapshot, const Sv
              0),
         "", text->str);
   }
-  g_string_append_printf (out, "  %-9s %3u", sv_kind_get_name (event->kind), event->detail);
-  if (event->kind == SV_KIND_LOSS) {
-    sv_event_append_loss_text (event, g_string_truncate (text, 0));
+  g_string_append_printf (
+      out, "  %-9s %3u", form == SV_FORM_REPEATS ? "repeats" : sv_kind_get_name (event->kind), event->detail);
+  if (form == SV_FORM_LOSS || form == SV_FORM_REPEATS) {
+    sv_row_append_words (row, rows, g_string_truncate (text, 0));
     append_field (out, "  ", sv_text (text->str));
   } else {
     append_field (out, "  ", event->from);
@@ -108,6 +137,10 @@ append_text (SvListing *self, GString *out, const SvSnapshot *snapshot, const Sv
     append_field (out, "  ", event->label);
     if (event->contents.data != NULL)
       sv_json_append_printable (g_string_append (out, "  "), event->contents);
+    if (row->fold != NULL) {
+      sv_row_append_remark (row, g_string_append (out, "  ("));
+      g_string_append_c (out, ')');
+    }
   }
   g_string_append_c (out, '\n');
 }
@@ -126,10 +159,15 @@ sv_listing_append_row (SvListing *self, GString *out, const SvRows *rows, const 
   if (self->format == SV_LISTING_JSONL) {
     self->writer.omit_numbers |= sv_rows_get_count (rows) < sv_snapshot_get_n_events (snapshot);
     sv_record_writer_append (&self->writer, out, &event, row->id, row->partner);
+    if (row->fold != NULL)
+      append_fold_member (out, row);
   } else if (self->format == SV_LISTING_CSV) {
     append_csv (out, row, &event);
+    if (self->has_folds)
+      append_fold_cells (out, row);
+    g_string_append_c (out, '\n');
   } else {
-    append_text (self, out, snapshot, row, &event);
+    append_text (self, out, rows, row, &event);
   }
   self->previous = row->id;
 }

@@ -13,6 +13,7 @@ typedef enum {
 /* Set the first two members and leave the rest zero. */
 typedef struct {
   SvListingFormat format;
+  gboolean has_folds; /* adds their columns to CSV */
   SvTimeAxis axis;
 
   SvRecordWriter writer;

@@ -38,15 +38,18 @@ lane (GString *out, guint32 number, const char *name, gboolean is_last)
 }
 
 static void
-arrow (GString *out, guint32 from, guint32 to, SvKind kind, const char *label)
+arrow (GString *out, const SvStep *step, const char *label)
 {
   static const char *const arrows[SV_N_KINDS] = {
     [SV_KIND_MESSAGE] = "->>",   [SV_KIND_CALL] = "->>", [SV_KIND_RETURN] = "-->>",
     [SV_KIND_EXCEPTION] = "--x", [SV_KIND_SEND] = "-)",  [SV_KIND_RECEIVE] = "--)",
     [SV_KIND_SPAWN] = "-->>",    [SV_KIND_EXIT] = "-x",
   };
+  const SvRow *row = &step->row;
+  gboolean is_lost = row->event.kind == SV_KIND_SEND && sv_row_is_unpaired (row);
 
-  g_string_append_printf (out, "    p%u%sp%u: %s\n", from, arrows[kind], to, label);
+  g_string_append_printf (out, "    p%u%sp%u: %s\n", row->from_lane, is_lost ? "-x" : arrows[row->event.kind],
+                          row->to_lane, label);
 }
 
 static void
@@ -67,7 +70,9 @@ sv_write_mermaid (SvExport *export, SvOutput *output, GError **error)
     lane,
     arrow,
     note,
-    "",
+    .activate = "    activate",
+    .deactivate = "    deactivate",
+    .end = "",
     .size_warning = "Mermaid refuses texts of over 50,000 characters unless its maxTextSize is raised",
     .max_size = MAX_TEXT_SIZE,
   };

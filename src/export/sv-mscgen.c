@@ -58,14 +58,18 @@ lane (GString *out, guint32 number, const char *name, gboolean is_last)
 }
 
 static void
-arrow (GString *out, guint32 from, guint32 to, SvKind kind, const char *label)
+arrow (GString *out, const SvStep *step, const char *label)
 {
   static const char *const arrows[SV_N_KINDS] = {
     [SV_KIND_MESSAGE] = "=>", [SV_KIND_CALL] = "=>",    [SV_KIND_RETURN] = ">>", [SV_KIND_EXCEPTION] = ">>",
     [SV_KIND_SEND] = "=>>",   [SV_KIND_RECEIVE] = ">>", [SV_KIND_SPAWN] = ">>",  [SV_KIND_EXIT] = "-x",
   };
+  const SvRow *row = &step->row;
+  SvKind kind = row->event.kind;
 
-  g_string_append_printf (out, "  p%u %s p%u [label=\"%s\"%s];\n", from, arrows[kind], to, label,
+  g_string_append_printf (out, "  p%u %s p%u [label=\"%s\"%s];\n", row->from_lane,
+                          kind == SV_KIND_SEND && sv_row_is_unpaired (row) ? "-x" : arrows[kind],
+                          row->to_lane, label,
                           kind == SV_KIND_EXCEPTION ? ", linecolour=\"red\", textcolour=\"red\"" : "");
 }
 
@@ -75,9 +79,16 @@ note (GString *out, guint32 first_lane, guint32 last_lane, const char *text)
   g_string_append_printf (out, "  p%u note p%u [label=\"%s\"];\n", first_lane, last_lane, text);
 }
 
+static void
+delay (GString *out, const char *text)
+{
+  g_string_append_printf (out, "  ... [label=\"%s\"];\n", text);
+}
+
 gboolean
 sv_write_mscgen (SvExport *export, SvOutput *output, GError **error)
 {
   append_options (export, sv_output_get_buffer (output));
-  return sv_chart_write (&(SvChartSyntax){ escape, NULL, lane, arrow, note, "}\n" }, export, output, error);
+  return sv_chart_write (&(SvChartSyntax){ escape, NULL, lane, arrow, note, delay, .end = "}\n" }, export,
+                         output, error);
 }

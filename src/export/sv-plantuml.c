@@ -55,16 +55,18 @@ lane (GString *out, guint32 number, const char *name, gboolean is_last)
 }
 
 static void
-arrow (GString *out, guint32 from, guint32 to, SvKind kind, const char *label)
+arrow (GString *out, const SvStep *step, const char *label)
 {
   static const char *const arrows[SV_N_KINDS] = {
     [SV_KIND_MESSAGE] = "->",          [SV_KIND_CALL] = "->",  [SV_KIND_RETURN] = "-->",
     [SV_KIND_EXCEPTION] = "-[#red]->", [SV_KIND_SEND] = "->>", [SV_KIND_RECEIVE] = "-->>",
     [SV_KIND_SPAWN] = "-->",           [SV_KIND_EXIT] = "->x",
   };
+  const SvRow *row = &step->row;
+  gboolean is_lost = row->event.kind == SV_KIND_SEND && sv_row_is_unpaired (row);
 
-  g_string_append_printf (out, "p%u %s p%u%s%s\n", from, arrows[kind], to, label[0] != '\0' ? " : " : "",
-                          label);
+  g_string_append_printf (out, "p%u %s p%u%s%s\n", row->from_lane, is_lost ? "->x" : arrows[row->event.kind],
+                          row->to_lane, label[0] != '\0' ? " : " : "", label);
 }
 
 static void
@@ -76,13 +78,22 @@ note (GString *out, guint32 first_lane, guint32 last_lane, const char *text)
   g_string_append_printf (out, " : %s\n", text);
 }
 
+static void
+delay (GString *out, const char *text)
+{
+  g_string_append_printf (out, "...%s...\n", text);
+}
+
 gboolean
 sv_write_plantuml (SvExport *export, SvOutput *output, GError **error)
 {
+  static const SvChartSyntax syntax = {
+    escape, begin, lane, arrow, note, delay, "activate", "deactivate", "create", "destroy", "@enduml\n",
+  };
+
   if (sv_rows_get_count (export->rows) > ROWS_IN_A_PNG ||
       sv_lanes_get_count (sv_rows_get_lanes (export->rows)) > LANES_IN_A_PNG)
     sv_export_add_note (export, "PlantUML crops a PNG at 4,096 pixels; have it draw SVG, or raise "
                                 "PLANTUML_LIMIT_SIZE");
-  return sv_chart_write (&(SvChartSyntax){ escape, begin, lane, arrow, note, "@enduml\n" }, export, output,
-                         error);
+  return sv_chart_write (&syntax, export, output, error);
 }

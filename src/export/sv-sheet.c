@@ -7,7 +7,8 @@
 #define MIN_LANE_WIDTH 120.0
 /* Longer labels run on over the next lanes, rather than push all lanes apart. */
 #define MAX_LANE_WIDTH_FOR_LABELS 280.0
-#define ELAPSED_WIDTH 64.0
+#define MAX_NOTE_WIDTH 320.0
+
 #define BAR_ROOM 12.0
 #define STUB_WIDTH 36.0
 #define POINTS_PER_UNIT 0.75
@@ -51,6 +52,22 @@ measure_scratch (SvSheet *self, SvFont font)
   return width;
 }
 
+/* Their notes get a column of their own, so that they cover nothing. */
+static double
+measure_bookmarks (SvSheet *self, const GArray *bookmarks)
+{
+  double widest = 0;
+
+  for (guint i = 0; i < bookmarks->len; i++) {
+    double width;
+
+    g_string_assign (self->scene->scratch, g_array_index (bookmarks, SvBookmark, i).note);
+    width = measure_scratch (self, SV_FONT_SMALL) + 2 * SV_LABEL_INSET;
+    widest = CLAMP (width, widest, MAX_NOTE_WIDTH);
+  }
+  return widest;
+}
+
 gboolean
 sv_sheet_measure (SvExport *export, SvSheetSize *size, GError **error)
 {
@@ -70,21 +87,25 @@ sv_sheet_measure (SvExport *export, SvSheetSize *size, GError **error)
   }
   for (SvRowIter iter = { export->rows }; sv_row_iter_next (&iter, &row);) {
     SvRowForm form = sv_row_get_form (&row);
-    guint32 left = MIN (row.from_lane, row.to_lane);
+    guint32 left, right;
     double width;
 
     if (!sv_export_advance (export, NULL, iter.next_row, error))
       return FALSE;
-    sv_row_append_caption (&row, lanes, 8 * SV_MAX_LABEL_CHARS, self->scene->scratch);
+    sv_row_append_caption (&row, export->rows, 8 * SV_MAX_LABEL_CHARS, self->scene->scratch);
     width = measure_scratch (self, SV_FONT_LABEL) + 2.5 * SV_LABEL_INSET + BAR_ROOM +
-            (row.elapsed >= 0 ? ELAPSED_WIDTH : 0) + (form == SV_FORM_STUB ? STUB_WIDTH : 0);
-    if (form == SV_FORM_LOSS)
+            (form == SV_FORM_STUB ? STUB_WIDTH : 0);
+    sv_row_append_remark (&row, self->scene->scratch);
+    if (self->scene->scratch->len > 0)
+      width += measure_scratch (self, SV_FONT_SMALL) + SV_LABEL_INSET;
+    if (form == SV_FORM_LOSS) {
       min_width = MAX (min_width, width);
-    else
-      reach[left] = MAX (reach[left], width);
+      continue;
+    }
+    sv_row_get_lanes (&row, export->rows, &left, &right);
+    reach[left] = MAX (reach[left], width);
     if (form == SV_FORM_ARROW)
-      lane_width = MAX (lane_width,
-                        MIN (width / (MAX (row.from_lane, row.to_lane) - left), MAX_LANE_WIDTH_FOR_LABELS));
+      lane_width = MAX (lane_width, MIN (width / (right - left), MAX_LANE_WIDTH_FOR_LABELS));
   }
 
   self->diagram.lane_width = size->lane_width = ceil (lane_width);
@@ -94,7 +115,7 @@ sv_sheet_measure (SvExport *export, SvSheetSize *size, GError **error)
         MAX (size->width, sv_diagram_get_lane_x (&self->diagram, &(SvViewport){ 0 }, lane) + reach[lane]);
   if (self->title != NULL)
     size->width = MAX (size->width, sv_diagram_measure (&self->diagram, SV_FONT_HEADER, self->title) + 160);
-  size->width = ceil (size->width);
+  size->width = ceil (size->width + measure_bookmarks (self, sv_rows_get_spec (export->rows)->bookmarks));
   return TRUE;
 }
 

@@ -1,4 +1,5 @@
 /* SVG straight from the shapes. cairo's own SVG takes quadratic time, and has no text elements. */
+#include "sv-caption.h"
 #include "sv-sheet.h"
 
 #include <math.h>
@@ -170,7 +171,9 @@ sv_write_svg (SvExport *export, SvOutput *output, GError **error)
   flow = sv_flow_new (sheet->scene, &sheet->diagram, &viewport, 0);
   for (SvRowIter iter = { export->rows }; sv_row_iter_next (&iter, &row); previous = row.id) {
     sv_layout_row (sheet->scene, &sheet->diagram, &viewport, flow, &row, iter.next_row - 1, previous);
-    g_string_append (g_string_append (out, "<g class=\""), sv_kind_get_name (row.event.kind));
+    g_string_append (g_string_append (out, "<g class=\""), sv_row_get_form (&row) == SV_FORM_REPEATS
+                                                               ? "repeats"
+                                                               : sv_kind_get_name (row.event.kind));
     sv_append_int (g_string_append (out, "\" id=\"event-"), (gint64) row.id);
     move_scene_to (g_string_append (out, "\">\n"), sheet->scene);
     g_string_append (out, "</g>\n");

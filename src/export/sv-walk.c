@@ -1,0 +1,99 @@
+#include "sv-walk.h"
+
+#include "sv-pause.h"
+
+typedef struct {
+  SvLife life;
+  guint64 first_row, end_row; /* of its life */
+  guint64 n_open_calls;
+} Lane;
+
+struct _SvWalk {
+  SvRowIter iter;
+  Lane *lanes;
+  GHashTable *open_calls; /* the id of a return -> the lane of its call */
+  SvEventId previous;
+};
+
+SvWalk *
+sv_walk_new (const SvRows *rows)
+{
+  const SvLanes *lanes = sv_rows_get_lanes (rows);
+  SvWalk *self = g_new (SvWalk, 1);
+
+  *self = (SvWalk){ { rows }, g_new0 (Lane, sv_lanes_get_count (lanes) + 1), g_hash_table_new (NULL, NULL) };
+  for (guint32 i = 0; i < sv_lanes_get_count (lanes); i++) {
+    Lane *lane = &self->lanes[i];
+
+    lane->life = sv_lives_get (sv_rows_get_lives (rows), sv_lanes_get (lanes, i)->actor);
+    lane->first_row = sv_row_set_find_nearest (sv_rows_get_set (rows), lane->life.spawn);
+    lane->end_row = lane->life.exit != SV_NO_EVENT
+                        ? sv_row_set_find_nearest (sv_rows_get_set (rows), lane->life.exit)
+                        : G_MAXUINT64;
+  }
+  return self;
+}
+
+void
+sv_walk_free (SvWalk *self)
+{
+  g_hash_table_unref (self->open_calls);
+  g_free (self->lanes);
+  g_free (self);
+}
+
+static void
+follow_calls (SvWalk *self, SvStep *step)
+{
+  const SvRow *row = &step->row;
+  gpointer lane;
+  guint64 number;
+
+  if (row->event.kind == SV_KIND_CALL && row->to_lane != SV_NO_LANE &&
+      (row->partner == SV_NO_EVENT ||
+       (sv_row_set_find (sv_rows_get_set (self->iter.rows), row->partner, &number) &&
+        number > step->number))) {
+    self->lanes[step->activates = row->to_lane].n_open_calls++;
+    g_hash_table_insert (self->open_calls, GSIZE_TO_POINTER (row->partner), GUINT_TO_POINTER (row->to_lane));
+  } else if (g_hash_table_steal_extended (self->open_calls, GSIZE_TO_POINTER (row->id), NULL, &lane)) {
+    self->lanes[step->deactivates = GPOINTER_TO_UINT (lane)].n_open_calls--;
+  }
+}
+
+gboolean
+sv_walk_next (SvWalk *self, SvStep *step)
+{
+  const SvRows *rows = self->iter.rows;
+  const SvRow *row = &step->row;
+
+  step->number = self->iter.next_row;
+  if (!sv_row_iter_next (&self->iter, &step->row))
+    return FALSE;
+  step->previous = self->previous;
+  self->previous = row->id;
+  step->pause = sv_rows_find_pause (rows, step->previous, row->id);
+  step->bookmark = sv_view_spec_get_bookmark (sv_rows_get_spec (rows), row->id);
+  step->activates = step->deactivates = step->creates = step->destroys = SV_NO_LANE;
+
+  if (row->fold != NULL)
+    return TRUE;
+  follow_calls (self, step);
+  if (row->to_lane != SV_NO_LANE && self->lanes[row->to_lane].life.spawn == row->id)
+    step->creates = row->to_lane;
+  if (row->from_lane != SV_NO_LANE && self->lanes[row->from_lane].life.exit == row->id)
+    step->destroys = row->from_lane;
+  return TRUE;
+}
+
+guint64
+sv_walk_count_open_calls (const SvWalk *self, guint32 lane)
+{
+  return self->lanes[lane].n_open_calls;
+}
+
+gboolean
+sv_walk_is_alive (const SvWalk *self, guint32 lane)
+{
+  return self->iter.next_row > self->lanes[lane].first_row &&
+         self->iter.next_row <= self->lanes[lane].end_row;
+}
