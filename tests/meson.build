@@ -7,6 +7,7 @@ foreach folder : [
   'store',
   'import',
   'view',
+  'analysis',
   'diagram',
 ]
   subdir(folder)

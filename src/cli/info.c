@@ -1,3 +1,4 @@
+#include "sv-audit.h"
 #include "sv-command.h"
 #include "sv-json.h"
 #include "sv-output.h"
@@ -48,11 +49,20 @@ append_diagnostic (GString *out, const SvDiagnostic *diagnostic)
   g_string_append_printf (out, "  %s\n", diagnostic->info->hint);
 }
 
+static GPtrArray *
+list_diagnostics (SvDiagnostics *of_reading, const SvSnapshot *snapshot)
+{
+  GPtrArray *diagnostics = sv_diagnostics_list (of_reading);
+
+  g_ptr_array_extend_and_steal (diagnostics, sv_audit (snapshot, NULL));
+  return diagnostics;
+}
+
 static void
 append_text (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
 {
   g_autoptr (GArray) files = sv_collector_list_files (collector);
-  g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (sv_collector_get_diagnostics (collector));
+  g_autoptr (GPtrArray) diagnostics = list_diagnostics (sv_collector_get_diagnostics (collector), snapshot);
   SvSources *sources = sv_collector_get_sources (collector);
 
   for (guint i = 0; i < files->len; i++) {
@@ -134,9 +144,9 @@ describe_inputs (JsonObject *root, SvCollector *collector)
 }
 
 static void
-describe_diagnostics (JsonObject *root, SvDiagnostics *all)
+describe_diagnostics (JsonObject *root, SvDiagnostics *all, const SvSnapshot *snapshot)
 {
-  g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (all);
+  g_autoptr (GPtrArray) diagnostics = list_diagnostics (all, snapshot);
   JsonArray *list = add_array (root, "diagnostics");
 
   for (guint i = 0; i < diagnostics->len; i++) {
@@ -173,7 +183,7 @@ append_json (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
     json_object_set_int_member (root, "last_ts", range.last);
   }
   describe_inputs (root, collector);
-  describe_diagnostics (root, diagnostics);
+  describe_diagnostics (root, diagnostics, snapshot);
   json = json_to_string (node, FALSE);
   sv_json_append_printable (out, sv_text (json));
   g_string_append_c (out, '\n');

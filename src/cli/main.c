@@ -14,6 +14,11 @@ static const struct {
   { "events", "FILE…", "List events as text, JSON Lines or CSV", sv_command_events },
   { "info", "FILE…", "Show the format, counts, time range, sources and problems", sv_command_info },
   { "export", "-o OUT FILE…", "Write the diagram as an image, a document or text", sv_command_export },
+  { "stats", "FILE…", "Count and time calls or messages, by label or another key", sv_command_stats },
+  { "trees", "FILE…", "Find call trees that repeat", sv_command_trees },
+  { "tracebacks", "--match EXPR FILE…", "Show the calls that lead to some events", sv_command_tracebacks },
+  { "ranges", "--match EXPR FILE…", "Show what happens inside some calls", sv_command_ranges },
+  { "step", "--from INDEX FILE…", "Show the next or the previous event", sv_command_step },
   { "record", "-o OUT.jsonl [-- COMMAND ARG…]", "Receive events and write them to a file",
     sv_command_record },
   { "report", "DETAIL FROM TO LABEL [CONTENTS]", "Send one event to a viewer or a recorder",
@@ -27,7 +32,7 @@ print_usage (FILE *out)
 {
   fprintf (out, "Usage: " SV_PROGRAM " COMMAND [OPTION...] [ARGUMENT...]\n\nCommands:\n");
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fprintf (out, "  %-11s %s\n", commands[i].name, commands[i].summary);
   fprintf (out, "\n\"" SV_PROGRAM " COMMAND --help\" lists a command's options.\n");
 }
 

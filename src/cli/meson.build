@@ -1,7 +1,8 @@
 seqview_cli = executable('seqview-cli',
   'control.c', 'events.c', 'export.c', 'info.c', 'main.c', 'record.c', 'report.c',
   'sv-command.c', 'sv-exchange.c', 'sv-signals.c',
+  'ranges.c', 'stats.c', 'step.c', 'tracebacks.c', 'trees.c', 'sv-inquiry.c',
   c_args: version_define,
-  dependencies: [collect_dep, export_dep, dependency('json-glib-1.0')],
+  dependencies: [analysis_dep, collect_dep, export_dep, dependency('json-glib-1.0')],
   install: true,
 )

@@ -18,6 +18,11 @@ int sv_command_export (GOptionContext *options, char **arguments, GError **error
 int sv_command_info (GOptionContext *options, char **arguments, GError **error);
 int sv_command_record (GOptionContext *options, char **arguments, GError **error);
 int sv_command_report (GOptionContext *options, char **arguments, GError **error);
+int sv_command_ranges (GOptionContext *options, char **arguments, GError **error);
+int sv_command_stats (GOptionContext *options, char **arguments, GError **error);
+int sv_command_step (GOptionContext *options, char **arguments, GError **error);
+int sv_command_tracebacks (GOptionContext *options, char **arguments, GError **error);
+int sv_command_trees (GOptionContext *options, char **arguments, GError **error);
 
 /* Parses @arguments, and returns those that are not options. */
 GStrv sv_command_parse (GOptionContext *options, const GOptionEntry *entries, char **arguments,

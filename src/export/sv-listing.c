@@ -23,12 +23,11 @@ looks_like_formula (SvText text)
   return at < text.len && strchr ("=+-@", text.data[at]) != NULL;
 }
 
-static void
-append_cell (GString *out, SvText text, gboolean is_number)
+void
+sv_listing_append_cell (GString *out, SvText text, gboolean is_number)
 {
   gboolean needs_quotes = FALSE;
 
-  g_string_append_c (out, ',');
   if (text.len == 0)
     return;
   /* Semicolons and tabs separate cells in some locales. */
@@ -49,6 +48,12 @@ append_cell (GString *out, SvText text, gboolean is_number)
       sv_text_append_display (out, sv_text_between (start, at), 1);
   }
   g_string_append (out, needs_quotes ? "\"" : "");
+}
+
+static void
+append_cell (GString *out, SvText text, gboolean is_number)
+{
+  sv_listing_append_cell (g_string_append_c (out, ','), text, is_number);
 }
 
 static void

@@ -20,5 +20,8 @@ typedef struct {
   SvEventId previous;
 } SvListing;
 
+/* One cell of CSV, with no comma, that a spreadsheet shows as it is. */
+void sv_listing_append_cell (GString *out, SvText text, gboolean is_number);
+
 void sv_listing_append_header (const SvListing *self, GString *out);
 void sv_listing_append_row (SvListing *self, GString *out, const SvRows *rows, const SvRow *row);
