@@ -1,6 +1,7 @@
 #include "sv-command.h"
 #include "sv-recorder.h"
 #include "sv-signals.h"
+#include "sv-taps.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -17,6 +18,7 @@ typedef struct {
   gboolean should_force, is_strict;
   SvTimeUnit unit;
   char **command;
+  SvTaps *taps;
 } Settings;
 
 typedef struct {
@@ -135,11 +137,13 @@ record (const Settings *settings, GPtrArray *ports, GError **error)
   collector = sv_collector_new (sv_recorder_get_destination (recorder), settings->unit);
   sv_diagnostics_echo (sv_collector_get_diagnostics (collector), SV_PROGRAM);
   sv_collector_listen (collector, ports);
+  sv_taps_attach (settings->taps, collector, sv_recorder_get_destination (recorder));
   if (settings->command[0] != NULL)
     start_command (&run, settings, environment);
   while (!run.is_done)
     g_main_context_iteration (NULL, TRUE);
 
+  sv_taps_finish (settings->taps);
   sv_collector_stop (collector);
   status = sv_command_conclude (collector, settings->is_strict);
   sv_collector_free (collector);
@@ -157,7 +161,8 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
   g_autofree char *path = NULL, *token_file = NULL, *unit = NULL, *private_folder = NULL;
   g_auto (GStrv) addresses = NULL;
   g_auto (GStrv) command = NULL;
-  Settings settings = { 0 };
+  g_autoptr (SvTaps) taps = sv_taps_new (options);
+  Settings settings = { .taps = taps };
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The JSON Lines file to write; - for standard output",
       "OUT" },
@@ -183,6 +188,8 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
     return sv_fail (error, SV_ERROR_USAGE, "%s: a recording is plain JSON Lines; name it NAME.jsonl", path);
   if (command[0] != NULL && (status = check_command (command[0])) != EXIT_SUCCESS)
     return status;
+  if (!sv_taps_start (taps, command, error))
+    return EXIT_FAILURE;
 
   /* A command gets a socket of its own, so that it can be recorded while a viewer is open. */
   if (addresses == NULL && command[0] != NULL) {
@@ -192,7 +199,7 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
     addresses[0] = g_strconcat ("unix:", private_folder, "/socket", NULL);
   }
   settings.path = path;
-  settings.command = command;
+  settings.command = sv_taps_wrap_command (taps, command);
   ports = sv_port_open_all ((const char *const *) addresses, token_file, error);
   status = ports != NULL ? record (&settings, ports, error) : EXIT_FAILURE;
   g_clear_pointer (&ports, g_ptr_array_unref);

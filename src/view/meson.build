@@ -6,7 +6,7 @@ view_dep = declare_dependency(
     'sv-call-scope.c', 'sv-folding.c', 'sv-grouping.c', 'sv-lanes.c', 'sv-lives.c', 'sv-pause.c',
     'sv-projection.c', 'sv-repeats.c', 'sv-rewriter.c', 'sv-row-set.c', 'sv-rows.c', 'sv-rules.c',
     'sv-search.c', 'sv-sieve.c', 'sv-spans.c', 'sv-template.c', 'sv-time-axis.c', 'sv-view-file.c',
-    'sv-view-options.c', 'sv-view-settings.c', 'sv-view-spec.c',
+    'sv-view-options.c', 'sv-view-settings.c', 'sv-view-spec.c', 'sv-evidence.c', 'sv-joins.c',
     include_directories: 'filter',
     dependencies: [store_dep, gio_dep, filter_dependencies],
   ),
