@@ -3,7 +3,7 @@ seqview = executable('seqview',
   'sv-category-list.c', 'sv-contents-view.c', 'sv-find-bar.c', 'sv-focus-keeper.c', 'sv-inspector.c', 'sv-json-tree.c',
   'sv-placeholder.c', 'sv-session.c', 'sv-source-panel.c', 'sv-status-bar.c', 'sv-steerer.c',
   'sv-steering-dialog.c', 'sv-view-actions.c', 'sv-widgets.c',
-  'sv-window.c', 'sv-window-files.c', 'sv-window-jobs.c', 'sv-window-print.c',
+  'sv-window.c', 'sv-window-files.c', 'sv-window-jobs.c', 'sv-window-opening.c', 'sv-window-print.c',
   ui_resources,
   # Later versions deprecate calls that these still need.
   c_args: [version_define, '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2'],

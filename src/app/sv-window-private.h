@@ -68,6 +68,7 @@ void sv_window_alert (SvWindow *self, const char *heading, const char *text);
 SvWindow *sv_window_open_another (SvWindow *self, SvDocument *document);
 
 void sv_window_init_files (SvWindow *self);
+void sv_window_init_openings (SvWindow *self);
 gboolean sv_window_close_request (GtkWindow *window);
 void sv_window_print (SvWindow *self);
 

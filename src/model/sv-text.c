@@ -29,8 +29,12 @@ sv_text_hash (SvText text, guint64 seed)
     memcpy (&word, text.data + at, sizeof word);
     hash = mix (hash, word);
   }
-  for (word = 0; at < text.len; at++)
-    word = word << 8 | (guchar) text.data[at];
+  /* The last word may overlap the one before, which saves a loop of a length that is hard to predict. */
+  if (text.len >= sizeof word)
+    memcpy (&word, text.data + text.len - sizeof word, sizeof word);
+  else
+    for (; at < text.len; at++)
+      word = word << 8 | (guchar) text.data[at];
   return mix (mix (hash, word), 0);
 }
 

@@ -70,18 +70,25 @@ list_queues (const SvEvent *event, guint64 queues[MAX_QUEUES])
 }
 
 static void
-set_open (SvPairing *self, SvEventId opener, gboolean is_open)
+set_event_open (SvPairing *self, SvEventId opener, const SvEvent *event, gboolean is_open)
 {
   guint64 queues[MAX_QUEUES];
-  SvEvent event;
 
-  sv_table_get_event (self->table, opener, &event);
-  for (guint i = list_queues (&event, queues); i-- > 0;) {
+  for (guint i = list_queues (event, queues); i-- > 0;) {
     if (is_open)
       sv_queues_add (self->open, queues[i], opener);
     else
       sv_queues_remove (self->open, queues[i], opener);
   }
+}
+
+static void
+set_open (SvPairing *self, SvEventId opener, gboolean is_open)
+{
+  SvEvent event;
+
+  sv_table_get_event (self->table, opener, &event);
+  set_event_open (self, opener, &event, is_open);
 }
 
 static SvEventId
@@ -160,7 +167,7 @@ apply (SvPairing *self, SvEventId id)
   sv_table_get_event (self->table, id, &event);
   sv_table_set_link (self->table, id, SV_LINK_PARENT, find_parent (self, &event));
   if (opens (event.kind)) {
-    set_open (self, id, TRUE);
+    set_event_open (self, id, &event, TRUE);
   } else if (closes (event.kind)) {
     SvEventId opener = find_opener (self, &event);
 

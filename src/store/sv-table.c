@@ -83,7 +83,9 @@ sv_table_append (SvTable *self, const SvEvent *event)
     return "the store is full";
   if (event->kind != SV_KIND_LOSS) {
     from = sv_names_intern (self->actors, event->from);
-    to = from == SV_NO_NAME ? SV_NO_NAME : sv_names_intern (self->actors, event->to);
+    to = from == SV_NO_NAME || (event->to.data == event->from.data && event->to.len == event->from.len)
+             ? from
+             : sv_names_intern (self->actors, event->to);
     if (to == SV_NO_NAME)
       return "there are already 1,000,000 actors";
     payload.from = payload.to = (SvText){ 0 };

@@ -32,6 +32,7 @@ typedef struct {
 
   /* Which of them pass. */
   guint detail;
+  gboolean is_detail_given; /* by the user, so no reader's suggestion replaces it */
   GPtrArray *actors;   /* if not empty: only these lanes, in this order */
   GPtrArray *unlisted; /* actors taken off the list; unlike @actors, this lets new ones in */
   GPtrArray *focus, *exclude, *hidden_sources;

@@ -1,2 +1,2 @@
-programs = ['untidy', 'bad-records', 'keys', 'limits', 'pieces']
+programs = ['untidy', 'bad-records', 'keys', 'limits', 'pieces', 'json-array', 'trace-events']
 libraries = [view_dep]

@@ -52,6 +52,18 @@ sv_backlog_get_body (const SvBacklog *self, gsize index)
   return (SvHeldBody *) (self->blocks[held->block].bytes + held->offset * G_ALIGNOF (SvHeldBody));
 }
 
+/* Sorting scatters the bodies. A pass over the entries calls this for each index. */
+static inline void
+sv_backlog_prefetch (const SvBacklog *self, gsize index)
+{
+  const gsize distance = 16, cache_line = 64;
+
+  if (index + distance < self->count) {
+    __builtin_prefetch (sv_backlog_get_body (self, index + distance));
+    __builtin_prefetch ((const char *) sv_backlog_get_body (self, index + distance) + cache_line);
+  }
+}
+
 /* Each of these is absent if it is empty. */
 
 static inline SvText

@@ -156,6 +156,7 @@ chrome_pause (SvReader *self)
   sv_chrome_spans_prepare (self->spans);
   sv_chrome_flows_prepare (self->flows);
   for (gsize i = 0; i < backlog->count; i++) {
+    sv_backlog_prefetch (backlog, i);
     emit_entry (self, i);
     sv_backlog_drop (backlog, i);
   }

@@ -121,6 +121,7 @@ measure_pairs (SvChromeSpans *self)
     SvHeldBody *body;
     gsize *open;
 
+    sv_backlog_prefetch (backlog, i);
     if (held->phase != 'B' && held->phase != 'E')
       continue;
     body = sv_backlog_get_body (backlog, i);
@@ -208,8 +209,10 @@ sv_chrome_spans_prepare (SvChromeSpans *self)
   for (gsize first = 0, end = 0; first < backlog->count; first = end) {
     gboolean has_whole_span = FALSE;
 
-    for (; end < backlog->count && backlog->entries[end].ts == backlog->entries[first].ts; end++)
+    for (; end < backlog->count && backlog->entries[end].ts == backlog->entries[first].ts; end++) {
+      sv_backlog_prefetch (backlog, end);
       has_whole_span |= backlog->entries[end].phase == 'X';
+    }
     if (has_whole_span && end - first > 1)
       order_ties (self, first, end - first);
   }

@@ -1,0 +1,136 @@
+/* Follows what readers suggest about a first look at their sources: a detail level, and an event to open at. */
+#include "sv-window-private.h"
+
+#define OPENINGS_KEY "sv-openings"
+#define REMARK_SECONDS 20
+
+enum {
+  HAS_OPENED = 1 << 0,
+  HAS_REACHED_LANDMARK = 1 << 1,
+};
+
+typedef struct {
+  GByteArray *progress; /* for each source */
+  AdwToast *remark;
+  guint detail; /* that the remark is about */
+} Openings;
+
+static void
+openings_free (gpointer data)
+{
+  Openings *self = data;
+
+  g_byte_array_unref (self->progress);
+  g_clear_weak_pointer (&self->remark);
+  g_free (self);
+}
+
+static void
+open_at_level (SvWindow *window, Openings *self, const SvOpening *opening)
+{
+  SvViewSpec *spec = sv_session_get_spec (window->session);
+  gboolean hides = opening->detail < SV_MAX_DETAIL;
+  g_autofree char *title = g_markup_escape_text (opening->remark, -1);
+
+  if (hides && (spec->is_detail_given || spec->detail != SV_MAX_DETAIL))
+    return;
+  if (hides) {
+    spec->detail = opening->detail;
+    sv_session_apply_spec (window->session);
+  }
+  self->detail = spec->detail;
+  if (self->remark != NULL)
+    adw_toast_dismiss (self->remark);
+  g_set_weak_pointer (&self->remark, g_object_new (ADW_TYPE_TOAST, "title", title, "timeout", REMARK_SECONDS,
+                                                   "button-label", hides ? "Show All" : NULL,
+                                                   "action-name", hides ? "view.show-everything" : NULL, NULL));
+  adw_toast_overlay_add_toast (window->toasts, self->remark);
+}
+
+/* As recorded, since a view may shift a source's clock. */
+static SvEventId
+find_landmark (const SvSnapshot *snapshot, const SvSource *source, const SvLandmark *landmark)
+{
+  SvPlace place = sv_snapshot_find (snapshot, SV_ORDER_EVENT, (SvTimeKey){ landmark->ts, SV_NO_EVENT });
+
+  for (; place.block < sv_snapshot_get_n_blocks (snapshot, SV_ORDER_EVENT); place.block++, place.offset = 0) {
+    SvBlock block = sv_snapshot_get_block (snapshot, SV_ORDER_EVENT, place.block);
+
+    for (; place.offset < block.count; place.offset++) {
+      SvEvent event;
+
+      sv_snapshot_get_event (snapshot, sv_block_get (&block, place.offset), &event);
+      if (event.ts != landmark->ts)
+        return SV_NO_EVENT;
+      if (event.source == source && event.kind == landmark->kind)
+        return sv_block_get (&block, place.offset);
+    }
+  }
+  return SV_NO_EVENT;
+}
+
+static gboolean
+reach_landmark (SvWindow *window, const SvSource *source)
+{
+  const SvRows *rows = sv_session_get_rows (window->session);
+  SvEventId event;
+
+  /* The rows lag behind a new level, and the event's row is about to move. */
+  if (sv_rows_get_spec (rows)->detail != sv_session_get_spec (window->session)->detail)
+    return FALSE;
+  event = find_landmark (sv_snapshot_get_recorded (sv_rows_get_snapshot (rows)), source, source->landmark);
+  if (event != SV_NO_EVENT && sv_session_get_selected (window->session) == SV_NO_EVENT)
+    sv_session_select (window->session, event, TRUE);
+  return event != SV_NO_EVENT;
+}
+
+static SvSources *
+get_sources (SvWindow *window)
+{
+  return sv_collector_get_sources (sv_document_get_collector (sv_window_get_document (window)));
+}
+
+static void
+follow_suggestions (SvWindow *window)
+{
+  Openings *self = g_object_get_data (G_OBJECT (window), OPENINGS_KEY);
+  SvSources *sources = get_sources (window);
+
+  for (guint32 i = 0; i < sv_sources_get_count (sources); i++) {
+    const SvSource *source = sv_sources_get (sources, i);
+
+    if (i == self->progress->len)
+      g_byte_array_append (self->progress, &(guint8){ 0 }, 1);
+    if (source->opening != NULL && !(self->progress->data[i] & HAS_OPENED)) {
+      self->progress->data[i] |= HAS_OPENED;
+      open_at_level (window, self, source->opening);
+    }
+    if (source->landmark != NULL && !(self->progress->data[i] & HAS_REACHED_LANDMARK) &&
+        reach_landmark (window, source))
+      self->progress->data[i] |= HAS_REACHED_LANDMARK;
+  }
+}
+
+static void
+drop_stale_remark (SvWindow *window)
+{
+  Openings *self = g_object_get_data (G_OBJECT (window), OPENINGS_KEY);
+
+  if (self->remark != NULL && sv_session_get_spec (window->session)->detail != self->detail)
+    adw_toast_dismiss (self->remark);
+}
+
+void
+sv_window_init_openings (SvWindow *self)
+{
+  Openings *openings = g_new0 (Openings, 1);
+  SvSources *sources = get_sources (self);
+
+  /* A second window on a document takes over the view of the first. */
+  openings->progress = g_byte_array_new ();
+  for (guint32 i = 0; i < sv_sources_get_count (sources); i++)
+    g_byte_array_append (openings->progress, &(guint8){ HAS_OPENED | HAS_REACHED_LANDMARK }, 1);
+  g_object_set_data_full (G_OBJECT (self), OPENINGS_KEY, openings, openings_free);
+  sv_watch (self->session, "rows-changed", follow_suggestions, self);
+  sv_watch (self->session, "spec-changed", drop_stale_remark, self);
+}
