@@ -8,6 +8,7 @@ foreach folder : [
   'import',
   'view',
   'analysis',
+  'filter',
   'diagram',
 ]
   subdir(folder)

@@ -4,6 +4,7 @@
     <file>actor-panel.ui</file>
     <file>category-list.ui</file>
     <file>contents-view.ui</file>
+    <file>filter-bar.ui</file>
     <file>find-bar.ui</file>
     <file>inspector.ui</file>
     <file>menus.ui</file>

@@ -3,6 +3,7 @@
 
 #include "sv-actor-panel.h"
 #include "sv-export.h"
+#include "sv-filter-bar.h"
 #include "sv-find-bar.h"
 #include "sv-inspector.h"
 #include "sv-placeholder.h"
@@ -34,6 +35,7 @@ struct _SvWindow {
   GtkMenuButton *export_button, *menu_button;
   SvActorPanel *actors;
   SvSourcePanel *sources;
+  SvFilterBar *filter_bar;
   SvFindBar *find_bar;
   SvCanvas *canvas;
   SvPlaceholder *placeholder;

@@ -1,4 +1,5 @@
 #include "sv-contents-view.h"
+#include "sv-filter-actions.h"
 #include "sv-focus-keeper.h"
 #include "sv-record-writer.h"
 #include "sv-view-actions.h"
@@ -224,6 +225,12 @@ search (GSimpleAction *action, GVariant *unused, gpointer window)
 }
 
 static void
+focus_filter (GSimpleAction *action, GVariant *unused, gpointer window)
+{
+  sv_filter_bar_focus (SV_WINDOW (window)->filter_bar);
+}
+
+static void
 find_again (GSimpleAction *action, GVariant *unused, gpointer window)
 {
   sv_find_bar_step (SV_WINDOW (window)->find_bar,
@@ -324,6 +331,7 @@ add_actions (SvWindow *self)
     { "zoom", zoom, "i" },
     { "space-lanes", space_lanes, "i" },
     { "search", search },
+    { "filter", focus_filter },
     { "find-next", find_again },
     { "find-previous", find_again },
     { "go-to", go_to },
@@ -343,6 +351,7 @@ add_actions (SvWindow *self)
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (sidebar));
   g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (inspector));
+  sv_filter_actions_add (G_ACTION_MAP (view), self->session);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", G_ACTION_GROUP (view));
   sv_window_init_files (self);
 }
@@ -364,6 +373,7 @@ sv_window_new (GtkApplication *application, SvDocument *document, const SvWindow
   sv_canvas_set_zoom (self->canvas, options->zoom);
   sv_actor_panel_set_session (self->actors, session);
   sv_source_panel_set_document (self->sources, document);
+  sv_filter_bar_set_session (self->filter_bar, session);
   sv_find_bar_set_session (self->find_bar, session, self->canvas);
   sv_placeholder_set_session (self->placeholder, session, options->listen_error);
   sv_inspector_set_session (self->inspector, session);
@@ -401,6 +411,7 @@ sv_window_add_accelerators (GtkApplication *application)
     { "window.close", { "<Ctrl>w" } },
     { "app.quit", { "<Ctrl>q" } },
     { "win.search", { "<Ctrl>f" } },
+    { "win.filter", { "<Ctrl><Shift>f" } },
     { "win.find-next", { "<Ctrl>g", "F3" } },
     { "win.find-previous", { "<Ctrl><Shift>g", "<Shift>F3" } },
     { "win.go-to", { "<Ctrl>l" } },
@@ -451,8 +462,8 @@ sv_window_dispose (GObject *object)
 static void
 sv_window_class_init (SvWindowClass *klass)
 {
-  const GType parts[] = { SV_TYPE_ACTOR_PANEL, SV_TYPE_SOURCE_PANEL, SV_TYPE_FIND_BAR,  SV_TYPE_CANVAS,
-                          SV_TYPE_PLACEHOLDER, SV_TYPE_INSPECTOR,    SV_TYPE_STATUS_BAR };
+  const GType parts[] = { SV_TYPE_ACTOR_PANEL, SV_TYPE_SOURCE_PANEL, SV_TYPE_FILTER_BAR, SV_TYPE_FIND_BAR,
+                          SV_TYPE_CANVAS,      SV_TYPE_PLACEHOLDER,  SV_TYPE_INSPECTOR,  SV_TYPE_STATUS_BAR };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = sv_window_dispose;
@@ -468,6 +479,7 @@ sv_window_class_init (SvWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SvWindow, menu_button);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, actors);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, sources);
+  gtk_widget_class_bind_template_child (widget_class, SvWindow, filter_bar);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, find_bar);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, canvas);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, placeholder);

@@ -1,0 +1,332 @@
+#include "sv-filter-bar.h"
+
+#include "sv-filter-actions.h"
+#include "sv-filter-popup.h"
+#include "sv-widgets.h"
+
+/* Until then Escape has its usual meaning, so Enter and Escape in a row do not undo a quick filter. */
+#define SLOW_AFTER_MS 300
+#define MAX_FIX_CHARS 24
+
+struct _SvFilterBar {
+  GtkBox parent_instance;
+  GtkEntry *entry;
+  GtkWidget *problem_row, *slow_row;
+  GtkLabel *message;
+  GtkButton *fix;
+  SvFilterPopup *popup;
+  GtkEventController *focus;
+
+  SvSession *session;
+  char *followed;          /* the session's filter when the entry last took it over */
+  SvFilterProblem problem; /* of the entry's text */
+  guint slow_timer, pending_completion;
+};
+
+G_DEFINE_FINAL_TYPE (SvFilterBar, sv_filter_bar, GTK_TYPE_BOX)
+
+static const char *
+get_filter_text (const SvViewSpec *spec)
+{
+  return spec->where != NULL ? sv_filter_get_text (spec->where) : "";
+}
+
+static const char *
+get_typed (SvFilterBar *self)
+{
+  return gtk_editable_get_text (GTK_EDITABLE (self->entry));
+}
+
+static void
+hide_completions (SvFilterBar *self)
+{
+  g_clear_handle_id (&self->pending_completion, g_source_remove);
+  gtk_popover_popdown (GTK_POPOVER (self->popup));
+}
+
+static void
+set_typed (SvFilterBar *self, const char *text)
+{
+  if (!g_str_equal (text, get_typed (self))) {
+    gtk_editable_set_text (GTK_EDITABLE (self->entry), text);
+    gtk_editable_set_position (GTK_EDITABLE (self->entry), -1);
+  }
+  hide_completions (self);
+}
+
+/* A place between two characters marks the one after it, or at the end the one before. */
+static PangoAttrList *
+mark_place (const char *text, const SvFilterProblem *problem)
+{
+  PangoAttribute *marks[] = { pango_attr_background_new (0xE0E0, 0x1B1B, 0x2424), pango_attr_background_alpha_new (0x4800),
+                              pango_attr_underline_new (PANGO_UNDERLINE_ERROR) };
+  const char *start = text + problem->start, *end = text + problem->end;
+  PangoAttrList *list = pango_attr_list_new ();
+
+  if (start == end && *end != '\0')
+    end = g_utf8_next_char (end);
+  else if (start == end && start > text)
+    start = g_utf8_prev_char (start);
+  for (guint i = 0; i < G_N_ELEMENTS (marks); i++) {
+    marks[i]->start_index = (guint) (start - text);
+    marks[i]->end_index = (guint) (end - text);
+    pango_attr_list_insert (list, marks[i]);
+  }
+  return list;
+}
+
+static char *
+describe_fix (const SvFilterProblem *problem)
+{
+  g_autofree char *fix = sv_text_to_display (sv_text (problem->fix), MAX_FIX_CHARS);
+
+  if (fix[0] == '\0')
+    return g_strdup ("Remove It");
+  return g_strdup_printf (problem->start == problem->end ? "Add %s" : "Use %s", fix);
+}
+
+/* A mistake in the text, or else why the rows on show are not the whole answer. */
+static void
+show_problem (SvFilterBar *self)
+{
+  const char *unfinished = sv_rows_get_problem (sv_session_get_rows (self->session));
+  const SvFilterProblem *problem = &self->problem;
+  g_autofree char *message = NULL, *fix = problem->fix != NULL ? describe_fix (problem) : NULL;
+
+  if (problem->message != NULL)
+    message = g_strdup_printf ("Column %ld: %s", g_utf8_strlen (get_typed (self), (gssize) problem->start) + 1, problem->message);
+  else if (unfinished != NULL)
+    message = g_strdup_printf ("Events may be missing: %s", unfinished);
+  sv_label_update (self->message, message != NULL ? message : "");
+  if (fix != NULL)
+    gtk_button_set_label (self->fix, fix);
+  gtk_widget_set_visible (GTK_WIDGET (self->fix), fix != NULL);
+  gtk_widget_set_visible (self->problem_row, message != NULL);
+}
+
+static void
+forget_problem (SvFilterBar *self)
+{
+  sv_filter_problem_clear (&self->problem);
+  gtk_entry_set_attributes (self->entry, NULL);
+  show_problem (self);
+}
+
+static void
+apply (SvFilterBar *self)
+{
+  g_autofree char *text = g_strdup (get_typed (self));
+  g_autoptr (PangoAttrList) marks = NULL;
+
+  if (!sv_session_set_filter (self->session, text, &self->problem)) {
+    marks = mark_place (text, &self->problem);
+    gtk_entry_set_attributes (self->entry, marks);
+    gtk_editable_set_position (GTK_EDITABLE (self->entry), (int) g_utf8_strlen (text, (gssize) self->problem.end));
+    show_problem (self);
+  }
+  hide_completions (self);
+}
+
+static void
+use_fix (SvFilterBar *self)
+{
+  g_autoptr (GString) text = g_string_new (get_typed (self));
+
+  g_string_erase (text, (gssize) self->problem.start, (gssize) (self->problem.end - self->problem.start));
+  set_typed (self, g_string_insert (text, (gssize) self->problem.start, self->problem.fix)->str);
+  apply (self);
+}
+
+static void
+clear (SvFilterBar *self)
+{
+  set_typed (self, "");
+  apply (self);
+}
+
+static gboolean
+on_slow (gpointer bar)
+{
+  SvFilterBar *self = bar;
+
+  self->slow_timer = 0;
+  gtk_widget_set_visible (self->slow_row, TRUE);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+follow_session (SvFilterBar *self)
+{
+  const char *wanted = get_filter_text (sv_session_get_spec (self->session));
+
+  if (g_strcmp0 (wanted, self->followed) != 0) {
+    g_free (self->followed);
+    self->followed = g_strdup (wanted);
+    set_typed (self, wanted);
+  }
+  if (g_str_equal (wanted, get_filter_text (sv_rows_get_spec (sv_session_get_rows (self->session))))) {
+    g_clear_handle_id (&self->slow_timer, g_source_remove);
+    gtk_widget_set_visible (self->slow_row, FALSE);
+  } else if (self->slow_timer == 0) {
+    self->slow_timer = g_timeout_add (SLOW_AFTER_MS, on_slow, self);
+  }
+  show_problem (self);
+}
+
+static void
+cancel_slow_filter (SvFilterBar *self)
+{
+  sv_view_spec_set_where (sv_session_get_spec (self->session), sv_rows_get_spec (sv_session_get_rows (self->session))->where);
+  sv_session_apply_spec (self->session);
+}
+
+static gboolean
+on_window_key (SvFilterBar *self, guint key)
+{
+  if (key != GDK_KEY_Escape || !gtk_widget_get_visible (self->slow_row))
+    return FALSE;
+  cancel_slow_filter (self);
+  return TRUE;
+}
+
+static void
+complete (SvFilterBar *self)
+{
+  g_clear_handle_id (&self->pending_completion, g_source_remove);
+  sv_filter_popup_update (self->popup, sv_rows_get_snapshot (sv_session_get_rows (self->session)));
+}
+
+static gboolean
+on_idle (gpointer bar)
+{
+  SV_FILTER_BAR (bar)->pending_completion = 0;
+  complete (bar);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_text_changed (SvFilterBar *self)
+{
+  gboolean is_empty = get_typed (self)[0] == '\0';
+
+  forget_problem (self);
+  if (is_empty == (gtk_entry_get_icon_name (self->entry, GTK_ENTRY_ICON_SECONDARY) != NULL)) {
+    gtk_entry_set_icon_from_icon_name (self->entry, GTK_ENTRY_ICON_SECONDARY, is_empty ? NULL : "edit-clear-symbolic");
+    if (!is_empty)
+      gtk_entry_set_icon_tooltip_text (self->entry, GTK_ENTRY_ICON_SECONDARY, "Remove the Filter");
+  }
+  /* The cursor has not moved yet. */
+  if (is_empty)
+    hide_completions (self);
+  else if (self->pending_completion == 0 && gtk_event_controller_focus_contains_focus (GTK_EVENT_CONTROLLER_FOCUS (self->focus)))
+    self->pending_completion = g_idle_add (on_idle, self);
+}
+
+/* The completions on show are for the old place. */
+static void
+on_cursor_moved (SvFilterBar *self)
+{
+  if (self->pending_completion == 0)
+    hide_completions (self);
+}
+
+static gboolean
+on_key (SvFilterBar *self, guint key, guint code, GdkModifierType modifiers)
+{
+  gboolean is_choosing = key == GDK_KEY_Tab || key == GDK_KEY_Down || key == GDK_KEY_Up;
+
+  if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_SHIFT_MASK))
+    return FALSE;
+  if (self->pending_completion != 0 && (is_choosing || key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_Escape))
+    complete (self);
+  if (sv_filter_popup_handle_key (self->popup, key))
+    return TRUE;
+  if (key == GDK_KEY_Tab && self->problem.fix != NULL) {
+    use_fix (self);
+    return TRUE;
+  }
+  if (key == GDK_KEY_Down)
+    complete (self);
+  /* The window goes on to focus the diagram. */
+  if (key == GDK_KEY_Escape)
+    set_typed (self, self->followed);
+  return key == GDK_KEY_Down;
+}
+
+static void
+watch_keys (SvFilterBar *self, gpointer widget, GCallback handler)
+{
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  sv_watch (keys, "key-pressed", handler, self);
+  gtk_widget_add_controller (widget, keys);
+}
+
+void
+sv_filter_bar_focus (SvFilterBar *self)
+{
+  gtk_entry_grab_focus_without_selecting (self->entry);
+  gtk_editable_set_position (GTK_EDITABLE (self->entry), -1);
+}
+
+void
+sv_filter_bar_set_session (SvFilterBar *self, SvSession *session)
+{
+  self->session = g_object_ref (session);
+  sv_watch (session, "spec-changed", follow_session, self);
+  sv_watch (session, "rows-changed", follow_session, self);
+  sv_watch (self->entry, "changed", on_text_changed, self);
+  sv_watch (self->entry, "notify::cursor-position", on_cursor_moved, self);
+  sv_watch (self->entry, "activate", apply, self);
+  sv_watch (self->entry, "icon-release", clear, self);
+  sv_watch (self->focus, "leave", hide_completions, self);
+  watch_keys (self, self->entry, G_CALLBACK (on_key));
+  watch_keys (self, gtk_widget_get_root (GTK_WIDGET (self)), G_CALLBACK (on_window_key));
+  follow_session (self);
+}
+
+static void
+sv_filter_bar_dispose (GObject *object)
+{
+  SvFilterBar *self = SV_FILTER_BAR (object);
+
+  if (self->session != NULL) {
+    g_signal_handlers_disconnect_by_data (self->session, self);
+    g_signal_handlers_disconnect_by_data (self->entry, self);
+    g_signal_handlers_disconnect_by_data (self->focus, self);
+  }
+  g_clear_handle_id (&self->slow_timer, g_source_remove);
+  g_clear_handle_id (&self->pending_completion, g_source_remove);
+  if (self->popup != NULL)
+    gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->popup)));
+  g_clear_object (&self->session);
+  g_clear_pointer (&self->followed, g_free);
+  sv_filter_problem_clear (&self->problem);
+  G_OBJECT_CLASS (sv_filter_bar_parent_class)->dispose (object);
+}
+
+static void
+sv_filter_bar_class_init (SvFilterBarClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = sv_filter_bar_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class, SV_RESOURCE ("filter-bar.ui"));
+  gtk_widget_class_bind_template_child (widget_class, SvFilterBar, entry);
+  gtk_widget_class_bind_template_child (widget_class, SvFilterBar, focus);
+  gtk_widget_class_bind_template_child (widget_class, SvFilterBar, problem_row);
+  gtk_widget_class_bind_template_child (widget_class, SvFilterBar, message);
+  gtk_widget_class_bind_template_child (widget_class, SvFilterBar, fix);
+  gtk_widget_class_bind_template_child (widget_class, SvFilterBar, slow_row);
+  gtk_widget_class_bind_template_callback (widget_class, use_fix);
+  gtk_widget_class_bind_template_callback (widget_class, cancel_slow_filter);
+}
+
+static void
+sv_filter_bar_init (SvFilterBar *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  sv_label_wrap_anywhere (self->message);
+  self->popup = sv_filter_popup_new (self->entry);
+}

@@ -1,0 +1,17 @@
+/* The list of completions under the filter bar. The keyboard stays in the entry. */
+#pragma once
+
+#include "sv-snapshot.h"
+
+#include <gtk/gtk.h>
+
+#define SV_TYPE_FILTER_POPUP (sv_filter_popup_get_type ())
+G_DECLARE_FINAL_TYPE (SvFilterPopup, sv_filter_popup, SV, FILTER_POPUP, GtkPopover)
+
+/* Unparent it before @entry goes. */
+SvFilterPopup *sv_filter_popup_new (GtkEntry *entry);
+/* Shows what can be typed at the cursor, or hides if there is nothing. */
+void sv_filter_popup_update (SvFilterPopup *self, const SvSnapshot *snapshot);
+/* While it shows: Up and Down choose, Tab takes the first or the chosen one, Enter takes only a chosen one,
+ * and Escape hides it. Returns whether it used the key. */
+gboolean sv_filter_popup_handle_key (SvFilterPopup *self, guint key);
