@@ -158,6 +158,7 @@ sv_setting_apply (const SvSetting *self, SvViewSpec *spec, const char *value, GE
     if (!parse_number (value, self->min, self->max, &number, error))
       return FALSE;
     *(guint *) member = (guint) number;
+    spec->is_detail_given |= member == &spec->detail;
     return TRUE;
   case SV_SETTING_NAMES:
     if (value[0] == '\0')

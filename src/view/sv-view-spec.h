@@ -8,7 +8,6 @@ typedef enum {
   SV_GROUP_ACTOR,
   SV_GROUP_MODULE,
   SV_GROUP_NODE,
-
 } SvGrouping;
 
 /* @source is a name or a description: see sv_source_is_named(). */
