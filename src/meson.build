@@ -5,6 +5,7 @@ version_define = '-DSV_VERSION="@0@"'.format(meson.project_version())
 
 # Each folder is a static library that sees only the headers of those it depends on.
 subdir('client/c')
+subdir('client/erlang')
 subdir('model')
 subdir('store')
 subdir('import')

@@ -3,7 +3,7 @@ man_values = {
   'VIEW_OPTIONS': import('fs').read('view-options.roff').strip(),
 }
 
-man_pages = ['seqview-protocol.7']
+man_pages = ['seqview-attach.1', 'seqview-protocol.7']
 foreach program : programs
   man_pages += program + '.1'
 endforeach

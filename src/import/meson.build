@@ -9,6 +9,7 @@ foreach family : [
   'json',
   'pony',
   'erlang',
+  'node',
   'pcap',
   'strace',
 ]
