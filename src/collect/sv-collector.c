@@ -1,5 +1,6 @@
 #include "sv-collector.h"
 
+#include "sv-file-list.h"
 #include "sv-server.h"
 
 #include <stdio.h>
@@ -19,7 +20,7 @@ struct _SvCollector {
 
   /* The ingest thread's own. */
   SvServer *server;
-  GPtrArray *files;
+  GPtrArray *files, *dialers;
   guint n_files_before_batch;
   GSource *settle_timer;
   gboolean is_stopping;
@@ -50,7 +51,7 @@ get_file (SvCollector *self, guint index)
 static SvCollectorStatus
 advance_files (SvCollector *self)
 {
-  SvCollectorStatus status = { sv_server_get_n_connections (self->server) };
+  SvCollectorStatus status = { sv_server_get_n_connections (self->server), self->dialers->len };
   guint64 size = 0, n_bytes_read = 0;
 
   for (guint i = 0; i < self->files->len; i++) {
@@ -137,6 +138,7 @@ sv_collector_new (SvDestination *destination, SvTimeUnit unit)
   self->roster = sv_roster_new (&self->ingest);
   self->server = sv_server_new (&self->ingest, self->roster);
   self->files = g_ptr_array_new_with_free_func ((GDestroyNotify) sv_file_input_free);
+  self->dialers = g_ptr_array_new ();
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   self->thread = g_thread_new ("ingest", run_ingest, self);
@@ -188,9 +190,17 @@ post_and_wait (SvCollector *self, Request request)
 }
 
 static void
+stop_dialing (SvCollector *self)
+{
+  while (self->dialers->len > 0)
+    sv_dialer_free (g_ptr_array_steal_index (self->dialers, 0));
+}
+
+static void
 perform_stop (SvCollector *self, Request *request)
 {
   self->is_stopping = TRUE;
+  stop_dialing (self);
   g_ptr_array_set_size (self->files, 0);
   sv_server_wind_down (self->server);
 }
@@ -210,6 +220,7 @@ sv_collector_free (SvCollector *self)
   sv_collector_stop (self);
   sv_ingest_clear_source (&self->settle_timer);
   g_ptr_array_unref (self->files);
+  g_ptr_array_unref (self->dialers);
   g_ptr_array_unref (self->addresses);
   sv_server_free (self->server);
   sv_roster_free (self->roster);
@@ -278,8 +289,22 @@ sv_collector_get_addresses (SvCollector *self)
 }
 
 static void
+perform_connect (SvCollector *self, Request *request)
+{
+  g_ptr_array_add (self->dialers, sv_dialer_new (&self->ingest, request->data));
+}
+
+void
+sv_collector_connect (SvCollector *self, GPtrArray *addresses)
+{
+  while (addresses->len > 0)
+    post (self, (Request){ .perform = perform_connect, .data = g_ptr_array_steal_index (addresses, 0) });
+}
+
+static void
 perform_wind_down (SvCollector *self, Request *request)
 {
+  stop_dialing (self);
   sv_server_wind_down (self->server);
   self->are_ports_closed = TRUE;
 }
@@ -353,8 +378,7 @@ perform_read (SvCollector *self, Request *request)
 {
   g_auto (GStrv) paths = request->data;
 
-  for (char **path = paths; *path != NULL; path++)
-    g_ptr_array_add (self->files, sv_file_input_new (&self->ingest, *path, request->mode));
+  sv_file_list_gather (&self->ingest, (const char *const *) paths, request->mode, self->files);
 }
 
 void

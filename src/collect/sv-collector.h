@@ -2,6 +2,7 @@
  * destination. The functions here are for the thread that made it, and only the marked ones wait. */
 #pragma once
 
+#include "sv-dialer.h"
 #include "sv-file-input.h"
 #include "sv-instruction.h"
 #include "sv-port.h"
@@ -18,7 +19,7 @@ struct _SvDestination {
 
 typedef struct {
   guint n_connections;
-  guint n_streams; /* open pipes and followed files */
+  guint n_streams; /* open pipes, followed files, and addresses to connect to */
   guint n_loading; /* files that are being read or wait for their turn */
   double fraction_loaded;
 } SvCollectorStatus;
@@ -41,7 +42,10 @@ SvCollectorStatus sv_collector_get_status (SvCollector *self);
 /* Takes the ports out of @ports, and prints "listening on ADDRESS" for each. */
 void sv_collector_listen (SvCollector *self, GPtrArray *ports);
 const char *const *sv_collector_get_addresses (SvCollector *self);
-/* From any thread. Closes the ports, and waits while their clients are told goodbye and drained. */
+/* Takes each SvAddress out of @addresses, and reads from it whenever it can be reached. */
+void sv_collector_connect (SvCollector *self, GPtrArray *addresses);
+/* From any thread. Stops connecting, closes the ports, and waits while their clients are told goodbye and
+ * drained. */
 void sv_collector_drain (SvCollector *self);
 
 /* From any thread. An SvSourceState for each connected source. */

@@ -5,12 +5,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Polling also works where inotify does not, as on network file systems. */
 #define FOLLOW_INTERVAL_MS 100
 #define TAIL_SIZE 512
+/* How long a reader may hold back the events of a stream, to look ahead. */
+#define PAUSE_DELAY_MS 100
 
 struct _SvFileInput {
   SvSink sink;
@@ -20,10 +23,11 @@ struct _SvFileInput {
   SvFileProgress progress;
 
   int fd;
-  gboolean is_regular;
+  SvTraceLog *log; /* in place of @fd */
+  gboolean is_regular, is_socket;
   SvReaderContext context;
   SvImporter *importer;
-  GSource *source;
+  GSource *source, *pause_timer;
   /* The last bytes that were read from a followed file. */
   char tail[TAIL_SIZE];
   gsize tail_len;
@@ -82,10 +86,33 @@ sv_file_input_new (SvIngest *ingest, const char *path, SvReadMode mode)
   return self;
 }
 
+SvFileInput *
+sv_file_input_new_for_log (SvIngest *ingest, SvTraceLog *log, SvReadMode mode)
+{
+  SvFileInput *self = sv_file_input_new (ingest, sv_trace_log_get_name (log), mode);
+
+  self->log = log;
+  self->progress.size = sv_trace_log_get_size (log);
+  return self;
+}
+
+SvFileInput *
+sv_file_input_new_for_socket (SvIngest *ingest, const char *name, int fd)
+{
+  SvFileInput *self = sv_file_input_new (ingest, name, SV_READ_LIVE);
+
+  self->fd = fd;
+  self->is_socket = TRUE;
+  return self;
+}
+
 static void
 stop_reading (SvFileInput *self)
 {
   sv_ingest_clear_source (&self->source);
+  sv_ingest_clear_source (&self->pause_timer);
+  if (self->importer != NULL)
+    sv_importer_pause (self->importer);
   g_clear_pointer (&self->importer, sv_importer_free);
   if (self->fd >= 0)
     close (self->fd);
@@ -97,6 +124,7 @@ void
 sv_file_input_free (SvFileInput *self)
 {
   stop_reading (self);
+  g_clear_pointer (&self->log, sv_trace_log_free);
   g_free (self->progress.name);
   g_free (self->progress.format);
   g_free (self->source_name);
@@ -120,15 +148,19 @@ report (SvFileInput *self, SvDiagnosticKind kind, const char *message)
 static void
 end (SvFileInput *self, const char *failure)
 {
-  if (self->importer != NULL)
+  if (self->importer != NULL) {
+    sv_importer_pause (self->importer);
     self->progress.format = sv_importer_describe_format (self->importer);
-  if (failure == NULL && self->progress.n_records == 0)
+  }
+  if (failure == NULL && self->progress.n_records == 0 && !self->is_socket)
     failure =
         self->progress.n_bytes_read == 0
             ? "it is empty"
             : "nothing in it can be read as an event; seqview reads JSON records that have a \"from\" key";
   if (failure != NULL)
-    report (self, self->progress.n_records == 0 ? SV_DIAGNOSTIC_UNREADABLE : SV_DIAGNOSTIC_DAMAGED_INPUT,
+    report (self,
+            self->progress.n_records == 0 && !self->is_socket ? SV_DIAGNOSTIC_UNREADABLE
+                                                              : SV_DIAGNOSTIC_DAMAGED_INPUT,
             failure);
   stop_reading (self);
 }
@@ -146,26 +178,38 @@ on_readable (int fd, GIOCondition condition, gpointer data)
   return read_block (data);
 }
 
-void
-sv_file_input_start (SvFileInput *self)
+static gboolean
+open_path (SvFileInput *self)
 {
   struct stat status;
 
   /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
   self->fd = is_stdin (self) ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                              : open (self->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (self->fd < 0 || fstat (self->fd, &status) != 0) {
+  if (self->fd < 0 || fstat (self->fd, &status) != 0)
+    return FALSE;
+  self->is_regular = S_ISREG (status.st_mode);
+  return TRUE;
+}
+
+void
+sv_file_input_start (SvFileInput *self)
+{
+  self->is_regular = self->log != NULL;
+  if (self->is_socket ? self->fd < 0 : self->log == NULL && !open_path (self)) {
     end (self, g_strerror (errno));
     return;
   }
-  self->is_regular = S_ISREG (status.st_mode);
   self->progress.state = SV_FILE_LOADING;
   if (!self->is_regular && self->mode != SV_READ_WHOLE) {
     self->context.transport = SV_TRANSPORT_PIPE;
     self->progress.state = SV_FILE_STREAMING;
   }
   self->importer = sv_importer_new (&self->context);
-  set_source (self, g_unix_fd_source_new (self->fd, G_IO_IN), G_SOURCE_FUNC (on_readable));
+  if (self->log != NULL)
+    set_source (self, g_idle_source_new (), read_block);
+  else
+    set_source (self, g_unix_fd_source_new (self->fd, G_IO_IN), G_SOURCE_FUNC (on_readable));
 }
 
 /* After a rotation the writer may go on with the old file, until it begins the new one. */
@@ -174,7 +218,8 @@ has_successor (const SvFileInput *self)
 {
   struct stat opened, named;
 
-  if (is_stdin (self) || stat (self->path, &named) != 0 || fstat (self->fd, &opened) != 0)
+  if (is_stdin (self) || self->log != NULL || stat (self->path, &named) != 0 ||
+      fstat (self->fd, &opened) != 0)
     return FALSE;
   return (named.st_ino != opened.st_ino || named.st_dev != opened.st_dev) && named.st_size > 0 &&
          opened.st_size <= lseek (self->fd, 0, SEEK_CUR);
@@ -216,6 +261,9 @@ restart (SvFileInput *self)
 static void
 follow (SvFileInput *self, gboolean is_rewritten)
 {
+  /* What the file held at the start is there as soon as it counts as loaded. */
+  if (self->progress.state == SV_FILE_LOADING)
+    sv_importer_pause (self->importer);
   if (is_rewritten || has_successor (self))
     restart (self);
   else
@@ -225,12 +273,31 @@ follow (SvFileInput *self, gboolean is_rewritten)
 }
 
 static gboolean
+on_pause_timer (gpointer data)
+{
+  SvFileInput *self = data;
+
+  sv_ingest_clear_source (&self->pause_timer);
+  sv_importer_pause (self->importer);
+  self->ingest->flush (self->ingest, self->context.transport == SV_TRANSPORT_PIPE);
+  return G_SOURCE_REMOVE;
+}
+
+static gssize
+read_bytes (SvFileInput *self)
+{
+  if (self->log != NULL)
+    return (gssize) sv_trace_log_read (self->log, self->ingest->block, SV_READ_SIZE);
+  return read (self->fd, self->ingest->block, SV_READ_SIZE);
+}
+
+static gboolean
 read_block (gpointer data)
 {
   SvFileInput *self = data;
   gboolean is_followed = self->mode == SV_READ_FOLLOW && self->is_regular;
-  gboolean is_rewritten = is_followed && self->tail_len > 0 && was_rewritten (self);
-  gssize len = is_rewritten ? 0 : read (self->fd, self->ingest->block, SV_READ_SIZE);
+  gboolean is_rewritten = is_followed && self->log == NULL && self->tail_len > 0 && was_rewritten (self);
+  gssize len = is_rewritten ? 0 : read_bytes (self);
   SvFileState state_before = self->progress.state;
   guint64 n_bytes_before = self->progress.n_bytes_read;
   g_autoptr (GError) error = NULL;
@@ -252,9 +319,24 @@ read_block (gpointer data)
       end (self, error->message);
     else if (is_followed)
       set_source (self, g_idle_source_new (), read_block);
+    if (self->progress.state == SV_FILE_STREAMING && self->pause_timer == NULL)
+      self->pause_timer =
+          sv_ingest_attach (self->ingest, g_timeout_source_new (PAUSE_DELAY_MS), on_pause_timer, self);
   }
   self->ingest->flush (self->ingest, self->context.transport == SV_TRANSPORT_PIPE);
   return G_SOURCE_CONTINUE;
+}
+
+void
+sv_file_input_drain (SvFileInput *self)
+{
+  int n_waiting = 0;
+
+  if (self->fd >= 0 && ioctl (self->fd, FIONREAD, &n_waiting) == 0)
+    for (; n_waiting > 0 && self->progress.state != SV_FILE_DONE; n_waiting -= SV_READ_SIZE)
+      read_block (self);
+  if (self->pause_timer != NULL)
+    on_pause_timer (self);
 }
 
 void

@@ -1,7 +1,8 @@
-/* Reads one file, pipe or standard input, a block a turn. Ingest thread only. */
+/* Reads one file, pipe, standard input or other stream of bytes, a block a turn. Ingest thread only. */
 #pragma once
 
 #include "sv-ingest.h"
+#include "sv-trace-log.h"
 
 typedef enum {
   SV_READ_WHOLE,  /* to its end; a pipe is read like a file */
@@ -28,8 +29,14 @@ typedef struct _SvFileInput SvFileInput;
 
 /* @path may be "-". */
 SvFileInput *sv_file_input_new (SvIngest *ingest, const char *path, SvReadMode mode);
+/* Takes over @log. */
+SvFileInput *sv_file_input_new_for_log (SvIngest *ingest, SvTraceLog *log, SvReadMode mode);
+/* Takes over @fd, which must not block, and reads it like a pipe. That it ends with no event is no error. */
+SvFileInput *sv_file_input_new_for_socket (SvIngest *ingest, const char *name, int fd);
 void sv_file_input_free (SvFileInput *self);
 void sv_file_input_start (SvFileInput *self);
+/* Reads what has arrived on a socket or a pipe by now. */
+void sv_file_input_drain (SvFileInput *self);
 /* Stops reading, and says so if anything was left. */
 void sv_file_input_cancel (SvFileInput *self);
 const SvFileProgress *sv_file_input_get_progress (const SvFileInput *self);

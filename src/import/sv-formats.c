@@ -1,3 +1,4 @@
+#include "erlang/sv-erlang-formats.h"
 #include "node/sv-node-reader.h"
 #include "pcap/sv-pcap-reader.h"
 #include "strace/sv-strace-reader.h"
@@ -5,10 +6,17 @@
 
 /* In the order tried. Records come last and take anything, since they may follow any amount of log text. */
 static const SvFormat *const formats[] = {
-  &sv_format_erlang_node, &sv_format_pcap,    &sv_format_pcapng,
-  &sv_format_strace,      &sv_format_pony, /* keeps other text waiting, so it follows the formats that are
-                                              plain text */
-  &sv_format_chrome,      &sv_format_records,
+  &sv_format_erlang_node,
+  &sv_format_erlang_doctor, /* a special case of the next */
+  &sv_format_et_log,
+  &sv_format_erlang_trace,
+  &sv_format_pcap,
+  &sv_format_pcapng,
+  &sv_format_strace,
+  /* Keeps other text waiting, so it follows the formats that are plain text. */
+  &sv_format_pony,
+  &sv_format_chrome,
+  &sv_format_records,
 };
 
 const SvFormat *

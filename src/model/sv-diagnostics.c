@@ -63,6 +63,8 @@ static const SvDiagnosticInfo infos[SV_N_DIAGNOSTICS] = {
   [SV_DIAGNOSTIC_NOT_AN_EVENT] = { "not_an_event", "Entries that hold no event",
                                    "Summaries, statistics and the like have no row.", SV_SEVERITY_NOTE,
                                    TRUE },
+  [SV_DIAGNOSTIC_WRAP_SET] = { "wrap_set", "Files that were read with the rest of their wrap set",
+                               "To read one by itself, give it on standard input.", SV_SEVERITY_NOTE },
 };
 
 struct _SvDiagnostics {
