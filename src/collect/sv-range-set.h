@@ -4,11 +4,6 @@
 #include "sv-event.h"
 
 typedef struct {
-  gint64 ts;
-  SvClock clock;
-} SvMoment;
-
-typedef struct {
   guint64 first, last;
   SvMoment end; /* of the record numbered @last */
 } SvRange;

@@ -172,6 +172,23 @@ add_caption_beside (const RowLayout *self, double left_of, double right_of, SvCo
               SV_MIDDLE_BASELINE);
 }
 
+/* Where the bar of a folded call would begin. */
+static void
+add_fold_badge (const RowLayout *self, double x, double y)
+{
+  const SvTheme *theme = self->diagram->theme;
+  SvColor color =
+      self->row->fold->has_exception ? theme->error : sv_theme_get_actor_color (theme, self->row->to_actor);
+
+  if (!is_in_view (self, x))
+    return;
+  sv_scene_add_shape (self->scene, (SvShape){ SV_SHAPE_BOX, x - BADGE_RADIUS + 0.5, y - BADGE_RADIUS + 0.5,
+                                              2 * BADGE_RADIUS - 1, 2 * BADGE_RADIUS - 1,
+                                              sv_color_blend (theme->background, color, 0.2), color,
+                                              .line_width = 1, .radius = 3 });
+  sv_scene_add_chevron (self->scene, x + 3.5, y, color);
+}
+
 static void
 layout_action (RowLayout *self, double x)
 {
@@ -247,23 +264,6 @@ layout_repeats (RowLayout *self)
   if (remark.width > 0)
     sv_scene_add_text (self->scene, right - 11 - remark.width, self->top + SV_MIDDLE_BASELINE, SV_FONT_SMALL,
                        theme->dim_text, remark.text, NULL);
-}
-
-/* Where the bar of a folded call would begin. */
-static void
-add_fold_badge (const RowLayout *self, double x, double y)
-{
-  const SvTheme *theme = self->diagram->theme;
-  SvColor color =
-      self->row->fold->has_exception ? theme->error : sv_theme_get_actor_color (theme, self->row->to_actor);
-
-  if (!is_in_view (self, x))
-    return;
-  sv_scene_add_shape (self->scene, (SvShape){ SV_SHAPE_BOX, x - BADGE_RADIUS + 0.5, y - BADGE_RADIUS + 0.5,
-                                              2 * BADGE_RADIUS - 1, 2 * BADGE_RADIUS - 1,
-                                              sv_color_blend (theme->background, color, 0.2), color,
-                                              .line_width = 1, .radius = 3 });
-  sv_scene_add_chevron (self->scene, x + 3.5, y, color);
 }
 
 /* An end that the trace lacks stops short of its lifeline: a cross for a lost message, else a ring. */

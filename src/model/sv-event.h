@@ -36,6 +36,11 @@ typedef enum {
 } SvClock;
 
 typedef struct {
+  gint64 ts;
+  SvClock clock;
+} SvMoment;
+
+typedef struct {
   guint64 first, last; /* inclusive; a @last of 0 means no range */
 } SvSeqRange;
 
