@@ -79,6 +79,13 @@ sv_clock_tells_date (SvClock clock)
   return clock == SV_CLOCK_WALL || clock == SV_CLOCK_ARRIVAL;
 }
 
+static inline void
+sv_event_note_clock (const SvEvent *self)
+{
+  if (G_UNLIKELY ((self->source->clocks >> self->clock & 1) == 0))
+    self->source->clocks |= 1U << self->clock;
+}
+
 /* How many events a loss stands for; 0 if that is unknown. */
 guint64 sv_event_get_loss_count (const SvEvent *self);
 /* "12 events lost from kitchen: its buffer was full" */

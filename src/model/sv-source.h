@@ -30,6 +30,7 @@ typedef struct {
   _Atomic guint64 n_events;
   _Atomic guint64 n_lost;
   _Atomic guint n_connections;
+  _Atomic guint clocks; /* a bit for each SvClock that its events have had */
   /* NULL until its reader suggests them. Any thread may read them. */
   SvOpening *_Atomic opening;
   SvLandmark *_Atomic landmark;
