@@ -69,7 +69,15 @@ void sv_window_alert (SvWindow *self, const char *heading, const char *text);
 /* A window with the same settings. Its filters are kept if @document is the same. */
 SvWindow *sv_window_open_another (SvWindow *self, SvDocument *document);
 
+typedef void (*SvChosen) (SvWindow *self, char **paths, gconstpointer data);
+
+/* With a @name this asks for one file to write; without, for files to read. */
+void sv_window_choose (SvWindow *self, const char *title, const char *name, SvChosen chosen,
+                       gconstpointer data);
+char *sv_window_suggest_name (SvWindow *self, const char *extension);
+
 void sv_window_init_files (SvWindow *self);
+void sv_window_init_views (SvWindow *self);
 void sv_window_init_openings (SvWindow *self);
 gboolean sv_window_close_request (GtkWindow *window);
 void sv_window_print (SvWindow *self);
