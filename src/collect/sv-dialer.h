@@ -7,6 +7,12 @@
 
 typedef struct _SvDialer SvDialer;
 
+#define SV_DIALER_OPTION(texts)                                                                              \
+  {                                                                                                          \
+    "connect", 0, 0, G_OPTION_ARG_STRING_ARRAY, texts,                                                       \
+        "Read an Erlang node's ip trace port; may be repeated", "tcp:HOST:PORT"                              \
+  }
+
 /* The values of --connect, which may be NULL, as a list of SvAddress. Any thread may call this. */
 GPtrArray *sv_dialer_parse_option (char **texts, GError **error);
 
