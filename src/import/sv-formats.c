@@ -1,3 +1,5 @@
+#include "sv-formats.h"
+
 #include "erlang/sv-erlang-formats.h"
 #include "node/sv-node-reader.h"
 #include "pcap/sv-pcap-reader.h"
@@ -35,4 +37,22 @@ sv_format_detect (const char *head, gsize len, gboolean is_all, gboolean needs_t
       return NULL;
   }
   g_assert_not_reached ();
+}
+
+char *
+sv_formats_explain_no_events (const char *format)
+{
+  GString *out = g_string_new ("nothing in it can be read as an event");
+
+  /* Records take whatever no other format claims. */
+  if (format != NULL && !g_str_has_prefix (format, sv_format_records.name)) {
+    g_string_append_printf (out, ", though its format is known (%s)", format);
+    return g_string_free (out, FALSE);
+  }
+  g_string_append_printf (out, "; seqview reads %s (JSON records that have a \"from\" key)",
+                          sv_format_records.name);
+  for (gsize i = G_N_ELEMENTS (formats); i-- > 0;)
+    if (formats[i] != &sv_format_records)
+      g_string_append_printf (out, "%s%s", i > 0 ? ", " : " and ", formats[i]->name);
+  return g_string_free (g_string_append (out, ", plain or in gzip"), FALSE);
 }

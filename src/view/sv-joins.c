@@ -3,6 +3,7 @@
 #include "sv-joins.h"
 
 #include "sv-evidence.h"
+#include "sv-layers.h"
 #include "sv-time.h"
 
 #define NOBODY SV_NO_NAME
@@ -25,6 +26,15 @@ typedef struct {
   /* For each actor: the process that it is part of; and for a process, the actor that it reports as. */
   guint32 *owners, *faces;
 } Inquiry;
+
+gboolean
+sv_joins_are_possible (const SvSnapshot *snapshot)
+{
+  for (guint32 cat = 0; cat < sv_snapshot_get_n_cats (snapshot); cat++)
+    if (sv_text_is (sv_names_get (sv_snapshot_get_table (snapshot)->cats, cat), SV_CAT_SYSCALLS))
+      return TRUE;
+  return FALSE;
+}
 
 SvJoins *
 sv_joins_new (void)
@@ -247,6 +257,7 @@ conclude (const SvEvidence *evidence, SvSnapshot *snapshot)
   guint32 n_actors = evidence->actors->len;
   g_autofree guint32 *owners = g_new (guint32, n_actors), *faces = g_new (guint32, n_actors);
   Inquiry self = { evidence, snapshot, n_actors, owners, faces };
+  g_autofree guint8 *has_port = g_new0 (guint8, n_actors);
   GHashTable *lanes = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint32 actor = 0; actor < n_actors; actor++)
@@ -254,11 +265,15 @@ conclude (const SvEvidence *evidence, SvSnapshot *snapshot)
   find_faces (&self);
   find_port_owners (&self);
   find_client_ports (&self);
+  for (guint32 actor = 0; actor < n_actors; actor++)
+    if (owners[actor] < DISPUTED)
+      has_port[owners[actor]] = TRUE;
   for (guint32 actor = 0; actor < n_actors; actor++) {
     guint32 process = owners[actor] < DISPUTED ? owners[actor] : get_process (&self, actor);
     guint32 lane = faces[process] < DISPUTED ? faces[process] : process;
 
-    if (lane != actor)
+    /* Threads keep their own lanes where no other source speaks of their process. */
+    if (lane != actor && (has_port[process] || faces[process] < DISPUTED))
       g_hash_table_insert (lanes, (gpointer) get_name (&self, actor), (gpointer) get_name (&self, lane));
   }
   return lanes;

@@ -7,6 +7,9 @@
 
 typedef struct _SvJoins SvJoins;
 
+/* Whether @snapshot holds system calls, without which nothing is joined. Looks at no event. */
+gboolean sv_joins_are_possible (const SvSnapshot *snapshot);
+
 SvJoins *sv_joins_new (void);
 void sv_joins_free (SvJoins *self);
 /* Looks at what is new in @snapshot, which holds the events as recorded, and is of the same table as before

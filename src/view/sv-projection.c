@@ -8,7 +8,9 @@ typedef struct {
   GMutex lock;
   SvViewSpec *spec;
   SvOverlay *times;     /* NULL without offsets */
-  SvRewriter *rewriter; /* NULL without grouping and rules */
+  SvJoins *joins;       /* NULL if the view turns them off */
+  SvRewriter *rewriter; /* NULL while there is nothing to join, group or rewrite */
+  gboolean is_joining;
   guint64 n_events;
   gboolean is_spoilt;
 } Lens;
@@ -55,6 +57,17 @@ shift_times (Lens *lens, SvSnapshot *recorded, GCancellable *cancellable)
                             is_shift_cancelled);
 }
 
+/* New evidence may move events that are already in the overlay, which then has to be made again. */
+static void
+update_joins (Lens *lens, SvSnapshot *recorded)
+{
+  gboolean has_changed = sv_joins_update (lens->joins, recorded);
+
+  if (has_changed || lens->is_joining == sv_joins_is_empty (lens->joins))
+    g_clear_pointer (&lens->rewriter, sv_rewriter_free);
+  lens->is_joining = !sv_joins_is_empty (lens->joins);
+}
+
 /* Sets nothing if it is cancelled, or if the lens has moved on past @recorded. */
 static void
 look_through (SvProjection *self, SvSnapshot *recorded, GCancellable *cancellable)
@@ -68,12 +81,14 @@ look_through (SvProjection *self, SvSnapshot *recorded, GCancellable *cancellabl
   lens->n_events = sv_snapshot_get_n_events (recorded);
   shifted =
       lens->spec->offsets->len > 0 ? shift_times (lens, recorded, cancellable) : sv_snapshot_ref (recorded);
-  if (shifted == NULL || sv_rewriter_get_columns (lens->spec) == 0) {
+  if (shifted != NULL && lens->joins != NULL)
+    update_joins (lens, recorded);
+  if (shifted == NULL || (sv_rewriter_get_columns (lens->spec) == 0 && !lens->is_joining)) {
     self->snapshot = g_steal_pointer (&shifted);
     return;
   }
   if (lens->rewriter == NULL)
-    lens->rewriter = sv_rewriter_new (shifted, lens->spec);
+    lens->rewriter = sv_rewriter_new (shifted, lens->spec, lens->is_joining ? lens->joins : NULL);
   self->snapshot = sv_rewriter_extend (lens->rewriter, shifted, cancellable);
   lens->is_spoilt = self->snapshot == NULL;
   if (self->snapshot != NULL)
@@ -86,6 +101,7 @@ lens_clear (gpointer data)
   Lens *lens = data;
 
   g_clear_pointer (&lens->rewriter, sv_rewriter_free);
+  g_clear_pointer (&lens->joins, sv_joins_free);
   g_clear_pointer (&lens->times, sv_overlay_free);
   sv_view_spec_free (lens->spec);
   g_mutex_clear (&lens->lock);
@@ -115,7 +131,8 @@ sv_projection_new (SvSnapshot *recorded, const SvViewSpec *spec, const SvProject
 {
   SvProjection *self = g_new0 (SvProjection, 1);
 
-  if (spec->offsets->len == 0 && sv_rewriter_get_columns (spec) == 0) {
+  if (spec->offsets->len == 0 && sv_rewriter_get_columns (spec) == 0 &&
+      (spec->no_join || !sv_joins_are_possible (recorded))) {
     self->snapshot = sv_snapshot_ref (recorded);
     return self;
   }
@@ -129,6 +146,7 @@ sv_projection_new (SvSnapshot *recorded, const SvViewSpec *spec, const SvProject
     self->lens = g_atomic_rc_box_new0 (Lens);
     g_mutex_init (&self->lens->lock);
     self->lens->spec = sv_view_spec_copy (spec);
+    self->lens->joins = spec->no_join ? NULL : sv_joins_new ();
     look_through (self, recorded, cancellable);
   }
   if (self->snapshot == NULL)

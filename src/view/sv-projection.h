@@ -1,5 +1,5 @@
-/* A snapshot's events as a view reads them: with its clock offsets, grouping and rules. The stored events
- * stay as they are. Immutable. */
+/* A snapshot's events as a view reads them: with its clock offsets, joins, grouping and rules. The stored
+ * events stay as they are. Immutable. */
 #pragma once
 
 #include "sv-view-spec.h"

@@ -4,6 +4,7 @@
 
 struct _SvRewriter {
   const SvViewSpec *spec;
+  const SvJoins *joins;
   SvOverlayColumns columns;
   SvOverlay *overlay;
   gboolean looks_at_events;
@@ -44,12 +45,13 @@ sv_rewriter_is_final (const SvViewSpec *spec)
 }
 
 SvRewriter *
-sv_rewriter_new (const SvSnapshot *base, const SvViewSpec *spec)
+sv_rewriter_new (const SvSnapshot *base, const SvViewSpec *spec, const SvJoins *joins)
 {
   SvRewriter *self = g_new (SvRewriter, 1);
-  SvOverlayColumns columns = sv_rewriter_get_columns (spec);
+  SvOverlayColumns columns = sv_rewriter_get_columns (spec) | (joins != NULL ? SV_OVERLAY_ACTORS : 0);
 
   *self = (SvRewriter){ spec,
+                        joins,
                         columns,
                         sv_overlay_new (base, columns),
                         spec->grouping != SV_GROUP_ACTOR,
@@ -102,10 +104,14 @@ is_usable_name (const GString *name)
   return name->len > 0 && name->len <= SV_MAX_ACTOR_NAME;
 }
 
-/* Each rule sees the name that those before it have left. */
+/* Each rule sees the name that joining and the rules before it have left. @name ends in a NUL. */
 static guint32
 rename_actor (SvRewriter *self, SvTable *table, SvText name)
 {
+  const char *lane = self->joins != NULL ? sv_joins_get_lane (self->joins, name.data) : NULL;
+
+  if (lane != NULL)
+    name = sv_text (lane);
   for (guint i = 0; i < sv_rules_get_count (self->spec->rules); i++) {
     const SvRule *rule = sv_rules_get (self->spec->rules, i);
     g_autoptr (GError) error = NULL;

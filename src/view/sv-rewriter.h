@@ -1,7 +1,8 @@
-/* Applies a view's grouping and rules to events, and writes the results into an overlay. For one thread at a
- * time. */
+/* Applies joins, and a view's grouping and rules, to events, and writes the results into an overlay. For one
+ * thread at a time. */
 #pragma once
 
+#include "sv-joins.h"
 #include "sv-overlay.h"
 #include "sv-view-spec.h"
 
@@ -12,8 +13,8 @@ SvOverlayColumns sv_rewriter_get_columns (const SvViewSpec *spec);
 /* Whether an event's result stays the same, whatever events come after it. */
 gboolean sv_rewriter_is_final (const SvViewSpec *spec);
 
-/* Borrows @spec. */
-SvRewriter *sv_rewriter_new (const SvSnapshot *base, const SvViewSpec *spec);
+/* Borrows @spec and @joins, which may be NULL. Once those change their answer, it takes a new rewriter. */
+SvRewriter *sv_rewriter_new (const SvSnapshot *base, const SvViewSpec *spec, const SvJoins *joins);
 void sv_rewriter_free (SvRewriter *self);
 /* See sv_overlay_extend(). After NULL, the rewriter is only good for freeing. */
 SvSnapshot *sv_rewriter_extend (SvRewriter *self, SvSnapshot *base, GCancellable *cancellable);

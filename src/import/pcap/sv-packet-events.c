@@ -246,6 +246,14 @@ sv_packet_events_add (SvPacketEvents *self, const SvFrame *frame)
     segment = sv_tcp_flows_follow (self->flows, frame->interface, frame->ts, &packet);
 
   sv_append_int (g_string_assign (self->contents, "{\"packet\":"), (gint64) self->count);
+  event.from = name_lane (&packet.from, frame->link_type, self->from);
+  event.to = name_lane (&packet.to, frame->link_type, self->to);
+  /* Once a port has joined its process's lane, only the contents tell it. */
+  if (packet.from.size > 0) {
+    sv_text_append (g_string_append (self->contents, ",\"source\":\""), event.from);
+    sv_text_append (g_string_append (self->contents, "\",\"destination\":\""), event.to);
+    g_string_append_c (self->contents, '"');
+  }
   sv_packet_describe (&packet, &segment, g_string_truncate (self->label, 0), self->contents);
   if (frame->comment.len > 0) {
     g_autofree char *comment = g_utf8_make_valid (frame->comment.data, (gssize) frame->comment.len);
@@ -253,8 +261,6 @@ sv_packet_events_add (SvPacketEvents *self, const SvFrame *frame)
     sv_json_append_string (g_string_append (self->contents, ",\"comment\":"), sv_text (comment));
   }
   event.detail = choose_detail (&packet, &segment);
-  event.from = name_lane (&packet.from, frame->link_type, self->from);
-  event.to = name_lane (&packet.to, frame->link_type, self->to);
   event.label = get_text (self->label);
   event.contents = get_text (g_string_append_c (self->contents, '}'));
   if (packet.payload.len > 0)
