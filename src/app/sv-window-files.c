@@ -3,11 +3,9 @@
 #include "sv-json.h"
 #include "sv-window-private.h"
 
-typedef void (*Chosen) (SvWindow *self, char **paths, gconstpointer data);
-
 typedef struct {
   SvWindow *window;
-  Chosen chosen;
+  SvChosen chosen;
   gconstpointer data;
 } Choice;
 
@@ -39,9 +37,8 @@ on_chooser_response (GtkNativeDialog *dialog, int response, Choice *choice)
   g_clear_object (&self->chooser);
 }
 
-/* With a @name this asks for one file to write; without, for files to read. */
-static void
-choose (SvWindow *self, const char *title, const char *name, Chosen chosen, gconstpointer data)
+void
+sv_window_choose (SvWindow *self, const char *title, const char *name, SvChosen chosen, gconstpointer data)
 {
   if (self->chooser != NULL || (name != NULL && !sv_window_check_idle (self)))
     return;
@@ -59,8 +56,8 @@ choose (SvWindow *self, const char *title, const char *name, Chosen chosen, gcon
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (self->chooser));
 }
 
-static char *
-suggest_name (SvWindow *self, const char *extension)
+char *
+sv_window_suggest_name (SvWindow *self, const char *extension)
 {
   const char *name = sv_window_get_name (self);
   g_autofree char *stem = g_strdelimit (g_strdup (name != NULL ? name : "events"), "/", '-');
@@ -174,12 +171,12 @@ save_to (SvWindow *self, char **paths, gconstpointer is_closing)
 static void
 save (SvWindow *self, gboolean must_ask, gboolean is_closing)
 {
-  g_autofree char *name = suggest_name (self, "jsonl");
+  g_autofree char *name = sv_window_suggest_name (self, "jsonl");
 
   if (self->save_path != NULL && !must_ask)
     save_to (self, &self->save_path, GINT_TO_POINTER (is_closing));
   else
-    choose (self, "Save All Events", name, save_to, GINT_TO_POINTER (is_closing));
+    sv_window_choose (self, "Save All Events", name, save_to, GINT_TO_POINTER (is_closing));
 }
 
 typedef struct {
@@ -365,13 +362,13 @@ clear_action (GSimpleAction *action, GVariant *unused, gpointer self)
 static void
 open_action (GSimpleAction *action, GVariant *unused, gpointer self)
 {
-  choose (self, "Open", NULL, open_files, NULL);
+  sv_window_choose (self, "Open", NULL, open_files, NULL);
 }
 
 static void
 merge_action (GSimpleAction *action, GVariant *unused, gpointer self)
 {
-  choose (self, "Merge into This Diagram", NULL, merge_files, NULL);
+  sv_window_choose (self, "Merge into This Diagram", NULL, merge_files, NULL);
 }
 
 static void
@@ -384,9 +381,9 @@ static void
 export_action (GSimpleAction *action, GVariant *extension, gpointer self)
 {
   const SvExportFormat *format = sv_export_find_format (g_variant_get_string (extension, NULL), NULL);
-  g_autofree char *name = suggest_name (self, format->extension);
+  g_autofree char *name = sv_window_suggest_name (self, format->extension);
 
-  choose (self, "Export What Is Shown", name, export_to, format);
+  sv_window_choose (self, "Export What Is Shown", name, export_to, format);
 }
 
 static void
@@ -400,7 +397,7 @@ save_contents_action (GSimpleAction *action, GVariant *unused, gpointer window)
   sv_snapshot_get_event (sv_rows_get_snapshot (sv_session_get_rows (self->session)), selected, &event);
   name = g_strdup_printf ("event-%" G_GUINT64_FORMAT ".%s", selected,
                           sv_json_is_string (event.contents) ? "txt" : "json");
-  choose (self, "Save Contents", name, save_contents_to, NULL);
+  sv_window_choose (self, "Save Contents", name, save_contents_to, NULL);
 }
 
 static void

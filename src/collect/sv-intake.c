@@ -101,6 +101,8 @@ deliver (SvIntake *self, Account *account, const SvEvent *event)
     return refusal;
   if (event->kind == SV_KIND_LOSS)
     report_loss (self, event);
+  else
+    sv_event_note_clock (event);
   /* There is one writer, so this needs no locked instruction. */
   atomic_store_explicit (n_events, atomic_load_explicit (n_events, memory_order_relaxed) + 1,
                          memory_order_relaxed);
