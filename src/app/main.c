@@ -19,7 +19,7 @@ typedef struct {
   char *token_file, *title, *listen_error;
   gboolean should_follow, wants_version;
   SvWindowOptions window;
-  GPtrArray *ports;
+  GPtrArray *ports, *peers;
   SvDocument *document; /* weak */
 } Launch;
 
@@ -33,6 +33,7 @@ launch_clear (Launch *launch)
   g_free (launch->title);
   g_free (launch->listen_error);
   g_clear_pointer (&launch->ports, g_ptr_array_unref);
+  g_clear_pointer (&launch->peers, g_ptr_array_unref);
   g_clear_weak_pointer (&launch->document);
 }
 
@@ -42,9 +43,11 @@ static gboolean
 parse_arguments (Launch *launch, char **argv, GError **error)
 {
   g_autofree char *scale = NULL, *time_mode = NULL, *unit = NULL, *title = NULL;
+  g_auto (GStrv) peers = NULL;
   const GOptionEntry entries[] = {
     { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch->addresses,
       "unix:PATH or tcp:HOST:PORT; may be repeated", "ADDRESS" },
+    SV_DIALER_OPTION (&peers),
     { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &launch->token_file,
       "Holds the token that TCP clients must give", "FILE" },
     { "follow", 0, 0, G_OPTION_ARG_NONE, &launch->should_follow, "Go on reading the files as they grow" },
@@ -70,7 +73,8 @@ parse_arguments (Launch *launch, char **argv, GError **error)
     return sv_fail (error, SV_ERROR_USAGE, "--follow needs a file");
   if (title != NULL && title[0] != '\0')
     launch->title = g_utf8_make_valid (title, -1);
-  return sv_scale_parse_option (scale, &launch->window.zoom, error) &&
+  return (launch->peers = sv_dialer_parse_option (peers, error)) != NULL &&
+         sv_scale_parse_option (scale, &launch->window.zoom, error) &&
          sv_time_axis_parse_option (time_mode, &launch->window.axis, error) &&
          sv_time_unit_parse_option (unit, &launch->window.unit, error);
 }
@@ -90,7 +94,7 @@ open_ports (Launch *launch, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
-  if (launch->addresses == NULL && launch->paths != NULL)
+  if (launch->addresses == NULL && (launch->paths != NULL || launch->peers->len > 0))
     return TRUE;
   if ((launch->ports =
            sv_port_open_all ((const char *const *) launch->addresses, launch->token_file, &failure)) != NULL)
@@ -131,7 +135,8 @@ on_activate (GtkApplication *application, Launch *launch)
   launch->window.spec = launch->spec;
   launch->window.title = launch->title;
   launch->window.listen_error = launch->listen_error;
-  launch->window.is_following = launch->paths == NULL || reads_stream (launch);
+  launch->window.is_following = launch->paths == NULL || launch->peers->len > 0 || reads_stream (launch);
+  sv_collector_connect (collector, launch->peers);
   window = sv_window_new (application, document, &launch->window);
   if (launch->paths != NULL)
     sv_window_read (window, (const char *const *) launch->paths,

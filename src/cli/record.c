@@ -19,6 +19,7 @@ typedef struct {
   SvTimeUnit unit;
   char **command;
   SvTaps *taps;
+  GPtrArray *peers;
 } Settings;
 
 typedef struct {
@@ -124,7 +125,7 @@ finish_recording (SvRecorder *recorder, const char *path)
 static int
 record (const Settings *settings, GPtrArray *ports, GError **error)
 {
-  g_auto (GStrv) environment = make_environment (ports->pdata[0]);
+  g_auto (GStrv) environment = ports->len > 0 ? make_environment (ports->pdata[0]) : NULL;
   Run run = { 0 };
   SvRecorder *recorder =
       sv_recorder_new (settings->path, settings->should_force, on_write_failure, &run, error);
@@ -137,6 +138,7 @@ record (const Settings *settings, GPtrArray *ports, GError **error)
   collector = sv_collector_new (sv_recorder_get_destination (recorder), settings->unit);
   sv_diagnostics_echo (sv_collector_get_diagnostics (collector), SV_PROGRAM);
   sv_collector_listen (collector, ports);
+  sv_collector_connect (collector, settings->peers);
   sv_taps_attach (settings->taps, collector, sv_recorder_get_destination (recorder));
   if (settings->command[0] != NULL)
     start_command (&run, settings, environment);
@@ -161,6 +163,7 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
   g_autofree char *path = NULL, *token_file = NULL, *unit = NULL, *private_folder = NULL;
   g_auto (GStrv) addresses = NULL;
   g_auto (GStrv) command = NULL;
+  g_auto (GStrv) peer_texts = NULL;
   g_autoptr (SvTaps) taps = sv_taps_new (options);
   Settings settings = { .taps = taps };
   const GOptionEntry entries[] = {
@@ -168,6 +171,7 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
       "OUT" },
     { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &addresses, "unix:PATH or tcp:HOST:PORT; may be repeated",
       "ADDRESS" },
+    SV_DIALER_OPTION (&peer_texts),
     { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &token_file, "Holds the token that TCP clients must give",
       "FILE" },
     { "force", 0, 0, G_OPTION_ARG_NONE, &settings.should_force, "Overwrite OUT if it exists" },
@@ -176,11 +180,13 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
     { NULL },
   };
   g_autoptr (GPtrArray) ports = NULL;
+  g_autoptr (GPtrArray) peers = NULL;
   int status;
 
   g_option_context_set_strict_posix (options, TRUE);
   if ((command = sv_command_parse (options, entries, arguments, error)) == NULL ||
-      !sv_time_unit_parse_option (unit, &settings.unit, error))
+      !sv_time_unit_parse_option (unit, &settings.unit, error) ||
+      (settings.peers = peers = sv_dialer_parse_option (peer_texts, error)) == NULL)
     return EXIT_FAILURE;
   if (path == NULL)
     return sv_fail (error, SV_ERROR_USAGE, "name the file to write with -o");
@@ -200,7 +206,9 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
   }
   settings.path = path;
   settings.command = sv_taps_wrap_command (taps, command);
-  ports = sv_port_open_all ((const char *const *) addresses, token_file, error);
+  ports = addresses == NULL && peers->len > 0
+              ? g_ptr_array_new ()
+              : sv_port_open_all ((const char *const *) addresses, token_file, error);
   status = ports != NULL ? record (&settings, ports, error) : EXIT_FAILURE;
   g_clear_pointer (&ports, g_ptr_array_unref);
   if (private_folder != NULL)
