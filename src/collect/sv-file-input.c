@@ -1,5 +1,6 @@
 #include "sv-file-input.h"
 
+#include "sv-formats.h"
 #include "sv-importer.h"
 
 #include <errno.h>
@@ -148,15 +149,16 @@ report (SvFileInput *self, SvDiagnosticKind kind, const char *message)
 static void
 end (SvFileInput *self, const char *failure)
 {
+  g_autofree char *unknown = NULL;
+
   if (self->importer != NULL) {
     sv_importer_pause (self->importer);
     self->progress.format = sv_importer_describe_format (self->importer);
   }
   if (failure == NULL && self->progress.n_records == 0 && !self->is_socket)
-    failure =
-        self->progress.n_bytes_read == 0
-            ? "it is empty"
-            : "nothing in it can be read as an event; seqview reads JSON records that have a \"from\" key";
+    failure = self->progress.n_bytes_read == 0
+                  ? "it is empty"
+                  : (unknown = sv_formats_explain_no_events (self->progress.format));
   if (failure != NULL)
     report (self,
             self->progress.n_records == 0 && !self->is_socket ? SV_DIAGNOSTIC_UNREADABLE

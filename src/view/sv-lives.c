@@ -15,6 +15,24 @@ find_milestones (const SvBlock *block, guint index, SvBlockResult *result, gpoin
   sv_block_mark_kinds (table, block, 1 << SV_KIND_SPAWN | 1 << SV_KIND_EXIT, result->bits);
 }
 
+/* A thread that shares the lane of its creator neither starts that lane nor ends it. @guests holds the
+ * recorded actors that were spawned so. */
+static gboolean
+is_of_guest (const SvLives *self, SvEventId id, GHashTable *guests)
+{
+  const SvChunk *shown = sv_table_get_chunk (sv_snapshot_get_table (self->snapshot), id);
+  const SvChunk *recorded =
+      sv_table_get_chunk (sv_snapshot_get_table (sv_snapshot_get_recorded (self->snapshot)), id);
+  guint slot = sv_chunk_slot (id);
+
+  if (sv_chunk_get_kind (shown, slot) != SV_KIND_SPAWN)
+    return g_hash_table_remove (guests, GUINT_TO_POINTER (recorded->from[slot]));
+  if (shown->from[slot] != shown->to[slot] || recorded->from[slot] == recorded->to[slot])
+    return FALSE;
+  g_hash_table_add (guests, GUINT_TO_POINTER (recorded->to[slot]));
+  return TRUE;
+}
+
 static void
 take_milestone (SvLives *self, SvEventId id)
 {
@@ -42,6 +60,7 @@ sv_lives_new (SvSnapshot *snapshot, SvOrder order, const SvLives *previous, GCan
                        sv_snapshot_get_n_events (previous->snapshot) <= sv_snapshot_get_n_events (snapshot);
   SvRowSet *milestones = sv_row_set_new (snapshot, order, continues ? previous->milestones : NULL,
                                          find_milestones, (gpointer) table, cancellable);
+  g_autoptr (GHashTable) guests = g_hash_table_new (NULL, NULL);
   SvEventId ids[BATCH_SIZE];
   SvLives *self;
 
@@ -56,7 +75,8 @@ sv_lives_new (SvSnapshot *snapshot, SvOrder order, const SvLives *previous, GCan
   self->lives = g_array_new (FALSE, TRUE, sizeof (SvLife));
   for (guint64 row = 0; row < sv_row_set_get_count (milestones); row += BATCH_SIZE)
     for (guint i = 0, count = sv_row_set_get_events (milestones, row, ids, BATCH_SIZE); i < count; i++)
-      take_milestone (self, ids[i]);
+      if (!is_of_guest (self, ids[i], guests))
+        take_milestone (self, ids[i]);
   return self;
 }
 
