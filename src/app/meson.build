@@ -5,6 +5,7 @@ seqview = executable('seqview',
   'sv-steering-dialog.c', 'sv-view-actions.c', 'sv-widgets.c',
   'sv-window.c', 'sv-window-files.c', 'sv-window-jobs.c', 'sv-window-opening.c', 'sv-window-print.c',
   'sv-filter-actions.c', 'sv-filter-bar.c', 'sv-filter-popup.c',
+  'sv-term-actions.c', 'sv-term-items.c',
   ui_resources,
   # Later versions deprecate calls that these still need.
   c_args: [version_define, '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2'],

@@ -2,6 +2,7 @@
 #include "sv-filter-actions.h"
 #include "sv-focus-keeper.h"
 #include "sv-record-writer.h"
+#include "sv-term-actions.h"
 #include "sv-view-actions.h"
 #include "sv-window-private.h"
 
@@ -354,6 +355,7 @@ add_actions (SvWindow *self)
   sv_filter_actions_add (G_ACTION_MAP (view), self->session);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", G_ACTION_GROUP (view));
   sv_window_init_files (self);
+  sv_window_init_term_actions (self);
 }
 
 SvWindow *

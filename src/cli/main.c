@@ -19,6 +19,7 @@ static const struct {
   { "tracebacks", "--match EXPR FILE…", "Show the calls that lead to some events", sv_command_tracebacks },
   { "ranges", "--match EXPR FILE…", "Show what happens inside some calls", sv_command_ranges },
   { "step", "--from INDEX FILE…", "Show the next or the previous event", sv_command_step },
+  { "replay", "--index N FILE…", "Print an Erlang expression that repeats a call", sv_command_replay },
   { "record", "-o OUT.jsonl [-- COMMAND ARG…]", "Receive events and write them to a file",
     sv_command_record },
   { "report", "DETAIL FROM TO LABEL [CONTENTS]", "Send one event to a viewer or a recorder",
