@@ -2,12 +2,14 @@
 <gresources>
   <gresource prefix="/org/seqview/Seqview">
     <file>actor-panel.ui</file>
+    <file>bookmark-panel.ui</file>
     <file>category-list.ui</file>
     <file>contents-view.ui</file>
     <file>filter-bar.ui</file>
     <file>find-bar.ui</file>
     <file>inspector.ui</file>
     <file>menus.ui</file>
+    <file>notice-bar.ui</file>
     <file>placeholder.ui</file>
     <file>source-panel.ui</file>
     <file>status-bar.ui</file>

@@ -6,6 +6,8 @@ seqview = executable('seqview',
   'sv-window.c', 'sv-window-files.c', 'sv-window-jobs.c', 'sv-window-opening.c', 'sv-window-print.c',
   'sv-filter-actions.c', 'sv-filter-bar.c', 'sv-filter-popup.c',
   'sv-term-actions.c', 'sv-term-items.c',
+  'sv-actions.c', 'sv-bookmark-actions.c', 'sv-bookmark-panel.c', 'sv-call-actions.c', 'sv-notice-bar.c',
+  'sv-overview-strip.c', 'sv-prompt.c', 'sv-source-actions.c', 'sv-window-views.c',
   ui_resources,
   # Later versions deprecate calls that these still need.
   c_args: [version_define, '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2'],

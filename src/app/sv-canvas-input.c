@@ -1,5 +1,6 @@
 /* The canvas's pointer, keys, menus and tooltips. */
 #include "sv-canvas-private.h"
+#include "sv-margin.h"
 #include "sv-view-actions.h"
 #include "sv-widgets.h"
 
@@ -30,6 +31,21 @@ static SvEventId
 find_event (SvCanvas *self, double y)
 {
   return sv_diagram_find_event (&self->diagram, &self->viewport, y / self->zoom);
+}
+
+/* What a click there does to a fold, or NULL. A closed one can be selected by its time. */
+static const char *
+find_fold_action (SvCanvas *self, double x, double y)
+{
+  SvEventId event = find_event (self, y);
+  SvRow row;
+
+  if (event == SV_NO_EVENT)
+    return NULL;
+  sv_rows_get_row (self->rows, event, &row);
+  if (row.fold != NULL && x / self->zoom >= self->diagram.gutter_width)
+    return "view.unfold";
+  return row.opened != NULL && x / self->zoom < SV_BRACKET_WIDTH ? "view.fold-again" : NULL;
 }
 
 static void
@@ -86,6 +102,8 @@ on_pressed (GtkGesture *gesture, int n_presses, double x, double y, SvCanvas *se
   gtk_widget_grab_focus (GTK_WIDGET (self));
   if (!is_in_header (self, y))
     sv_session_select (self->session, event, FALSE);
+  if (!wants_menu && find_fold_action (self, x, y) != NULL)
+    gtk_widget_activate_action (GTK_WIDGET (self), find_fold_action (self, x, y), NULL);
   if (!wants_menu)
     return;
   gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
@@ -143,10 +161,12 @@ on_drag_end (GtkGestureDrag *gesture, double dx, double dy, SvCanvas *self)
 static void
 on_motion (SvCanvas *self, double x, double y)
 {
+  gboolean is_clickable = is_in_header (self, y) || find_fold_action (self, x, y) != NULL;
+
   if (!self->has_pointer || find_event (self, y) != self->diagram.hovered)
     gtk_widget_queue_draw (GTK_WIDGET (self));
-  if (!self->has_pointer || is_in_header (self, y) != is_in_header (self, self->pointer_y))
-    gtk_widget_set_cursor_from_name (GTK_WIDGET (self), is_in_header (self, y) ? "pointer" : NULL);
+  if (is_clickable != (gtk_widget_get_cursor (GTK_WIDGET (self)) != NULL))
+    gtk_widget_set_cursor_from_name (GTK_WIDGET (self), is_clickable ? "pointer" : NULL);
   self->has_pointer = TRUE;
   self->pointer_x = x;
   self->pointer_y = y;
@@ -363,9 +383,19 @@ sv_canvas_class_add_keys (GtkWidgetClass *klass)
     guint key;
     const char *action;
   } letters[] = {
-    { GDK_KEY_m, "view.mark" },  { GDK_KEY_p, "view.partner" },      { GDK_KEY_t, "view.cycle-time" },
-    { GDK_KEY_s, "view.stubs" }, { GDK_KEY_a, "view.hide-actions" }, { GDK_KEY_slash, "win.search" },
+    { GDK_KEY_m, "view.mark" },
+    { GDK_KEY_p, "view.partner" },
+    { GDK_KEY_t, "view.cycle-time" },
+    { GDK_KEY_s, "view.stubs" },
+    { GDK_KEY_a, "view.hide-actions" },
+    { GDK_KEY_slash, "win.search" },
     { GDK_KEY_g, "view.tag" },
+    { GDK_KEY_b, "view.bookmark" },
+    { GDK_KEY_c, "view.only-call" },
+    { GDK_KEY_r, "view.hide-receives" },
+    { GDK_KEY_z, "view.fold" },
+    { GDK_KEY_Return, "view.toggle-fold" },
+    { GDK_KEY_KP_Enter, "view.toggle-fold" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
@@ -376,6 +406,7 @@ sv_canvas_class_add_keys (GtkWidgetClass *klass)
     gtk_widget_class_add_binding_action (klass, letters[i].key, 0, letters[i].action, NULL);
   gtk_widget_class_add_binding_action (klass, GDK_KEY_bracketleft, 0, "view.step-detail", "i", -1);
   gtk_widget_class_add_binding_action (klass, GDK_KEY_bracketright, 0, "view.step-detail", "i", 1);
+  gtk_widget_class_add_binding_action (klass, GDK_KEY_B, GDK_SHIFT_MASK, "view.bookmark-note", NULL);
   gtk_widget_class_add_binding (klass, GDK_KEY_space, 0, on_capture_key, "s", "view.paused");
   gtk_widget_class_add_binding (klass, GDK_KEY_f, 0, on_capture_key, "s", "view.following");
   gtk_widget_class_add_binding (klass, GDK_KEY_Escape, 0, on_escape_key, NULL);

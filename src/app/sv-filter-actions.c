@@ -49,6 +49,12 @@ write_only_tag (GString *out, SvEventId id, const SvEvent *event)
 }
 
 static gboolean
+write_hide_category (GString *out, SvEventId id, const SvEvent *event)
+{
+  return event->cat.len > 0 && write_comparison (out, "cat != ", event->cat);
+}
+
+static gboolean
 write_only_actors (GString *out, SvEventId id, const SvEvent *event)
 {
   static const char *const starts[] = { "from in (", " and to in (" };
@@ -72,8 +78,9 @@ static const struct {
   const char *name;
   TestWriter write;
 } builders[] = {
-  { "only-label", write_only_label }, { "tag", write_only_tag }, { "only-actors", write_only_actors },
-  { "hide-label", write_hide_label }, { "hide-event", write_hide_event },
+  { "only-label", write_only_label },       { "tag", write_only_tag },
+  { "only-actors", write_only_actors },     { "hide-label", write_hide_label },
+  { "hide-category", write_hide_category }, { "hide-event", write_hide_event },
 };
 
 /* NULL if the selection gives none. No filter applies to a loss. */
@@ -114,7 +121,8 @@ on_selected (SvSession *session, gboolean should_reveal, GActionMap *actions)
   for (guint i = 0; i < G_N_ELEMENTS (builders); i++) {
     g_autofree char *test = build_test (session, builders[i].write);
 
-    g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, builders[i].name)), test != NULL);
+    g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, builders[i].name)),
+                                 test != NULL);
   }
 }
 

@@ -23,6 +23,7 @@ struct _SvSession {
 
   SvTimeAxis axis;
   SvEventId selected;
+  gboolean awaits_reveal; /* a fold is being opened to show the selection */
   gboolean is_paused, is_following;
 };
 
@@ -144,6 +145,20 @@ find_rows (GTask *task, gpointer source, gpointer data, GCancellable *cancellabl
 }
 
 static void
+reveal_selection (SvSession *self)
+{
+  gboolean is_open;
+  const SvFold *fold = sv_folding_find (sv_rows_get_folding (self->rows), self->selected, &is_open);
+
+  self->awaits_reveal = fold != NULL && !is_open && fold->first != self->selected;
+  if (self->awaits_reveal) {
+    sv_view_spec_open_fold (self->spec, fold->first, fold->n_repeats > 0);
+    sv_session_apply_spec (self);
+  }
+  g_signal_emit (self, signals[SELECTED], 0, TRUE);
+}
+
+static void
 take_rows (SvSession *self, SvRows *rows, gboolean is_loading)
 {
   g_autoptr (SvRows) previous = self->rows;
@@ -161,6 +176,8 @@ take_rows (SvSession *self, SvRows *rows, gboolean is_loading)
   g_signal_emit (self, signals[ROWS_CHANGED], 0);
   self->is_loading = is_loading;
   update_hits (self);
+  if (self->awaits_reveal && !self->rows_worker.is_stale)
+    reveal_selection (self);
 }
 
 static void
@@ -183,6 +200,10 @@ update_rows (SvSession *self)
   gboolean is_loading = sv_document_get_status (self->document).n_loading > 0;
   g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (self->document);
 
+  if (sv_snapshot_get_n_events (shown) > 0 && !share_events (shown, latest)) {
+    sv_view_spec_forget_events (self->spec);
+    g_signal_emit (self, signals[SPEC_CHANGED], 0);
+  }
   self->rows_worker.is_stale = self->rows_worker.running != NULL;
   if (self->rows_worker.running == NULL)
     start_work (self, &self->rows_worker,
@@ -352,7 +373,11 @@ sv_session_select (SvSession *self, SvEventId event, gboolean should_reveal)
   if (event != SV_NO_EVENT)
     sv_session_set_following (self, FALSE);
   self->selected = event;
-  g_signal_emit (self, signals[SELECTED], 0, should_reveal);
+  self->awaits_reveal = FALSE;
+  if (should_reveal)
+    reveal_selection (self);
+  else
+    g_signal_emit (self, signals[SELECTED], 0, FALSE);
 }
 
 void

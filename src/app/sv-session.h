@@ -34,6 +34,7 @@ void sv_session_set_axis (SvSession *self, SvTimeAxis axis);
 
 /* The selection outlasts a filter that hides it. */
 SvEventId sv_session_get_selected (SvSession *self);
+/* @should_reveal also opens the folds that hide it. */
 void sv_session_select (SvSession *self, SvEventId event, gboolean should_reveal);
 
 /* An empty text ends the search. */

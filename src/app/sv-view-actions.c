@@ -1,5 +1,11 @@
 #include "sv-view-actions.h"
 
+#include "sv-actions.h"
+#include "sv-bookmark-actions.h"
+#include "sv-call-actions.h"
+#include "sv-prompt.h"
+#include "sv-source-actions.h"
+
 #define DETAIL_STEP 10
 
 static const SvSnapshot *
@@ -119,6 +125,74 @@ move_actor (GSimpleAction *action, GVariant *parameter, gpointer session)
   sv_session_move_actor (session, actor, target);
 }
 
+static const char *
+check_lane_name (const char *name)
+{
+  if (strlen (name) > SV_MAX_ACTOR_NAME)
+    return "That name is too long";
+  return name[0] == '\0' ? "Type a name" : NULL;
+}
+
+static void
+rename_actor (SvSession *session, const char *lane, GVariant *actor)
+{
+  const char *name = g_variant_get_bytestring (actor);
+  SvViewSpec *spec = sv_session_get_spec (session);
+  g_autoptr (SvRules) rules =
+      g_str_equal (name, lane) ? NULL : sv_rules_add_renaming (spec->rules, name, lane, NULL);
+  GPtrArray *const lists[] = { spec->actors, spec->pin, spec->focus };
+  guint index;
+
+  if (rules == NULL)
+    return;
+  /* Or the lane would lose its place, or vanish. */
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
+    if (!sv_name_list_has (lists[i], lane) &&
+        g_ptr_array_find_with_equal_func (lists[i], name, g_str_equal, &index))
+      g_ptr_array_insert (lists[i], (int) index, g_strdup (lane));
+  sv_view_spec_set_rules (spec, rules);
+  sv_session_apply_spec (session);
+}
+
+static void
+ask_lane_name (GSimpleAction *action, GVariant *actor, gpointer session)
+{
+  const char *name = get_name (session, g_variant_get_uint32 (actor));
+  g_autofree char *shown = name != NULL ? g_utf8_make_valid (name, -1) : NULL;
+
+  if (name != NULL)
+    sv_prompt_present (session,
+                       &(SvPrompt){ "Rename or Join Lane",
+                                    "The name of another lane joins the two. This adds a rule to the view; "
+                                    "the recorded events stay as they are.",
+                                    shown, "_Rename", check_lane_name, rename_actor,
+                                    g_variant_new_bytestring (name) });
+}
+
+static void
+undo_rule (GSimpleAction *action, GVariant *unused, gpointer session)
+{
+  SvViewSpec *spec = sv_session_get_spec (session);
+  g_autoptr (SvRules) rules = sv_rules_without_last (spec->rules);
+
+  sv_view_spec_set_rules (spec, rules);
+  sv_session_apply_spec (session);
+}
+
+/* Bookmarks are the user's own work, so they stay. */
+static void
+reset (GSimpleAction *action, GVariant *unused, gpointer session)
+{
+  g_autoptr (SvViewSpec) fresh = sv_view_spec_new ();
+  const GArray *bookmarks = sv_session_get_spec (session)->bookmarks;
+
+  for (guint i = 0; i < bookmarks->len; i++)
+    sv_view_spec_set_bookmark (fresh, g_array_index (bookmarks, SvBookmark, i).event,
+                               g_array_index (bookmarks, SvBookmark, i).note);
+  sv_view_spec_assign (sv_session_get_spec (session), fresh);
+  sv_session_apply_spec (session);
+}
+
 static void
 step_detail (GSimpleAction *action, GVariant *direction, gpointer session)
 {
@@ -146,6 +220,12 @@ change_option (GSimpleAction *action, GVariant *value, gpointer session)
     spec->stubs = g_variant_get_boolean (value);
   else if (g_str_equal (name, "hide-actions"))
     spec->hide_actions = g_variant_get_boolean (value);
+  else if (g_str_equal (name, "hide-receives"))
+    spec->hide_receives = g_variant_get_boolean (value);
+  else if (g_str_equal (name, "join"))
+    spec->no_join = !g_variant_get_boolean (value);
+  else if (g_str_equal (name, "group"))
+    sv_grouping_from_name (g_variant_get_string (value, NULL), &spec->grouping);
   else if (g_str_equal (name, "arrival-order"))
     spec->order = g_variant_get_boolean (value) ? SV_ORDER_ARRIVAL : SV_ORDER_EVENT;
   else
@@ -209,38 +289,31 @@ go_to_event (GSimpleAction *action, GVariant *event, gpointer session)
   sv_session_select (session, g_variant_get_uint64 (event), TRUE);
 }
 
-static GSimpleAction *
-find (GActionMap *actions, const char *name)
-{
-  return G_SIMPLE_ACTION (g_action_map_lookup_action (actions, name));
-}
-
 static void
-update_states (GActionMap *actions)
+update_states (GActionMap *actions, SvSession *session)
 {
-  SvSession *session = g_object_get_data (G_OBJECT (actions), "session");
   const SvViewSpec *spec = sv_session_get_spec (session);
   gboolean has_times = sv_snapshot_get_time_range (get_snapshot (session)).is_known;
 
-  g_simple_action_set_state (find (actions, "stubs"), g_variant_new_boolean (spec->stubs));
-  g_simple_action_set_state (find (actions, "hide-actions"), g_variant_new_boolean (spec->hide_actions));
-  g_simple_action_set_state (find (actions, "arrival-order"),
-                             g_variant_new_boolean (spec->order == SV_ORDER_ARRIVAL));
-  g_simple_action_set_state (find (actions, "max-actors"), g_variant_new_int32 ((int) spec->max_actors));
-  g_simple_action_set_state (find (actions, "time"), g_variant_new_string (sv_time_mode_get_name (
-                                                         sv_session_get_axis (session).mode)));
-  g_simple_action_set_enabled (find (actions, "time"), has_times);
-  g_simple_action_set_enabled (find (actions, "cycle-time"), has_times);
-  g_simple_action_set_enabled (find (actions, "mark"),
-                               has_times && sv_session_get_selected (session) != SV_NO_EVENT);
-
-  g_simple_action_set_enabled (find (actions, "partner"), get_partner (session) != SV_NO_EVENT);
+  sv_actions_set_state (actions, "stubs", g_variant_new_boolean (spec->stubs));
+  sv_actions_set_state (actions, "hide-actions", g_variant_new_boolean (spec->hide_actions));
+  sv_actions_set_state (actions, "hide-receives", g_variant_new_boolean (spec->hide_receives));
+  sv_actions_set_state (actions, "join", g_variant_new_boolean (!spec->no_join));
+  sv_actions_set_state (actions, "group", g_variant_new_string (sv_grouping_get_name (spec->grouping)));
+  sv_actions_enable (actions, "undo-rule", sv_rules_get_count (spec->rules) > 0);
+  sv_actions_set_state (actions, "arrival-order", g_variant_new_boolean (spec->order == SV_ORDER_ARRIVAL));
+  sv_actions_set_state (actions, "max-actors", g_variant_new_int32 ((int) spec->max_actors));
+  sv_actions_set_state (actions, "time",
+                        g_variant_new_string (sv_time_mode_get_name (sv_session_get_axis (session).mode)));
+  sv_actions_enable (actions, "time", has_times);
+  sv_actions_enable (actions, "cycle-time", has_times);
+  sv_actions_enable (actions, "mark", has_times && sv_session_get_selected (session) != SV_NO_EVENT);
+  sv_actions_enable (actions, "partner", get_partner (session) != SV_NO_EVENT);
 }
 
 GSimpleActionGroup *
 sv_view_actions_new (SvSession *session)
 {
-  static const char *const signals[] = { "spec-changed", "axis-changed", "selected", "rows-changed" };
   static const char *const properties[] = { "paused", "following" };
   static const GActionEntry entries[] = {
     { "focus-actor", focus_actor, "u" },
@@ -251,37 +324,32 @@ sv_view_actions_new (SvSession *session)
     { "show-everything", show_everything },
     { "stubs", NULL, NULL, "false", change_option },
     { "hide-actions", NULL, NULL, "false", change_option },
+    { "hide-receives", NULL, NULL, "false", change_option },
+    { "join", NULL, NULL, "true", change_option },
+    { "group", NULL, "s", "'actor'", change_option },
+    { "rename-actor", ask_lane_name, "u" },
+    { "undo-rule", undo_rule },
+    { "reset", reset },
     { "arrival-order", NULL, NULL, "false", change_option },
     { "max-actors", NULL, "i", "0", change_option },
     { "time", NULL, "s", "'start'", change_time },
     { "cycle-time", cycle_time },
     { "mark", toggle_mark },
     { "partner", go_to_partner },
-
     { "go-to-event", go_to_event, "t" },
   };
   GActionMap *actions = G_ACTION_MAP (g_simple_action_group_new ());
 
-  g_object_set_data_full (G_OBJECT (actions), "session", g_object_ref (session), g_object_unref);
-  g_action_map_add_action_entries (actions, entries, G_N_ELEMENTS (entries), session);
+  sv_actions_add (actions, session, entries, G_N_ELEMENTS (entries), update_states);
+  sv_bookmark_actions_add (actions, session);
+  sv_call_actions_add (actions, session);
+  sv_source_actions_add (actions, session);
   for (guint i = 0; i < G_N_ELEMENTS (properties); i++) {
     g_autoptr (GPropertyAction) action = g_property_action_new (properties[i], session, properties[i]);
 
     g_action_map_add_action (actions, G_ACTION (action));
   }
-  for (guint i = 0; i < G_N_ELEMENTS (signals); i++)
-    g_signal_connect_object (session, signals[i], G_CALLBACK (update_states), actions, G_CONNECT_SWAPPED);
-  update_states (actions);
   return G_SIMPLE_ACTION_GROUP (actions);
-}
-
-static void
-add_item (GMenu *menu, const char *label, const char *action, GVariant *target)
-{
-  g_autoptr (GMenuItem) item = g_menu_item_new (label, NULL);
-
-  g_menu_item_set_action_and_target_value (item, action, target);
-  g_menu_append_item (menu, item);
 }
 
 static void
@@ -290,7 +358,7 @@ add_move (GMenu *menu, const char *label, const SvLanes *lanes, guint32 actor, g
   guint32 target = lane < sv_lanes_get_count (lanes) ? sv_lanes_get (lanes, lane)->actor : SV_NO_ACTOR;
 
   if (target != SV_NO_ACTOR && target != actor)
-    add_item (menu, label, "view.move-actor", g_variant_new ("(uu)", actor, target));
+    sv_menu_add_item (menu, label, "view.move-actor", g_variant_new ("(uu)", actor, target));
 }
 
 GMenuModel *
@@ -304,12 +372,13 @@ sv_actor_menu_new (SvSession *session, guint32 actor)
   g_autoptr (GMenu) moves = g_menu_new ();
   GMenu *menu = g_menu_new ();
 
-  add_item (menu, sv_name_list_has (spec->focus, name) ? "Remove _Focus" : "_Focus on Its Events",
-            "view.focus-actor", g_variant_new_uint32 (actor));
-  add_item (menu, sv_name_list_has (spec->exclude, name) ? "Stop _Excluding" : "_Exclude Its Events",
-            "view.exclude-actor", g_variant_new_uint32 (actor));
-  add_item (menu, sv_rows_is_actor_listed (rows, actor) ? "_Hide Lane" : "S_how Lane", "view.toggle-actor",
-            g_variant_new_uint32 (actor));
+  sv_menu_add_item (menu, sv_name_list_has (spec->focus, name) ? "Remove _Focus" : "_Focus on Its Events",
+                    "view.focus-actor", g_variant_new_uint32 (actor));
+  sv_menu_add_item (menu, sv_name_list_has (spec->exclude, name) ? "Stop _Excluding" : "_Exclude Its Events",
+                    "view.exclude-actor", g_variant_new_uint32 (actor));
+  sv_menu_add_item (menu, sv_rows_is_actor_listed (rows, actor) ? "_Hide Lane" : "S_how Lane",
+                    "view.toggle-actor", g_variant_new_uint32 (actor));
+  sv_menu_add_item (menu, "Re_name or Join…", "view.rename-actor", g_variant_new_uint32 (actor));
   add_move (moves, "Move to _Start", lanes, actor, 0);
   if (lane != SV_NO_LANE) {
     add_move (moves, "Move _Left", lanes, actor, lane - 1);

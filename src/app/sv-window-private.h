@@ -2,10 +2,13 @@
 #pragma once
 
 #include "sv-actor-panel.h"
+#include "sv-bookmark-panel.h"
 #include "sv-export.h"
 #include "sv-filter-bar.h"
 #include "sv-find-bar.h"
 #include "sv-inspector.h"
+#include "sv-notice-bar.h"
+#include "sv-overview-strip.h"
 #include "sv-placeholder.h"
 #include "sv-source-panel.h"
 #include "sv-status-bar.h"
@@ -34,7 +37,10 @@ struct _SvWindow {
   GtkAdjustment *detail;
   GtkMenuButton *export_button, *menu_button;
   SvActorPanel *actors;
+  SvBookmarkPanel *bookmarks;
   SvSourcePanel *sources;
+  SvNoticeBar *notices;
+  SvOverviewStrip *overview;
   SvFilterBar *filter_bar;
   SvFindBar *find_bar;
   SvCanvas *canvas;

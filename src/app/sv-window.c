@@ -356,6 +356,7 @@ add_actions (SvWindow *self)
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", G_ACTION_GROUP (view));
   sv_window_init_files (self);
   sv_window_init_term_actions (self);
+  sv_window_init_views (self);
 }
 
 SvWindow *
@@ -374,7 +375,10 @@ sv_window_new (GtkApplication *application, SvDocument *document, const SvWindow
   sv_canvas_set_session (self->canvas, session);
   sv_canvas_set_zoom (self->canvas, options->zoom);
   sv_actor_panel_set_session (self->actors, session);
-  sv_source_panel_set_document (self->sources, document);
+  sv_bookmark_panel_set_session (self->bookmarks, session);
+  sv_source_panel_set_session (self->sources, session);
+  sv_notice_bar_set_session (self->notices, session);
+  sv_overview_strip_set_session (self->overview, session, self->canvas);
   sv_filter_bar_set_session (self->filter_bar, session);
   sv_find_bar_set_session (self->find_bar, session, self->canvas);
   sv_placeholder_set_session (self->placeholder, session, options->listen_error);
@@ -417,6 +421,8 @@ sv_window_add_accelerators (GtkApplication *application)
     { "win.find-next", { "<Ctrl>g", "F3" } },
     { "win.find-previous", { "<Ctrl><Shift>g", "<Shift>F3" } },
     { "win.go-to", { "<Ctrl>l" } },
+    { "view.step-bookmark(1)", { "F2" } },
+    { "view.step-bookmark(-1)", { "<Shift>F2" } },
     { "win.copy-contents", { "<Ctrl><Shift>c" } },
     { "win.zoom(1)", { "<Ctrl>plus", "<Ctrl>equal", "<Ctrl>KP_Add" } },
     { "win.zoom(-1)", { "<Ctrl>minus", "<Ctrl>KP_Subtract" } },
@@ -464,8 +470,10 @@ sv_window_dispose (GObject *object)
 static void
 sv_window_class_init (SvWindowClass *klass)
 {
-  const GType parts[] = { SV_TYPE_ACTOR_PANEL, SV_TYPE_SOURCE_PANEL, SV_TYPE_FILTER_BAR, SV_TYPE_FIND_BAR,
-                          SV_TYPE_CANVAS,      SV_TYPE_PLACEHOLDER,  SV_TYPE_INSPECTOR,  SV_TYPE_STATUS_BAR };
+  const GType parts[] = { SV_TYPE_ACTOR_PANEL, SV_TYPE_SOURCE_PANEL,  SV_TYPE_FILTER_BAR,
+                          SV_TYPE_FIND_BAR,    SV_TYPE_CANVAS,        SV_TYPE_PLACEHOLDER,
+                          SV_TYPE_INSPECTOR,   SV_TYPE_STATUS_BAR,    SV_TYPE_BOOKMARK_PANEL,
+                          SV_TYPE_NOTICE_BAR,  SV_TYPE_OVERVIEW_STRIP };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = sv_window_dispose;
@@ -480,7 +488,10 @@ sv_window_class_init (SvWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SvWindow, export_button);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, menu_button);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, actors);
+  gtk_widget_class_bind_template_child (widget_class, SvWindow, bookmarks);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, sources);
+  gtk_widget_class_bind_template_child (widget_class, SvWindow, notices);
+  gtk_widget_class_bind_template_child (widget_class, SvWindow, overview);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, filter_bar);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, find_bar);
   gtk_widget_class_bind_template_child (widget_class, SvWindow, canvas);

@@ -1,6 +1,7 @@
 #include "sv-command.h"
 
 #include "pcap/sv-dissector.h"
+#include "sv-clocks.h"
 
 #include <stdio.h>
 
@@ -39,18 +40,38 @@ sv_command_choose (const char *option, const char *value, const char *const *cho
   return -1;
 }
 
+/* A filter's error ends in two lines that point at the place. Any other line break is the user's text. */
+static char *
+find_excerpt (char *message)
+{
+  char *last = strrchr (message, '\n');
+
+  if (last == NULL || strchr (last, '^') == NULL || last[strspn (last, "\n ^~")] != '\0')
+    return NULL;
+  return g_strrstr_len (message, last - message, "\n");
+}
+
 void
 sv_command_warn (const char *format, ...)
 {
   g_autofree char *message = NULL, *valid = NULL, *shown = NULL;
   va_list arguments;
+  char *excerpt;
 
   va_start (arguments, format);
   message = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   valid = g_utf8_make_valid (message, -1);
-  shown = sv_text_to_display (sv_text (valid), G_MAXSIZE);
+  excerpt = find_excerpt (valid);
+  shown =
+      sv_text_to_display (excerpt != NULL ? sv_text_between (valid, excerpt) : sv_text (valid), G_MAXSIZE);
   fprintf (stderr, SV_PROGRAM ": %s\n", shown);
+  if (excerpt != NULL) {
+    g_auto (GStrv) lines = g_strsplit (excerpt + 1, "\n", 2);
+    g_autofree char *quoted = sv_text_to_display (sv_text (lines[0]), G_MAXSIZE);
+
+    fprintf (stderr, "%s\n%s\n", quoted, lines[1]);
+  }
 }
 
 int
@@ -100,7 +121,12 @@ sv_inputs_filter (SvInputs *self, const SvViewSpec *spec)
 {
   SvRows *rows = sv_rows_new (self->snapshot, spec, NULL, NULL);
   g_autoptr (GPtrArray) warnings = sv_view_spec_check_names (spec, sv_rows_get_snapshot (rows));
+  const SvSource *unaligned;
+  g_autofree char *clocks = sv_rows_describe_clocks (rows, &unaligned);
 
+  if (clocks != NULL)
+    sv_command_warn ("note: %s%s", clocks,
+                     unaligned != NULL ? "; --offset SOURCE=TIME moves a source's clock" : "");
   for (guint i = 0; i < warnings->len && sv_snapshot_get_n_events (self->snapshot) > 0; i++)
     sv_command_warn ("%s", (char *) warnings->pdata[i]);
   if (sv_rows_get_problem (rows) != NULL) {

@@ -16,6 +16,8 @@ static const SvTheme light = {
   .error = 0xC01C28,
   .loss_band = 0xFCF3BC,
   .loss_text = 0x7A5500,
+  .hit_mark = 0x26A269,
+  .loss_mark = 0xE5A50A,
   .actors = { 0x1A68C7, 0x1B7F50, 0xB84A00, 0x813D9C, 0x0B7A83, 0x865E3C, 0xB52F7C, 0x63760F, 0x4F55C4,
               0x4D6A80 },
 };
@@ -33,6 +35,8 @@ static const SvTheme dark = {
   .error = 0xFF7B72,
   .loss_band = 0x463C16,
   .loss_text = 0xF8E45C,
+  .hit_mark = 0x57E389,
+  .loss_mark = 0xF5C211,
   .actors = { 0x78AEED, 0x5FD699, 0xFFA55C, 0xD394E3, 0x55CFD8, 0xCDAB8F, 0xF48CC4, 0xBCCF62, 0xA2A7FA,
               0x9DB8CC },
 };

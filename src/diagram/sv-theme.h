@@ -11,6 +11,7 @@ typedef struct {
   SvColor background, text, dim_text, lifeline, rule;
   SvColor selection, hover, accent, hit;
   SvColor error, loss_band, loss_text;
+  SvColor hit_mark, loss_mark; /* strong enough for a thin line */
   SvColor actors[SV_N_ACTOR_COLORS];
 } SvTheme;
 

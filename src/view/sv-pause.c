@@ -3,7 +3,7 @@
 #include "sv-time.h"
 
 #define MIN_PAUSE (SV_NS_PER_SECOND / 100)
-#define TIMES_THE_USUAL 20
+#define TIMES_THE_USUAL 100
 #define N_NEIGHBOURS 8
 
 static gint64

@@ -102,6 +102,23 @@ read_rule (SvRule *rule, SvText json, GError **error)
          NULL;
 }
 
+static SvRules *
+copy_first (const SvRules *self, guint count)
+{
+  SvRules *result = g_atomic_rc_box_new (SvRules);
+
+  result->rules = g_ptr_array_new_with_free_func ((GDestroyNotify) rule_unref);
+  for (guint i = 0; i < count; i++)
+    g_ptr_array_add (result->rules, g_atomic_rc_box_acquire (self->rules->pdata[i]));
+  return result;
+}
+
+SvRules *
+sv_rules_without_last (const SvRules *self)
+{
+  return sv_rules_get_count (self) > 1 ? copy_first (self, sv_rules_get_count (self) - 1) : NULL;
+}
+
 SvRules *
 sv_rules_add (const SvRules *self, SvText json, GError **error)
 {
@@ -116,10 +133,7 @@ sv_rules_add (const SvRules *self, SvText json, GError **error)
   }
   if (!read_rule (rule, json, error))
     return NULL;
-  result = g_atomic_rc_box_new (SvRules);
-  result->rules = g_ptr_array_new_with_free_func ((GDestroyNotify) rule_unref);
-  for (guint i = 0; i < sv_rules_get_count (self); i++)
-    g_ptr_array_add (result->rules, g_atomic_rc_box_acquire (self->rules->pdata[i]));
+  result = copy_first (self, sv_rules_get_count (self));
   g_ptr_array_add (result->rules, g_steal_pointer (&rule));
   return result;
 }

@@ -24,6 +24,8 @@ typedef struct _SvRules SvRules;
 SvRules *sv_rules_add (const SvRules *self, SvText json, GError **error);
 /* With one that puts the actor named @actor on the lane @lane. */
 SvRules *sv_rules_add_renaming (const SvRules *self, const char *actor, const char *lane, GError **error);
+/* NULL if none is left. */
+SvRules *sv_rules_without_last (const SvRules *self);
 SvRules *sv_rules_ref (SvRules *self);
 void sv_rules_unref (SvRules *self);
 /* @self may be NULL. */

@@ -142,8 +142,11 @@ sv_view_spec_clear_filters (SvViewSpec *self)
   for (guint i = 0; i < N_FILTER_LISTS; i++)
     g_ptr_array_set_size (NAME_LIST (self, i), 0);
   self->detail = SV_MAX_DETAIL;
-  self->hide_actions = self->hide_receives = FALSE;
+  self->hide_actions = self->hide_receives = self->fold = FALSE;
   self->call = SV_NO_EVENT;
+  self->call_depth = 0;
+  g_array_set_size (self->folded_calls, 0);
+  g_array_set_size (self->opened_folds, 0);
   sv_view_spec_set_where (self, NULL);
 }
 
@@ -154,6 +157,12 @@ sv_view_spec_forget_events (SvViewSpec *self)
   g_array_set_size (self->folded_calls, 0);
   g_array_set_size (self->opened_folds, 0);
   g_array_set_size (self->bookmarks, 0);
+}
+
+void
+sv_view_spec_open_fold (SvViewSpec *self, SvEventId first, gboolean is_of_repeats)
+{
+  sv_id_list_set (is_of_repeats ? self->opened_folds : self->folded_calls, first, is_of_repeats);
 }
 
 void

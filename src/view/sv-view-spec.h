@@ -32,8 +32,8 @@ typedef struct {
   /* Which of them pass. */
   guint detail;
   gboolean is_detail_given; /* by the user, so no reader's suggestion replaces it */
-  GPtrArray *actors;   /* if not empty: only these lanes, in this order */
-  GPtrArray *unlisted; /* actors taken off the list; unlike @actors, this lets new ones in */
+  GPtrArray *actors;        /* if not empty: only these lanes, in this order */
+  GPtrArray *unlisted;      /* actors taken off the list; unlike @actors, this lets new ones in */
   GPtrArray *focus, *exclude, *hidden_sources;
   gboolean stubs, hide_actions, hide_receives;
   SvFilter *where;  /* may be NULL */
@@ -58,10 +58,13 @@ void sv_view_spec_assign (SvViewSpec *self, const SvViewSpec *other);
 gboolean sv_view_spec_has_same_events (const SvViewSpec *a, const SvViewSpec *b);
 /* Whether they also let the same ones pass, in the same order. Their lanes and folds may differ. */
 gboolean sv_view_spec_has_same_rows (const SvViewSpec *a, const SvViewSpec *b);
-/* Lets every event pass, and keeps the order of the lanes. */
+/* Gives every event a row, and keeps the order of the lanes. */
 void sv_view_spec_clear_filters (SvViewSpec *self);
 /* For when the events are gone, and their ids will mean others. */
 void sv_view_spec_forget_events (SvViewSpec *self);
+
+/* @first is the fold's first event. */
+void sv_view_spec_open_fold (SvViewSpec *self, SvEventId first, gboolean is_of_repeats);
 
 /* Both take a reference of their own. The argument may be NULL. */
 void sv_view_spec_set_where (SvViewSpec *self, SvFilter *where);

@@ -1,0 +1,100 @@
+/* Opening and saving view files. */
+#include "sv-output.h"
+#include "sv-view-file.h"
+#include "sv-view-options.h"
+#include "sv-window-private.h"
+
+typedef struct {
+  SvJob job;
+  SvViewSpec *spec;
+} ViewJob;
+
+static void
+clear_view_job (SvJob *job)
+{
+  sv_view_spec_free (((ViewJob *) job)->spec);
+}
+
+static void
+start_view_job (SvWindow *self, SvJob job, SvViewSpec *spec, const char *path)
+{
+  job.clear = clear_view_job;
+  sv_window_start_job (self, g_memdup2 (&(ViewJob){ job, spec }, sizeof (ViewJob)), path);
+}
+
+static void
+tell_done (SvWindow *self, const char *words, const char *path)
+{
+  g_autofree char *name = g_filename_display_basename (path), *text = g_strconcat (words, name, NULL);
+
+  sv_window_tell (self, text);
+}
+
+static gboolean
+read_view (SvJob *job, GError **error)
+{
+  return sv_view_file_load (((ViewJob *) job)->spec, job->export.path, error);
+}
+
+static void
+take_view (SvJob *job, SvWindow *self)
+{
+  sv_view_spec_assign (sv_session_get_spec (self->session), ((ViewJob *) job)->spec);
+  sv_session_apply_spec (self->session);
+  tell_done (self, "Opened the view ", job->export.path);
+}
+
+static void
+open_view (SvWindow *self, char **paths, gconstpointer unused)
+{
+  if (sv_window_check_idle (self))
+    start_view_job (self, (SvJob){ .activity = "Opening the View", read_view, take_view },
+                    sv_view_spec_new (), paths[0]);
+}
+
+static gboolean
+write_view (SvJob *job, GError **error)
+{
+  g_autofree char *text = sv_view_file_format (((ViewJob *) job)->spec);
+  g_autoptr (SvOutput) output = sv_output_new (job->export.path, 0666, error);
+
+  if (output == NULL)
+    return FALSE;
+  g_string_append (sv_output_get_buffer (output), text);
+  return sv_output_commit (output, error);
+}
+
+static void
+tell_view_saved (SvJob *job, SvWindow *self)
+{
+  tell_done (self, "Saved the view as ", job->export.path);
+}
+
+static void
+save_view (SvWindow *self, char **paths, gconstpointer unused)
+{
+  start_view_job (self, (SvJob){ .activity = "Saving the View", write_view, tell_view_saved },
+                  sv_view_spec_copy (sv_session_get_spec (self->session)), paths[0]);
+}
+
+static void
+ask_to_open (GSimpleAction *action, GVariant *unused, gpointer window)
+{
+  sv_window_choose (window, "Open View", NULL, open_view, NULL);
+}
+
+static void
+ask_to_save (GSimpleAction *action, GVariant *unused, gpointer window)
+{
+  g_autofree char *name = sv_window_suggest_name (window, "view.json");
+
+  sv_window_choose (window, "Save View", name, save_view, NULL);
+}
+
+void
+sv_window_init_views (SvWindow *self)
+{
+  static const GActionEntry entries[] = { { "open-view", ask_to_open }, { "save-view", ask_to_save } };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
+}

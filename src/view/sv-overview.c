@@ -1,0 +1,192 @@
+#include "sv-overview.h"
+
+#include "sv-time.h"
+
+#include <math.h>
+
+/* Rates that differ by less than this factor do not fill the scale, or an even pace would look ragged. */
+#define MIN_RATE_RANGE 100.0
+
+struct _SvOverview {
+  SvRows *rows;
+  SvRowSet *exceptions, *losses;
+  SvBand *bands;
+  guint n_bands;
+};
+
+typedef struct {
+  const SvRows *rows;
+  SvKind kind;
+} KindTest;
+
+static void
+mark_passing_kind (const SvBlock *block, guint index, SvBlockResult *result, gpointer data)
+{
+  const KindTest *test = data;
+  const guint64 *passing = sv_row_set_get_bits (sv_rows_get_passing (test->rows), index);
+
+  sv_block_mark_kinds (sv_snapshot_get_table (sv_rows_get_snapshot (test->rows)), block, 1U << test->kind,
+                       result->bits);
+  for (guint word = 0; word < SV_BITMAP_WORDS; word++)
+    result->bits[word] &= passing[word];
+}
+
+static SvRowSet *
+find_kind (const SvRows *rows, SvKind kind, const SvRowSet *previous, GCancellable *cancellable)
+{
+  return sv_row_set_new (sv_rows_get_snapshot (rows), sv_rows_get_spec (rows)->order, previous,
+                         mark_passing_kind, &(KindTest){ rows, kind }, cancellable);
+}
+
+/* Where the band after @index starts in @set. */
+static guint64
+find_band_end (const SvOverview *self, guint index, const SvRowSet *set)
+{
+  if (index + 1 == self->n_bands)
+    return sv_row_set_get_count (set);
+  return sv_row_set_find_nearest (
+      set, sv_row_set_get_event (sv_rows_get_set (self->rows), self->bands[index + 1].first_row));
+}
+
+static void
+place_marks (SvOverview *self, SvMark mark, const SvRowSet *set)
+{
+  guint64 start = 0;
+
+  for (guint i = 0; i < self->n_bands && start < sv_row_set_get_count (set); i++) {
+    guint64 end = find_band_end (self, i, set);
+
+    if (end > start)
+      self->bands[i].marks[mark] = sv_row_set_get_event (set, start);
+    start = end;
+  }
+}
+
+static void
+place_bookmarks (SvOverview *self)
+{
+  const GArray *bookmarks = sv_rows_get_spec (self->rows)->bookmarks;
+  const SvRowSet *shown = sv_rows_get_set (self->rows);
+
+  for (guint i = bookmarks->len; i-- > 0;) {
+    SvEventId event = g_array_index (bookmarks, SvBookmark, i).event;
+    guint band = self->n_bands - 1;
+    guint64 row;
+
+    if (!sv_row_set_find (sv_rows_get_passing (self->rows), event, &row))
+      continue;
+    /* What is folded away belongs to the row before. */
+    if (!sv_row_set_find (shown, event, &row) && row > 0)
+      row--;
+    while (self->bands[band].first_row > row)
+      band--;
+    self->bands[band].marks[SV_MARK_BOOKMARK] = event;
+  }
+}
+
+/* The log of the events in a nanosecond, from the passing event @start up to @end; or NAN. */
+static double
+measure_rate (const SvRows *rows, guint64 start, guint64 end)
+{
+  const SvTable *table = sv_snapshot_get_table (sv_rows_get_snapshot (rows));
+  const SvRowSet *passing = sv_rows_get_passing (rows);
+  SvEventId first, last;
+
+  end = MIN (end, sv_row_set_get_count (passing) - 1);
+  if (end == 0)
+    return NAN;
+  start = MIN (start, end - 1);
+  first = sv_row_set_get_event (passing, start);
+  last = sv_row_set_get_event (passing, end);
+  if (sv_table_get_clock (table, first) == SV_CLOCK_NONE || sv_table_get_clock (table, last) == SV_CLOCK_NONE)
+    return NAN;
+  return log (
+      (double) (end - start) /
+      MAX (fabs ((double) sv_time_difference (sv_table_get_ts (table, last), sv_table_get_ts (table, first))),
+           1));
+}
+
+static void
+measure_density (SvOverview *self)
+{
+  double low = INFINITY, high = -INFINITY;
+  guint64 start = 0;
+
+  for (guint i = 0; i < self->n_bands; i++) {
+    guint64 end = find_band_end (self, i, sv_rows_get_passing (self->rows));
+
+    self->bands[i].density = measure_rate (self->rows, start, end);
+    low = fmin (low, self->bands[i].density);
+    high = fmax (high, self->bands[i].density);
+    start = end;
+  }
+  for (guint i = 0; i < self->n_bands; i++) {
+    double *density = &self->bands[i].density;
+
+    *density =
+        isnan (*density) ? 0.5 : 0.5 + (*density - (low + high) / 2) / MAX (high - low, log (MIN_RATE_RANGE));
+  }
+}
+
+SvOverview *
+sv_overview_new (SvRows *rows, const SvHits *hits, const SvOverview *previous, GCancellable *cancellable)
+{
+  g_autoptr (SvOverview) self = g_atomic_rc_box_new0 (SvOverview);
+  const SvOverview none = { 0 };
+  const SvOverview *before = previous != NULL && sv_rows_only_adds (rows, previous->rows) ? previous : &none;
+  guint64 n_rows = sv_rows_get_count (rows);
+
+  self->rows = sv_rows_ref (rows);
+  if ((self->exceptions = find_kind (rows, SV_KIND_EXCEPTION, before->exceptions, cancellable)) == NULL ||
+      (self->losses = find_kind (rows, SV_KIND_LOSS, before->losses, cancellable)) == NULL)
+    return NULL;
+  self->n_bands = (guint) MIN (n_rows, SV_MAX_BANDS);
+  self->bands = g_new0 (SvBand, self->n_bands);
+  for (guint i = 0; i < self->n_bands; i++) {
+    self->bands[i].first_row = n_rows * i / self->n_bands;
+    self->bands[i].n_rows = n_rows * (i + 1) / self->n_bands - self->bands[i].first_row;
+  }
+  measure_density (self);
+  place_marks (self, SV_MARK_EXCEPTION, self->exceptions);
+  place_marks (self, SV_MARK_LOSS, self->losses);
+  if (hits != NULL)
+    place_marks (self, SV_MARK_HIT, sv_hits_get_set (hits));
+  place_bookmarks (self);
+  return g_steal_pointer (&self);
+}
+
+SvOverview *
+sv_overview_ref (SvOverview *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+overview_clear (gpointer data)
+{
+  SvOverview *self = data;
+
+  g_clear_pointer (&self->exceptions, sv_row_set_free);
+  g_clear_pointer (&self->losses, sv_row_set_free);
+  sv_rows_unref (self->rows);
+  g_free (self->bands);
+}
+
+void
+sv_overview_unref (SvOverview *self)
+{
+  g_atomic_rc_box_release_full (self, overview_clear);
+}
+
+const SvRows *
+sv_overview_get_rows (const SvOverview *self)
+{
+  return self->rows;
+}
+
+const SvBand *
+sv_overview_get_bands (const SvOverview *self, guint *count)
+{
+  *count = self->n_bands;
+  return self->bands;
+}
