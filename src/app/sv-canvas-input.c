@@ -72,7 +72,12 @@ show_event_menu (SvCanvas *self, SvEventId event, double x, double y)
     add_actor_submenu (self, actors, row.from_actor, row.event.from);
   if (row.to_actor != row.from_actor)
     add_actor_submenu (self, actors, row.to_actor, row.event.to);
-  g_menu_append_section (menu, NULL, common);
+  /* Sections within a section would lose their separators. */
+  for (int i = 0; i < g_menu_model_get_n_items (common); i++) {
+    g_autoptr (GMenuItem) section = g_menu_item_new_from_model (common, i);
+
+    g_menu_append_item (menu, section);
+  }
   g_menu_append_section (menu, NULL, G_MENU_MODEL (actors));
   sv_popover_menu_show (self->menu, G_MENU_MODEL (menu), x, y);
 }
