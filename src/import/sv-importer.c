@@ -6,7 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#define GZIP_MAGIC "\x1f\x8b"
+#define GZIP_MAGIC "\x1f\x8b\x08"
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 #define INFLATED_BLOCK_SIZE (256 * 1024)
 
@@ -39,9 +39,13 @@ sv_importer_new (const SvReaderContext *context)
   SvImporter *self = g_new0 (SvImporter, 1);
 
   self->context = context;
-  /* On a socket, garbage that happens to look like gzip or UTF-16 must not spoil the lines after it. */
-  for (Stage stage = context->transport == SV_TRANSPORT_SOCKET ? STAGE_FORMAT : 0; stage < N_STAGES; stage++)
-    self->heads[stage] = g_string_new (NULL);
+  /* Nothing is inflated for a stranger. On a socket, garbage that happens to look like UTF-16 must not spoil
+   * the lines after it. */
+  if (context->token == NULL)
+    self->heads[STAGE_COMPRESSION] = g_string_new (NULL);
+  if (context->transport != SV_TRANSPORT_SOCKET)
+    self->heads[STAGE_ENCODING] = g_string_new (NULL);
+  self->heads[STAGE_FORMAT] = g_string_new (NULL);
   return self;
 }
 
@@ -151,7 +155,9 @@ feed_stage (SvImporter *self, Stage stage, const char *bytes, gsize len, GError 
   g_string_append_len (head, bytes, (gssize) len);
   if (stage == STAGE_FORMAT)
     self->format = sv_format_detect (head->str, head->len, FALSE, self->context->token != NULL);
-  has_enough = stage == STAGE_FORMAT ? self->format != NULL : head->len >= SV_UTF16_HEAD_SIZE;
+  has_enough = stage == STAGE_FORMAT
+                   ? self->format != NULL
+                   : head->len >= (stage == STAGE_ENCODING ? SV_UTF16_HEAD_SIZE : strlen (GZIP_MAGIC));
   return !has_enough || decide (self, stage, error);
 }
 
