@@ -22,9 +22,15 @@ MIN_SPEEDUP = 15
 THREADS = [(4100 + 40 * (n // 4), 4100 + 40 * (n // 4) + n % 4) for n in range(24)]
 TASKS_IN_CHUNK = 8
 ROUND_US = 20_000
-NAMES = [("blink,devtools.timeline", "UpdateLayoutTree"), ("v8", "v8.callFunction"), ("v8", "V8.Execute"),
-         ("cc,benchmark", "LayerTreeHostImpl::PrepareToDraw"), ("gpu", "CommandBufferStub::OnAsyncFlush"),
-         ("ipc,toplevel", "ChannelMojo::OnMessageReceived"), ("blink", "LocalFrameView::layout")]
+NAMES = [
+    ("blink,devtools.timeline", "UpdateLayoutTree"),
+    ("v8", "v8.callFunction"),
+    ("v8", "V8.Execute"),
+    ("cc,benchmark", "LayerTreeHostImpl::PrepareToDraw"),
+    ("gpu", "CommandBufferStub::OnAsyncFlush"),
+    ("ipc,toplevel", "ChannelMojo::OnMessageReceived"),
+    ("blink", "LocalFrameView::layout"),
+]
 
 
 class Round:
@@ -38,48 +44,75 @@ class Round:
         self.template = "".join(self.lines)
 
     def add(self, thread, ts, phase, cat, name, rest):
-        self.lines.append(f'{{"pid":{thread[0]},"tid":{thread[1]},"ts":%d,"ph":"{phase}","cat":"{cat}",'
-                          f'"name":"{name}",{rest}}},\n')
+        self.lines.append(
+            f'{{"pid":{thread[0]},"tid":{thread[1]},"ts":%d,"ph":"{phase}","cat":"{cat}",'
+            f'"name":"{name}",{rest}}},\n'
+        )
         self.offsets.append(ts)
         self.n_events += 2 if phase == "X" else 1
 
     def add_span(self, thread, ts, duration, cat, name, args):
-        self.add(thread, ts, "X", cat, name,
-                 f'"dur":{duration},"tdur":{duration - 1},"tts":{self.chance.randrange(10**7)},"args":{args}')
+        self.add(
+            thread,
+            ts,
+            "X",
+            cat,
+            name,
+            f'"dur":{duration},"tdur":{duration - 1},"tts":{self.chance.randrange(10**7)},"args":{args}',
+        )
 
     def add_task(self, thread, ts):
         chance, own_id = self.chance, f'"id":"0xROUND{len(self.lines):04x}"'
-        self.add(thread, ts + 1, "B", "devtools.timeline", "FunctionCall", '"args":{"data":{"scriptId":"42"}}')
+        self.add(
+            thread, ts + 1, "B", "devtools.timeline", "FunctionCall", '"args":{"data":{"scriptId":"42"}}'
+        )
         for step in range(3):
             start = ts + 10 + 300 * step
-            self.add_span(thread, start + chance.randrange(20), chance.randrange(5, 200), *chance.choice(NAMES),
-                          "{}")
+            self.add_span(
+                thread, start + chance.randrange(20), chance.randrange(5, 200), *chance.choice(NAMES), "{}"
+            )
             self.add_span(thread, start, 250, *chance.choice(NAMES), f'{{"elementCount":{step * 7}}}')
         self.add(thread, ts + 950, "E", "devtools.timeline", "FunctionCall", '"args":{}')
         if chance.random() < 0.5:
             self.add(thread, ts + 960, "s", "toplevel.flow", "PostTask", own_id + ',"args":{}')
-            self.add(chance.choice(THREADS), ts + 1400, "f", "toplevel.flow", "PostTask",
-                     own_id + ',"bp":"e","args":{}')
+            self.add(
+                chance.choice(THREADS),
+                ts + 1400,
+                "f",
+                "toplevel.flow",
+                "PostTask",
+                own_id + ',"bp":"e","args":{}',
+            )
         elif chance.random() < 0.5:
             self.add(thread, ts + 970, "b", "netlog", "URL_REQUEST", own_id + ',"args":{"priority":"LOW"}')
             self.add(thread, ts + 3000, "e", "netlog", "URL_REQUEST", own_id + ',"args":{}')
         else:
             self.add(thread, ts + 980, "I", "cc", "BeginFrame", '"s":"t","args":{"layerTreeId":1}')
             self.add(thread, ts + 990, "C", "memory", "Heap", f'"args":{{"used":{chance.randrange(10**8)}}}')
-        self.add_span(thread, ts, 1000, "toplevel", "ThreadControllerImpl::RunTask",
-                      '{"src_file":"../../mojo/public/cpp/system/simple_watcher.cc","src_func":"Notify"}')
+        self.add_span(
+            thread,
+            ts,
+            1000,
+            "toplevel",
+            "ThreadControllerImpl::RunTask",
+            '{"src_file":"../../mojo/public/cpp/system/simple_watcher.cc","src_func":"Notify"}',
+        )
 
     def write(self, out, number):
         start = 438_877_834_451 + number * ROUND_US
-        return out.write(self.template.replace("ROUND", f"{number:x}") % tuple(start + n for n in self.offsets))
+        return out.write(
+            self.template.replace("ROUND", f"{number:x}") % tuple(start + n for n in self.offsets)
+        )
 
 
 def generate(path, size):
     """Returns the number of events that the trace gives."""
     chance = random.Random(1)
     rounds = [Round(chance) for _ in range(8)]
-    names = [{"pid": pid, "tid": tid, "ph": "M", "name": "thread_name", "args": {"name": f"Worker{tid}"}}
-             for pid, tid in THREADS]
+    names = [
+        {"pid": pid, "tid": tid, "ph": "M", "name": "thread_name", "args": {"name": f"Worker{tid}"}}
+        for pid, tid in THREADS
+    ]
     n_events = number = 0
     with open(path, "w") as out:
         written = out.write('{"traceEvents":[\n')
@@ -97,7 +130,9 @@ def run(build, folder, size=SIZE):
     generate(sample, size // SAMPLE_SHARE)
     loads, peers = [], []
     for _ in range(REPEATS):
-        loads.append(measure(build, build / "src/cli/seqview-cli", "info", "--strict", "--format", "jsonl", trace))
+        loads.append(
+            measure(build, build / "src/cli/seqview-cli", "info", "--strict", "--format", "jsonl", trace)
+        )
         peers.append(measure(build, "jq", "-c", ".", sample, stdout=subprocess.DEVNULL))
     if json.loads(loads[0].output)["events"] != n_events:
         sys.exit(f"expected {n_events} events, but got {loads[0].output}")
@@ -109,9 +144,21 @@ def run(build, folder, size=SIZE):
     trace.unlink()
     sample.unlink()
     print(f"Targets (CPU time), for a Chrome trace of {size / 1e6:.0f} MB and {n_events:,} events")
-    return all([
-        judge("Load, against jq -c . byte for byte", f"{speed / peer_speed:.1f}x faster", f">= {MIN_SPEEDUP}",
-              speed / peer_speed >= MIN_SPEEDUP, f"{speed / 1e6:.0f} MB/s against {peer_speed / 1e6:.1f} MB/s"),
-        judge("Peak memory, against the file's size", f"{peak / size:.2f}x", "< 1", peak < size,
-              f"{peak / 1e6:.0f} MB"),
-    ])
+    return all(
+        [
+            judge(
+                "Load, against jq -c . byte for byte",
+                f"{speed / peer_speed:.1f}x faster",
+                f">= {MIN_SPEEDUP}",
+                speed / peer_speed >= MIN_SPEEDUP,
+                f"{speed / 1e6:.0f} MB/s against {peer_speed / 1e6:.1f} MB/s",
+            ),
+            judge(
+                "Peak memory, against the file's size",
+                f"{peak / size:.2f}x",
+                "< 1",
+                peak < size,
+                f"{peak / 1e6:.0f} MB",
+            ),
+        ]
+    )

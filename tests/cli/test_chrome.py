@@ -9,8 +9,17 @@ from decimal import Decimal
 import pytest
 
 from cli.harness import FIXTURES, count_diagnostics, labels, read_line, wait_until
-from cli.trace_events import (count_pairs, entry, of_kind, pairs, parse_counts, read_expected, unpack,
-                              without_source, write_trace)
+from cli.trace_events import (
+    count_pairs,
+    entry,
+    of_kind,
+    pairs,
+    parse_counts,
+    read_expected,
+    unpack,
+    without_source,
+    write_trace,
+)
 
 CHROME = FIXTURES / "chrome"
 EXPECTED = read_expected(CHROME / "EXPECTED.tsv")
@@ -21,7 +30,9 @@ def lane(tid):
 
 
 def spans(events):
-    return [(call["label"], call["ts"] // 1000, end and end["ts"] // 1000) for call, end in pairs(events, "call")]
+    return [
+        (call["label"], call["ts"] // 1000, end and end["ts"] // 1000) for call, end in pairs(events, "call")
+    ]
 
 
 def arrows(events):
@@ -38,13 +49,16 @@ def read_case(cli, name):
     return cli.events(CHROME / f"chrome_{name}.json")
 
 
-@pytest.mark.parametrize("name, expected", [
-    ("open_array", [("boil", 10, 15), ("plate", 20, 25)]),
-    ("comma_then_bracket", [("boil", 10, 15)]),
-    ("unsorted_same_end", [("outer", 0, 100), ("middle", 40, 100), ("inner", 70, 100)]),
-    ("async_overlap", [("soup", 10, 30), ("bread", 20, 45)]),
-    ("x_overlap", [("soup", 10, 30), ("bread", 20, 45)]),
-])
+@pytest.mark.parametrize(
+    "name, expected",
+    [
+        ("open_array", [("boil", 10, 15), ("plate", 20, 25)]),
+        ("comma_then_bracket", [("boil", 10, 15)]),
+        ("unsorted_same_end", [("outer", 0, 100), ("middle", 40, 100), ("inner", 70, 100)]),
+        ("async_overlap", [("soup", 10, 30), ("bread", 20, 45)]),
+        ("x_overlap", [("soup", 10, 30), ("bread", 20, 45)]),
+    ],
+)
 def test_spans(cli, name, expected):
     assert spans(read_case(cli, name)) == expected
 
@@ -60,8 +74,10 @@ def test_thread_ids_are_text(cli):
 
 def test_times_and_ids_are_exact(cli):
     events = read_case(cli, "epoch_precision")
-    assert [(e["label"], e["ts"]) for e in events[:2]] == [("first", 1790000000000000010),
-                                                           ("second", 1790000000000000020)]
+    assert [(e["label"], e["ts"]) for e in events[:2]] == [
+        ("first", 1790000000000000010),
+        ("second", 1790000000000000020),
+    ]
     assert arrows(events) == [(lane(1), lane(3), lane(3)), (lane(2), lane(4), lane(4))]
 
 
@@ -91,18 +107,25 @@ def check_counts(cli, path, facts):
     assert kinds["return"] == sum(phases[phase] for phase in "XEeF") - endless
     assert kinds["message"] == sum(phases[phase] for phase in "iICnT")
     assert len({e[end] for e in events for end in ("from", "to") if not e[end].startswith("async (")}) == int(
-        facts["threads_with_events"])
+        facts["threads_with_events"]
+    )
     assert events[0]["ts"] >= Decimal(facts["ts_min_us"]) * 1000
     assert Decimal(facts["ts_max_us"]) * 1000 in {e["ts"] for e in events}
     assert sum(end is not None for _, end in pairs(events, "send")) == int(facts["flow_arrows"])
 
     def stated(*names):
-        counts = [map(int, facts.get(f"{name}_pairs/unclosed/stray_ends", "0/0/0").split("/")) for name in names]
+        counts = [
+            map(int, facts.get(f"{name}_pairs/unclosed/stray_ends", "0/0/0").split("/")) for name in names
+        ]
         return tuple(map(sum, zip(*counts)))
 
     assert count_pairs([e for e, own in zip(events, is_async) if own]) == stated("async_be", "async_SF")
     assert count_pairs([e for e in events if e.get("id", " ")[0] == "B"]) == stated("BE")
-    assert count_pairs([e for e in events if e.get("id", " ")[0] == "X"]) == (phases["X"] - endless, endless, 0)
+    assert count_pairs([e for e in events if e.get("id", " ")[0] == "X"]) == (
+        phases["X"] - endless,
+        endless,
+        0,
+    )
     return events
 
 
@@ -116,8 +139,11 @@ def test_counts_of_other_projects_traces(cli, samples):
     assert len(expected) >= 12
     for name, facts in expected.items():
         events = check_counts(cli, samples / name, facts)
-        edges = Counter(">".join(f"{words[3][:-1]}/{words[1]}" for words in (a.split(), b.split()))
-                        for a, b, end in arrows(events) if end)
+        edges = Counter(
+            ">".join(f"{words[3][:-1]}/{words[1]}" for words in (a.split(), b.split()))
+            for a, b, end in arrows(events)
+            if end
+        )
         assert edges == parse_counts(facts.get("flow_edges", "-")), name
 
 
@@ -151,20 +177,25 @@ def test_spans_nest_whatever_their_ties(cli):
             assert stack.pop()["index"] == event["pair"]
 
 
-@pytest.mark.parametrize("entries, expected", [
-    ([entry("X", 0, "short", dur=1), entry("X", 0, "long", dur=2)], "+long +short -short -long"),
-    ([entry("X", 1, "b", dur=1), entry("X", 0, "a", dur=1)], "+a -a +b -b"),
-    ([entry("X", 0, "a", dur=0), entry("X", 0, "b", dur=0)], "+a -a +b -b"),
-    ([entry("i", 0, "tick"), entry("X", 0, "a", dur=1)], "+a .tick -a"),
-    ([entry("B", 0, "a"), entry("E", 1, "")], "+a -a"),
-    ([entry("f", 0, tid=2, id=1), entry("s", 0, id=1)], ">n <n"),
-])
+@pytest.mark.parametrize(
+    "entries, expected",
+    [
+        ([entry("X", 0, "short", dur=1), entry("X", 0, "long", dur=2)], "+long +short -short -long"),
+        ([entry("X", 1, "b", dur=1), entry("X", 0, "a", dur=1)], "+a -a +b -b"),
+        ([entry("X", 0, "a", dur=0), entry("X", 0, "b", dur=0)], "+a -a +b -b"),
+        ([entry("i", 0, "tick"), entry("X", 0, "a", dur=1)], "+a .tick -a"),
+        ([entry("B", 0, "a"), entry("E", 1, "")], "+a -a"),
+        ([entry("f", 0, tid=2, id=1), entry("s", 0, id=1)], ">n <n"),
+    ],
+)
 def test_order_at_equal_times(cli, entries, expected):
     assert rows(cli.events(write_trace(cli, *entries))) == expected
 
 
 def test_a_stray_end_closes_nothing(cli):
-    events = cli.events(write_trace(cli, entry("X", 0, "a", dur=9), entry("E", 5, "stray"), entry("X", 6, "open")))
+    events = cli.events(
+        write_trace(cli, entry("X", 0, "a", dur=9), entry("E", 5, "stray"), entry("X", 6, "open"))
+    )
     assert spans(events) == [("a", 0, 9), ("open", 6, None)]
 
 
@@ -175,22 +206,35 @@ def test_a_bound_flow_fans_out(cli):
 
 
 def test_local_ids_belong_to_their_process(cli):
-    entries = [entry(phase, ts, pid=pid, id2={"local": "0x1"})
-               for ts, (phase, pid) in enumerate([("b", 1), ("b", 2), ("e", 1), ("e", 2)])]
+    entries = [
+        entry(phase, ts, pid=pid, id2={"local": "0x1"})
+        for ts, (phase, pid) in enumerate([("b", 1), ("b", 2), ("e", 1), ("e", 2)])
+    ]
     assert spans(cli.events(write_trace(cli, *entries))) == [("n", 0, 2), ("n", 1, 3)]
 
 
 def test_names_that_come_last_name_the_lanes(cli):
     names = [entry("M", 0, "thread_name", tid, args={"name": "pool"}) for tid in (2, 3)]
-    path = write_trace(cli, *[entry("i", tid, tid=tid) for tid in (1, 2, 3, 4)], *names,
-                       entry("M", 0, "process_name", args={"name": "shop"}), entry("M", 0, "num_cpus"))
-    assert [e["from"] for e in cli.events(path)] == ["shop (1)", "pool (shop 1)", "pool#2 (shop 1)",
-                                                     "thread 4 (shop 1)"]
+    path = write_trace(
+        cli,
+        *[entry("i", tid, tid=tid) for tid in (1, 2, 3, 4)],
+        *names,
+        entry("M", 0, "process_name", args={"name": "shop"}),
+        entry("M", 0, "num_cpus"),
+    )
+    assert [e["from"] for e in cli.events(path)] == [
+        "shop (1)",
+        "pool (shop 1)",
+        "pool#2 (shop 1)",
+        "thread 4 (shop 1)",
+    ]
     assert count_diagnostics(cli.info(path)) == {"not_an_event": 1}
 
 
 def test_arguments_and_other_keys_are_kept(cli):
-    path = write_trace(cli, entry("C", 1, "heap", cat="mem", args={"used": 2**70}, tts=5, To="x"), entry("O", 2))
+    path = write_trace(
+        cli, entry("C", 1, "heap", cat="mem", args={"used": 2**70}, tts=5, To="x"), entry("O", 2)
+    )
     counter, other = cli.events(path)
     assert counter.items() >= {"cat": "mem", "contents": {"used": 2**70}, "tts": 5, "trace_To": "x"}.items()
     assert counter["detail"] == other["detail"] == 90
@@ -202,13 +246,21 @@ def test_bad_entries_are_counted_and_placed(cli):
     path = cli.write("bad.json", b"[" + b",\n".join(json.dumps(line).encode() for line in lines) + b"]")
     errors = cli.run("events", "--strict", path, status=1).stderr
     assert labels(cli.events(path)) == ["a", "b"]
-    for place in ['2: record skipped: it has no "ph"', '3: record skipped: "ts" must', '4: record skipped: "ts" is too']:
+    for place in [
+        '2: record skipped: it has no "ph"',
+        '3: record skipped: "ts" must',
+        '4: record skipped: "ts" is too',
+    ]:
         assert f"bad.json:{place}" in errors
 
 
 def test_a_cut_file_gives_what_is_whole(cli):
     text = json.dumps({"traceEvents": [entry("i", 1, "a"), entry("i", 2, "b")]}).encode()
-    for cut, expected in [(text[:-9], ["a"]), (text[:-2], ["a", "b"]), (gzip.compress(text)[:-4], ["a", "b"])]:
+    for cut, expected in [
+        (text[:-9], ["a"]),
+        (text[:-2], ["a", "b"]),
+        (gzip.compress(text)[:-4], ["a", "b"]),
+    ]:
         assert labels(cli.events(cli.write("cut.json", cut))) == expected
         assert count_diagnostics(cli.info("cut.json")) == {"damaged_input": 1}
 

@@ -40,8 +40,10 @@ def test_counts(cli, name):
     assert info["files"][0]["format"].startswith("pony")
     assert Counter(map(type_of, actors)) == parse_counts(facts["actors_seen"])
     assert Counter(f"{type_of(e['from'])}>{e['label']}" for e in own) == parse_counts(facts["app_edges"])
-    assert all(end is None or (send["from"], send["to"], send["label"]) == (end["from"], end["to"], end["label"])
-               for send, end in sends)
+    assert all(
+        end is None or (send["from"], send["to"], send["label"]) == (end["from"], end["to"], end["label"])
+        for send, end in sends
+    )
     assert events[0]["ts"] > 0
 
     # Half of the metadata names threads, and a run gives both a receive and a call.
@@ -52,17 +54,22 @@ def test_counts(cli, name):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_arrows_are_what_the_program_sent(cli, name):
-    log = [line.split("\t") for line in (PONY / f"{name.split('.')[0]}.truth.tsv").read_text().splitlines()[1:]]
+    log = [
+        line.split("\t") for line in (PONY / f"{name.split('.')[0]}.truth.tsv").read_text().splitlines()[1:]
+    ]
     truth = Counter((origin, to, behaviour) for origin, _, to, _, behaviour in log)
     sends = of_kind(cli.events("--detail", "50", PONY / f"{name}.gz"), "send")
-    lanes = {(e["to"], e["contents"]["id"]) for e in sends} | {(e["from"], e["contents"]["from_actor_id"])
-                                                               for e in sends}
+    lanes = {(e["to"], e["contents"]["id"]) for e in sends} | {
+        (e["from"], e["contents"]["from_actor_id"]) for e in sends
+    }
     addresses = dict(lanes)
     arrows = Counter((addresses[e["from"]], addresses[e["to"]], e["label"]) for e in sends)
 
     assert len(lanes) == len(addresses) == len(set(addresses.values()))
-    assert (f"{len(log)}/{(truth - arrows).total()}/{(arrows - truth).total()}"
-            == EXPECTED[name]["truth_sends/missing_from_trace/extra_in_trace"])
+    assert (
+        f"{len(log)}/{(truth - arrows).total()}/{(arrows - truth).total()}"
+        == EXPECTED[name]["truth_sends/missing_from_trace/extra_in_trace"]
+    )
 
 
 def test_runs_are_bars_and_actors_live_and_die(cli):
@@ -73,16 +80,26 @@ def test_runs_are_bars_and_actors_live_and_die(cli):
     assert [e["to"] for e in of_kind(events, "spawn") if e["from"] == "Main"] == ["Main", *born]
     assert {e["from"] for e in of_kind(events, "exit")} == {"cycle detector", "Main", *born}
     assert {e["cat"] for e in events if e["detail"] <= 50} == {"behaviour", "lifetime"}
-    assert {e["cat"] for e in events if e["detail"] > 60} == {"system", "state", "gc", "scheduler", "counter",
-                                                              "tracing"}
+    assert {e["cat"] for e in events if e["detail"] > 60} == {
+        "system",
+        "state",
+        "gc",
+        "scheduler",
+        "counter",
+        "tracing",
+    }
 
 
 @pytest.mark.parametrize("name", ["flight_abort.json", "flight_stderr.log", "flight_wrapped.json"])
 def test_a_fatal_signal_ends_the_failing_behaviour(cli, name):
-    failed = [(call, end) for call, end in pairs(cli.events(PONY / f"{name}.gz"), "call")
-              if end and end["kind"] == "exception"]
+    failed = [
+        (call, end)
+        for call, end in pairs(cli.events(PONY / f"{name}.gz"), "call")
+        if end and end["kind"] == "exception"
+    ]
     assert [(call["to"], call["label"], end["label"]) for call, end in failed] == [
-        ("Cashier", "Cashier.pay", "fatal_signal 6 (Aborted) in Cashier.pay")]
+        ("Cashier", "Cashier.pay", "fatal_signal 6 (Aborted) in Cashier.pay")
+    ]
 
 
 def test_unknown_events_are_kept(cli):
@@ -92,19 +109,20 @@ def test_unknown_events_are_kept(cli):
         ("message", "thread 10", "steal_successful"),
         ("message", "thread 10", "steal_failure_round"),
         ("message", "Waiter", "actor_batch_size_changed"),
-        ("message", "Waiter", "actor_gc_threshold_changed")]
+        ("message", "Waiter", "actor_gc_threshold_changed"),
+    ]
 
 
 def test_what_a_trace_lacks_is_told(cli):
     assert "--ponytracingforceactortracing all" in cli.run("events", PONY / "file_not_forced.json.gz").stderr
     killed = unpack(PONY / "file_killed.json.gz")
-    for cut in (killed, killed[:killed.rindex(b",\n")]):
+    for cut in (killed, killed[: killed.rindex(b",\n")]):
         assert count_diagnostics(cli.info("-", input=cut)) == {"damaged_input": 1}
 
 
 def test_the_programs_own_output_may_share_the_stream(cli):
     trace = unpack(PONY / "file_behavior.json.gz")
-    mixed = b"[INFO] open\nready\n" + trace.replace(b"},\n{", b'}soup\'s "up\n,\n{', 3) + b"bye\n"
+    mixed = b"[INFO] open\nready\n" + trace.replace(b"},\n{", b"}soup's \"up\n,\n{", 3) + b"bye\n"
     assert cli.events("-", input=mixed) == cli.events("-", input=trace)
     assert count_diagnostics(cli.info("-", input=mixed)) == {"not_a_record": 6}
 
@@ -119,10 +137,20 @@ def test_an_address_that_is_used_again_is_another_actor(cli):
 
 
 def test_a_send_comes_before_its_run_and_stays_within_its_own(cli):
-    first, second = ({"msg_id": name, "behavior_id": 1, "behavior_name": name} for name in ("first", "second"))
-    path = write_trace(cli, START, actor("b", 5, "actor_behavior_run", "0x2", 2, **second),
-                       actor("b", 5, "actor_behavior_run", "0x1", **first),
-                       actor("n", 5, "actor_behavior_schedule", "0x2", from_actor_id="0x1", **second))
+    first, second = (
+        {"msg_id": name, "behavior_id": 1, "behavior_name": name} for name in ("first", "second")
+    )
+    path = write_trace(
+        cli,
+        START,
+        actor("b", 5, "actor_behavior_run", "0x2", 2, **second),
+        actor("b", 5, "actor_behavior_run", "0x1", **first),
+        actor("n", 5, "actor_behavior_schedule", "0x2", from_actor_id="0x1", **second),
+    )
     assert [(e["kind"], e["label"], e.get("pair")) for e in cli.events(path)[1:]] == [
-        ("receive", "first", None), ("call", "first", None),
-        ("send", "second", 5), ("receive", "second", 4), ("call", "second", None)]
+        ("receive", "first", None),
+        ("call", "first", None),
+        ("send", "second", 5),
+        ("receive", "second", 4),
+        ("call", "second", None),
+    ]

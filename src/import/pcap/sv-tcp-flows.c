@@ -4,8 +4,8 @@
 
 /* A connection is forgotten once between one and two times this many others have spoken since it did. */
 #define GENERATION_SIZE 262144
-/* A gap that is filled sooner was a matter of order; one that is filled later had to be sent again. */
-#define MAX_REORDERING_NS 3000000
+/* Where the handshake was not captured. */
+#define ASSUMED_ROUND_TRIP_NS 3000000
 
 typedef struct {
   SvEndpoint ends[2]; /* the lesser first */
@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
   Key key;
   Direction directions[2];
+  gboolean is_opening;
+  gint64 syn_ts, round_trip;
 } Flow;
 
 struct _SvTcpFlows {
@@ -72,7 +74,7 @@ get_flow (SvTcpFlows *self, const Key *key)
   if (flow != NULL)
     return flow;
   if (!g_hash_table_steal_extended (self->older, key, &flow, NULL))
-    flow = g_memdup2 (&(Flow){ .key = *key }, sizeof (Flow));
+    flow = g_memdup2 (&(Flow){ .key = *key, .round_trip = ASSUMED_ROUND_TRIP_NS }, sizeof (Flow));
   if (g_hash_table_size (self->recent) == GENERATION_SIZE) {
     g_hash_table_unref (self->older);
     *self = (SvTcpFlows){ new_generation (), self->recent };
@@ -88,8 +90,9 @@ is_before (guint32 a, guint32 b)
   return (gint32) (a - b) < 0;
 }
 
+/* A gap that is filled within a round trip was a matter of order: the sender cannot have heard of it yet. */
 static SvSegmentType
-judge_old (Direction *self, gint64 ts, guint32 start, guint32 end)
+judge_old (Direction *self, gint64 ts, gint64 round_trip, guint32 start, guint32 end)
 {
   if (self->gap_start == self->gap_end || is_before (start, self->gap_start) ||
       is_before (self->gap_end, end))
@@ -98,12 +101,12 @@ judge_old (Direction *self, gint64 ts, guint32 start, guint32 end)
     self->gap_start = end;
   else if (end == self->gap_end)
     self->gap_end = start;
-  return sv_time_difference (ts, self->gap_ts) < MAX_REORDERING_NS ? SV_SEGMENT_OUT_OF_ORDER
-                                                                   : SV_SEGMENT_RETRANSMISSION;
+  return sv_time_difference (ts, self->gap_ts) < round_trip ? SV_SEGMENT_OUT_OF_ORDER
+                                                            : SV_SEGMENT_RETRANSMISSION;
 }
 
 static SvSegmentType
-advance (Direction *self, gint64 ts, guint32 start, const SvPacket *packet)
+advance (Direction *self, gint64 ts, gint64 round_trip, guint32 start, const SvPacket *packet)
 {
   gboolean takes_number = (packet->flags & (SV_TCP_SYN | SV_TCP_FIN)) != 0;
   guint32 end = start + packet->length + takes_number;
@@ -123,11 +126,24 @@ advance (Direction *self, gint64 ts, guint32 start, const SvPacket *packet)
     self->gap_end = start;
     self->gap_ts = ts;
   } else if (start != end && start != self->next) {
-    type = judge_old (self, ts, start, end);
+    type = judge_old (self, ts, round_trip, start, end);
   }
   if (is_before (self->next, end))
     self->next = end;
   return type;
+}
+
+/* From the SYN to the handshake's ACK, which is a whole round trip wherever the capture was made. */
+static void
+time_handshake (Flow *self, gint64 ts, gboolean is_syn, gboolean is_ack)
+{
+  if (is_syn && !is_ack) {
+    self->is_opening = TRUE;
+    self->syn_ts = ts;
+  } else if (self->is_opening && is_ack && !is_syn) {
+    self->is_opening = FALSE;
+    self->round_trip = sv_time_difference (ts, self->syn_ts);
+  }
 }
 
 SvSegment
@@ -144,6 +160,7 @@ sv_tcp_flows_follow (SvTcpFlows *self, guint32 interface, gint64 ts, const SvPac
   flow = get_flow (self, &key);
   forth = &flow->directions[side];
   back = &flow->directions[!side];
+  time_handshake (flow, ts, is_syn, is_ack);
 
   if (is_syn && forth->has_base && forth->base != packet->seq) {
     /* The ports are used again. */
@@ -155,6 +172,6 @@ sv_tcp_flows_follow (SvTcpFlows *self, guint32 interface, gint64 ts, const SvPac
     *forth = (Direction){ .has_base = TRUE, .base = packet->seq - !is_syn };
   if (is_ack && !back->has_base)
     *back = (Direction){ .has_base = TRUE, .base = packet->ack - 1 };
-  return (SvSegment){ advance (forth, ts, packet->seq - forth->base, packet), packet->seq - forth->base,
-                      is_ack ? packet->ack - back->base : 0 };
+  return (SvSegment){ advance (forth, ts, flow->round_trip, packet->seq - forth->base, packet),
+                      packet->seq - forth->base, is_ack ? packet->ack - back->base : 0 };
 }

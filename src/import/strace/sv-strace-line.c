@@ -175,12 +175,14 @@ drop_notice (SvText *text)
 static void
 take_arguments (SvStraceLine *self, const char *start, const char *end)
 {
-  const char *mark;
+  const char *mark = NULL; /* the last "<" outside a string */
 
   self->arguments = sv_text_between (start, end);
   for (const char *at = start; at < end; at = sv_strace_skip (start, at, end)) {
     const char *result = *at == ')' ? skip_spaces (at + 1) : NULL;
 
+    if (*at == '<' || *at == '"')
+      mark = *at == '<' ? at : NULL;
     if (result != NULL && take (&result, "= ") &&
         (g_ascii_isdigit (*result) || *result == '-' || *result == '?')) {
       self->ending = SV_STRACE_RETURNED;
@@ -191,7 +193,7 @@ take_arguments (SvStraceLine *self, const char *start, const char *end)
     }
   }
   /* "<unfinished ...>", "<detached ...>", "<pid changed to 12 ...>" */
-  if (g_str_has_suffix (start, " ...>") && (mark = memrchr (start, '<', (gsize) (end - start))) != NULL) {
+  if (mark != NULL && g_str_has_suffix (mark, " ...>")) {
     self->ending = SV_STRACE_UNFINISHED;
     self->arguments = sv_text_between (start, mark > start && mark[-1] == ' ' ? mark - 1 : mark);
   } else {

@@ -1,6 +1,7 @@
 /* Cuts the input into lines, and accounts for those that hold no event. */
 #include "sv-strace-reader.h"
 
+#include "sv-strace-arguments.h"
 #include "sv-strace-events.h"
 #include "sv-syscalls.h"
 
@@ -16,7 +17,7 @@ struct _SvReader {
   SvStraceEvents *events;
   GString *line;
   guint64 line_number;
-  gboolean is_too_long, is_in_summary;
+  gboolean is_too_long, is_in_summary, has_durations;
   /* On standard error a program's own records may lie between the lines of strace. */
   SvReader *records;
   guint64 n_record_lines;
@@ -136,17 +137,41 @@ pass_on_record (SvReader *self, GError **error)
   return sv_format_records.feed (self->records, self->line->str, self->line->len, error);
 }
 
+/* Nothing marks the end of a bare result: "= 5" may be all, or the start of "= 58". */
+static gboolean
+ends_in_bare_result (const SvStraceLine *line, SvText text)
+{
+  return line->ending == SV_STRACE_RETURNED && line->result.data + line->result.len == text.data + text.len &&
+         memchr (line->result.data, '<', line->result.len) == NULL && line->result.data[0] != '-';
+}
+
+/* For a last line with no newline, which an editor may have left as well as a full disk. */
+static gboolean
+is_cut (const SvReader *self, const SvStraceLine *line, SvText text)
+{
+  if (line->ending != SV_STRACE_RETURNED)
+    return line->ending == SV_STRACE_SPLIT && line->type != SV_STRACE_SIGNAL &&
+           line->type != SV_STRACE_EXIT && line->type != SV_STRACE_NOTICE && !self->is_in_summary;
+  if (self->has_durations && !sv_strace_starts_with (line->result, "?"))
+    return line->duration < 0;
+  return !ends_in_bare_result (line, text) && !g_str_has_suffix (text.data, ")") &&
+         (!g_str_has_suffix (text.data, ">") || g_str_has_suffix (text.data, "->"));
+}
+
 static void
 take_text (SvReader *self, SvText text, gboolean has_newline)
 {
   SvStraceLine line;
 
   sv_strace_line_parse (&line, text);
-  if (!has_newline && line.ending == SV_STRACE_SPLIT && line.type != SV_STRACE_SIGNAL &&
-      line.type != SV_STRACE_EXIT && line.type != SV_STRACE_NOTICE && !self->is_in_summary) {
+  if (!has_newline && is_cut (self, &line, text)) {
     report (self, SV_DIAGNOSTIC_DAMAGED_INPUT, "the trace is cut short in the middle of this line");
   } else if (sv_strace_events_add (self->events, &line, self->line_number)) {
     self->is_in_summary = FALSE;
+    self->has_durations |= line.duration >= 0;
+    if (!has_newline && ends_in_bare_result (&line, text))
+      report (self, SV_DIAGNOSTIC_INCOMPLETE_ENTRY,
+              "the last line has no newline, so its result may be cut short");
   } else if (line.type == SV_STRACE_SUMMARY || self->is_in_summary) {
     self->is_in_summary = TRUE;
     report (self, SV_DIAGNOSTIC_NOT_AN_EVENT, "strace's table of counts has no rows in the diagram");

@@ -8,6 +8,7 @@ struct _SvTasks {
   GQueue all; /* those that still run come first, and of them the oldest */
   SvTask *nameless;
   guint n_sockets;
+  gboolean has_prefixes;
 };
 
 SvTasks *
@@ -122,6 +123,7 @@ sv_tasks_get_for_line (SvTasks *self, const SvStraceLine *line)
 
   if (line->pid == 0)
     return get_only_task (self);
+  self->has_prefixes = TRUE;
   /* Children are known from what their parent's clone returned, unless that is still under way. */
   if (nameless != NULL && (nameless->call.name == NULL ||
                            (line->type == SV_STRACE_RESUMED && sv_text_is (line->name, nameless->call.name))))
@@ -132,6 +134,9 @@ sv_tasks_get_for_line (SvTasks *self, const SvStraceLine *line)
 void
 sv_tasks_retire (SvTasks *self, SvTask *task)
 {
+  /* Without -f, and with -ff, the children never take over the file. */
+  if (!self->has_prefixes)
+    return;
   g_queue_unlink (&self->all, &task->link);
   g_queue_push_tail_link (&self->all, &task->link);
 }
