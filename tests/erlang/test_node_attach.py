@@ -30,6 +30,7 @@ def test_attach_and_detach_leave_nothing_behind(cli, cluster):
     events = shown(recorder)
     assert {"order_food", "shop:price/1"} <= set(labels(events))
     assert "loss" not in {e["kind"] for e in events}
+    assert not any("@" in e["from"] for e in events), "a lone node needs no naming"
 
 
 def test_a_node_that_cannot_be_reached_undoes_the_others(cli, cluster):
@@ -50,9 +51,10 @@ def test_two_nodes_keep_their_lanes_apart_and_their_messages_pair(cli, cluster):
     events = shown(recorder)
     assert {source["name"] for source in cli.info(recorder.output)["sources"]} == {"a@127.0.0.1", "b@127.0.0.1"}
     orders = [e for e in events if "{buy,tea}" in e["contents"] and "#Fun" not in e["contents"]]
-    assert [e["kind"] for e in orders if "pair" in e].count("send") == 2
-    near, far = sorted({(origin, to) for origin, to, _ in arrows(orders)}, key=lambda ends: "b" in ends[1])
-    assert near[0] == far[0] and near[1] != far[1] and all("shop" in to for _, to in (near, far))
+    sends = [e for e in orders if e["kind"] == "send" and "pair" in e]
+    assert arrows(sends) == [("w@a@127.0.0.1", f"shop@{name}@127.0.0.1", "call buy") for name in "ab"]
+    replies = cli.events("--where", 'label = "reply ok" and kind = send and not unpaired', "--group=node", recorder.output)
+    assert arrows(replies) == [(f"{name}@127.0.0.1", "a@127.0.0.1", "reply ok") for name in "ab"]
 
 
 def test_the_script_detaches_on_enter_and_when_it_is_killed(cli, cluster):

@@ -24,7 +24,8 @@ def test_the_restaurant_needs_no_change(cli, erl):
     assert [e["detail"] for e in events] == [50, 50, 50, 80, 50, 50, 50]
     assert [events[i]["contents"] for i in (0, 2, 6)] == ["#{dish => soup}", '"red"', "12"]
     assert abs(events[0]["ts"] - before) < 60e9
-    assert (node.errors(), recorder.errors.count("seqview-cli:"), node.traces()) == ("", 0, "[]")
+    assert (node.errors(), node.traces()) == ("", "[]")
+    assert recorder.errors == "seqview-cli: wrote 7 events to out.jsonl\n"
 
 
 def test_a_report_is_one_event_in_a_traced_module(cli, erl):
@@ -116,11 +117,11 @@ def test_dyntrace_probes_and_tags_work_without_dtrace(cli, erl):
         Probe = fun(Name) -> family:run(Name, fun() -> dyntrace:p(1, atom_to_list(Name)) end) end,
         dyntrace:put_tag("order-7"), Probe(a),
         Saved = dyntrace:spread_tag(true), family:run(a, fun() -> Probe(b) end), dyntrace:restore_tag(Saved),
-        Probe(b), dyntrace:p(2), dyntrace:put_tag(undefined), dyntrace:p(3), seqview:stop()""")
+        Probe(b), dyntrace:p(2), dyntrace:put_tag([]), dyntrace:p(3), seqview:stop()""")
     assert [(e["label"], e["contents"], e.get("tag")) for e in shown(recorder)] == [
         ("dyntrace:put_tag", '["order-7"]', "order-7"), ("dyntrace:p", '[1,"a"]', None),
         ("dyntrace:p", '[1,"b"]', "order-7"), ("dyntrace:p", '[1,"b"]', None), ("dyntrace:p", "[2]", "order-7"),
-        ("dyntrace:put_tag", "[undefined]", None), ("dyntrace:p", "[3]", None)]
+        ("dyntrace:put_tag", "[[]]", None), ("dyntrace:p", "[3]", None)]
     assert node.traces() == "[]"
 
 

@@ -252,6 +252,10 @@ finish (SvReader *self, GError **error)
 
   read_frames (self, (SvText){ self->held->str, self->held->len }, TRUE);
   deliver (self, TRUE);
+  /* Only now is it sure that the level hides none of the user's own events. */
+  if (self->source != NULL && self->context->transport == SV_TRANSPORT_FILE &&
+      sv_translator_get_opening (self->translator) != NULL)
+    sv_source_suggest_opening (self->source, sv_translator_get_opening (self->translator));
   if (self->damage == cut_short) {
     g_string_append (missing, "it is cut short, ");
     sv_append_counted (missing, self->offset - self->damage_offset, "byte");

@@ -68,8 +68,8 @@ append_message (GString *out, SvText message, const SvProcess *sender, gboolean 
 static void
 append_function (GString *out, SvText module, SvText function, gint64 arity)
 {
-  sv_term_print (out, module, MAX_LABEL_SIZE);
-  sv_term_print (g_string_append_c (out, ':'), function, MAX_LABEL_SIZE);
+  sv_label_append_plain (out, module, MAX_LABEL_SIZE);
+  sv_label_append_plain (g_string_append_c (out, ':'), function, MAX_LABEL_SIZE);
   sv_append_int (g_string_append_c (out, '/'), arity);
 }
 

@@ -16,7 +16,8 @@ struct _SvNode {
 
 struct _SvProcesses {
   GHashTable *nodes; /* by name */
-  SvNode *unnamed, *local;
+  SvNode *unnamed;
+  char *local_name; /* what stands for NO_NODE, or NULL */
   GString *scratch;
 };
 
@@ -83,7 +84,8 @@ sv_processes_new (GData **shared)
       g_datalist_set_data_full (shared, SHARED_KEY, g_hash_table_ref (self->nodes),
                                 (GDestroyNotify) g_hash_table_unref);
   }
-  self->local = self->unnamed = node_new (NULL, NULL);
+  self->unnamed = node_new (NULL, NULL);
+  self->local_name = NULL;
   self->scratch = g_string_new (NULL);
   return self;
 }
@@ -93,6 +95,7 @@ sv_processes_free (SvProcesses *self)
 {
   g_hash_table_unref (self->nodes);
   node_free (self->unnamed);
+  g_free (self->local_name);
   g_string_free (self->scratch, TRUE);
   g_free (self);
 }
@@ -118,8 +121,8 @@ find_node (SvProcesses *self, const char *name)
 {
   SvNode *node;
 
-  if (g_str_equal (name, NO_NODE))
-    return self->local;
+  if (g_str_equal (name, NO_NODE) && (name = self->local_name) == NULL)
+    return self->unnamed;
   if ((node = g_hash_table_lookup (self->nodes, name)) == NULL) {
     node = node_new (name, self->nodes);
     g_hash_table_insert (self->nodes, node->name, node);
@@ -131,9 +134,13 @@ void
 sv_processes_name_local_node (SvProcesses *self, const char *name)
 {
   g_autofree char *valid = g_utf8_make_valid (name, -1);
-  g_autofree char *short_name = sv_text_to_display (sv_text (valid), MAX_NAME_CHARS);
 
-  self->local = find_node (self, short_name);
+  g_free (self->local_name);
+  self->local_name = sv_text_to_display (sv_text (valid), MAX_NAME_CHARS);
+  /* Nodes that connect together then all show in their lanes. Any other name may never be used, and must not
+   * make a lone node seem to have company. */
+  if (strchr (name, '@') != NULL)
+    find_node (self, NO_NODE);
 }
 
 SvProcess *
@@ -173,7 +180,7 @@ find_registration (SvNode *node, const char *text)
 SvRegistration *
 sv_processes_find_name (SvProcesses *self, const SvProcess *sender, SvText destination)
 {
-  SvNode *node = sender != NULL ? sender->node : self->local;
+  SvNode *node = sender != NULL ? sender->node : find_node (self, NO_NODE);
   SvText parts[2];
 
   if (sv_term_split_tuple (destination, parts, 2) == 2 && sv_term_get_type (parts[1]) == SV_TERM_ATOM) {

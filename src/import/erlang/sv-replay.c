@@ -1,10 +1,10 @@
 #include "sv-replay.h"
 
+#include "sv-json.h"
 #include "sv-term.h"
 
-/* A label may come from any file, so it must be proved to hold two atoms and no other code. */
-#define ATOM "(?:\\p{Ll}[\\w@]*+|'(?:[^'\\\\\\p{Cc}]|\\\\[btnvfred'\\\\0-7x])*+')"
-#define FUNCTION_PATTERN "\\A(" ATOM ":" ATOM ")/([0-9]+)\\z"
+#define ATOM_TAG 118
+#define MAX_ATOM_CHARS 255
 
 gboolean
 sv_replay_is_possible (const SvEvent *event)
@@ -12,27 +12,45 @@ sv_replay_is_possible (const SvEvent *event)
   return event->kind == SV_KIND_CALL && sv_term_get_type (event->term) == SV_TERM_LIST;
 }
 
-/* The "Module:Function" of a label that has @arity, or NULL. */
-static char *
-find_function (SvText label, gsize arity)
+/* Names may come from any file, so they are written as atoms and never as they stand. */
+static gboolean
+append_atom (GString *out, SvText name)
 {
-  g_autoptr (GRegex) pattern = g_regex_new (FUNCTION_PATTERN, 0, 0, NULL);
-  g_autofree char *text = sv_text_dup (label), *digits = NULL;
-  g_autoptr (GMatchInfo) match = NULL;
-  guint64 stated;
+  g_autoptr (GString) atom = g_string_new (NULL);
 
-  if (!g_utf8_validate (text, -1, NULL) || !g_regex_match (pattern, text, 0, &match))
-    return NULL;
-  digits = g_match_info_fetch (match, 2);
-  return sv_text_to_uint (sv_text (digits), &stated) && stated == arity ? g_match_info_fetch (match, 1)
-                                                                        : NULL;
+  if (!g_utf8_validate_len (name.data, name.len, NULL) ||
+      g_utf8_strlen (name.data, (gssize) name.len) > MAX_ATOM_CHARS)
+    return FALSE;
+  g_string_append_len (atom, (char[]){ ATOM_TAG, (char) (name.len >> 8), (char) name.len }, 3);
+  sv_text_append (atom, name);
+  sv_term_append_source (out, (SvText){ atom->str, atom->len });
+  return TRUE;
+}
+
+/* A colon may also be part of either name, so the key "module" tells where the label divides. */
+static gboolean
+append_function (GString *out, const SvEvent *event, gsize arity)
+{
+  g_autofree char *label = sv_text_dup (event->label), *suffix = g_strdup_printf ("/%" G_GSIZE_FORMAT, arity);
+  g_autoptr (GString) module = g_string_new (NULL);
+  SvJsonIter extras = sv_json_iterate_run (event->extras, TRUE);
+
+  for (SvText key, value; event->extras.len > 0 && sv_json_iter_next (&extras, &key, &value);)
+    if (sv_text_is (key, "\"module\""))
+      sv_json_append_text (module, value);
+  if (module->len == 0 || !g_str_has_prefix (label, module->str) || label[module->len] != ':' ||
+      !g_str_has_suffix (label + module->len, suffix))
+    return FALSE;
+  return append_atom (out, sv_text (module->str)) &&
+         append_atom (g_string_append_c (out, ':'),
+                      sv_text_between (label + module->len + 1, label + strlen (label) - strlen (suffix)));
 }
 
 const char *
 sv_replay_append (GString *out, const SvEvent *event)
 {
   SvTermIter iter = sv_term_iterate (event->term);
-  g_autofree char *function = NULL;
+  g_autoptr (GString) function = g_string_new (NULL);
   const char *separator = "", *problem;
 
   if (event->kind != SV_KIND_CALL)
@@ -41,10 +59,10 @@ sv_replay_append (GString *out, const SvEvent *event)
     return "its arguments were not recorded as Erlang terms";
   if ((problem = sv_term_check (event->term)) != NULL)
     return problem;
-  if ((function = find_function (event->label, sv_term_count (event->term))) == NULL)
+  if (!append_function (function, event, sv_term_count (event->term)))
     return "its label is no Module:Function/Arity that fits its arguments";
 
-  g_string_append_c (g_string_append (out, function), '(');
+  g_string_append_c (g_string_append (out, function->str), '(');
   for (SvText argument; sv_term_iter_next (&iter, NULL, &argument); separator = ", ")
     sv_term_append_source (g_string_append (out, separator), argument);
   g_string_append_c (out, ')');

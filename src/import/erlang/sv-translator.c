@@ -13,6 +13,8 @@
 #define SAFE_ACTOR_SIZE 512
 /* A child's own report of its start adds nothing to its parent's, so it goes with getting_linked. */
 #define REPEATED_SPAWN_DETAIL 65
+/* Up to here lie messages, calls, spawns and exits; past it, what the VM does about them. */
+#define ACTIVITY_DETAIL 54
 
 /* A tuple in the queue, with what has been learnt about it. The tuple's bytes follow. */
 typedef struct {
@@ -43,6 +45,7 @@ struct _SvTranslator {
   SvMail *mail;
   SvCallStacks *stacks;
   gint64 last_ts;
+  gboolean has_activity, has_bookkeeping, has_fine_reports;
 
   /* Items are numbered from 1, and the numbers serve as ids. */
   GPtrArray *queue;
@@ -58,9 +61,9 @@ sv_translator_new (const SvReaderContext *context)
 {
   SvTranslator *self = g_new (SvTranslator, 1);
 
-  *self = (SvTranslator){ context,        sv_processes_new (context->shared),
-                          sv_mail_new (), sv_call_stacks_new (),
-                          G_MININT64,     g_ptr_array_new () };
+  *self =
+      (SvTranslator){ context,    sv_processes_new (context->shared), sv_mail_new (), sv_call_stacks_new (),
+                      G_MININT64, .queue = g_ptr_array_new () };
   for (Text text = 0; text < N_TEXTS; text++)
     self->texts[text] = g_string_new (NULL);
   return self;
@@ -149,6 +152,10 @@ learn (SvTranslator *self, Item *item)
 {
   SvEntryType type = item->entry.type;
 
+  if (item->entry.detail > ACTIVITY_DETAIL)
+    *(type == SV_ENTRY_USER ? &self->has_fine_reports : &self->has_bookkeeping) = TRUE;
+  else if (type == SV_ENTRY_SEND || type == SV_ENTRY_RECEIVE || type == SV_ENTRY_CALL)
+    self->has_activity = TRUE;
   item->subject = sv_processes_find (self->processes, item->entry.subject);
   item->other = sv_processes_find (self->processes, item->entry.other);
   if (type == SV_ENTRY_SEND || type == SV_ENTRY_LOST_SEND || type == SV_ENTRY_RECEIVE) {
@@ -189,6 +196,14 @@ sv_translator_push (SvTranslator *self, SvText tuple)
   self->n_queued_bytes += item->size;
   learn (self, item);
   return NULL;
+}
+
+const SvOpening *
+sv_translator_get_opening (const SvTranslator *self)
+{
+  static const SvOpening opening = { ACTIVITY_DETAIL, "Links, registrations, GC and scheduling are hidden" };
+
+  return self->has_activity && self->has_bookkeeping && !self->has_fine_reports ? &opening : NULL;
 }
 
 static void

@@ -35,4 +35,7 @@ const char *sv_translator_push (SvTranslator *self, SvText tuple);
  * that way. */
 gboolean sv_translator_pop (SvTranslator *self, gboolean now, SvEvent *event);
 
+/* A level that would hide only the VM's bookkeeping among the tuples so far, or NULL. */
+const SvOpening *sv_translator_get_opening (const SvTranslator *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvTranslator, sv_translator_free)

@@ -36,7 +36,9 @@ SvNodeEvents *
 sv_node_events_new (const SvReaderContext *context, SvSource *source)
 {
   SvNodeEvents *self = g_new (SvNodeEvents, 1);
-  g_autofree char *node = g_strdup_printf ("%s-%" G_GINT64_FORMAT, source->name, source->pid);
+  g_autofree char *node = strchr (source->name, '@') != NULL
+                              ? g_strdup (source->name)
+                              : g_strdup_printf ("%s-%" G_GINT64_FORMAT, source->name, source->pid);
 
   *self = (SvNodeEvents){
     .context = context,

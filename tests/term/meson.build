@@ -1,0 +1,2 @@
+programs = ['decoder', 'readers']
+libraries = [import_dep]
