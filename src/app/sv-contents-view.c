@@ -2,6 +2,7 @@
 
 #include "sv-json-tree.h"
 #include "sv-json.h"
+#include "sv-term.h"
 #include "sv-widgets.h"
 
 /* A text view takes seconds over a megabyte, so it gets one page at a time. */
@@ -13,7 +14,7 @@
 /* The three forms of one event's contents. */
 typedef struct {
   SvSnapshot *owner;
-  SvText contents;
+  SvText contents, term, exact_bytes;
   SvJsonNode *tree;
   GString *text;
   GBytes *bytes;
@@ -71,11 +72,26 @@ append_readable (GString *out, SvText contents)
   }
 }
 
+static GBytes *
+make_bytes (const Forms *forms)
+{
+  GString *external;
+
+  if (forms->exact_bytes.data != NULL)
+    return g_bytes_new_static (forms->exact_bytes.data, forms->exact_bytes.len);
+  if (forms->term.data == NULL)
+    return sv_contents_to_bytes (forms->contents);
+  external = g_string_append_c (g_string_new (NULL), (char) SV_TERM_VERSION_BYTE);
+  sv_text_append (external, forms->term);
+  return g_string_free_to_bytes (external);
+}
+
 static void
 forms_prepare (Forms *forms)
 {
-  forms->tree = sv_json_node_new_root (forms->owner, forms->contents);
-  forms->bytes = sv_contents_to_bytes (forms->contents);
+  forms->tree = forms->term.data != NULL ? sv_json_node_new_term (forms->owner, forms->term)
+                                         : sv_json_node_new_root (forms->owner, forms->contents);
+  forms->bytes = make_bytes (forms);
   append_readable (forms->text, forms->contents);
 }
 
@@ -207,6 +223,14 @@ cancel_preparing (SvContentsView *self)
 void
 sv_contents_view_show (SvContentsView *self, SvSnapshot *owner, SvText contents)
 {
+  sv_contents_view_show_event (self, owner, &(SvEvent){ .contents = contents });
+}
+
+void
+sv_contents_view_show_event (SvContentsView *self, SvSnapshot *owner, const SvEvent *event)
+{
+  SvText contents =
+      event->contents.data == NULL && event->bytes.data != NULL ? sv_text ("null") : event->contents;
   g_autoptr (GTask) task = NULL;
   Forms *forms = NULL;
 
@@ -214,9 +238,10 @@ sv_contents_view_show (SvContentsView *self, SvSnapshot *owner, SvText contents)
   gtk_widget_set_visible (GTK_WIDGET (self), contents.data != NULL);
   if (contents.data != NULL) {
     forms = g_atomic_rc_box_new (Forms);
-    *forms = (Forms){ sv_snapshot_ref (owner), contents, .text = g_string_new (NULL) };
+    *forms =
+        (Forms){ sv_snapshot_ref (owner), contents, event->term, event->bytes, .text = g_string_new (NULL) };
   }
-  if (contents.len > LARGEST_WITHOUT_THREAD) {
+  if (forms != NULL && MAX (contents.len, event->term.len) > LARGEST_WITHOUT_THREAD) {
     self->preparing = g_cancellable_new ();
     task = g_task_new (NULL, self->preparing, on_prepared, self);
     g_task_set_task_data (task, g_steal_pointer (&forms), forms_unref);

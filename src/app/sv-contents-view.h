@@ -8,6 +8,9 @@
 #define SV_TYPE_CONTENTS_VIEW (sv_contents_view_get_type ())
 G_DECLARE_FINAL_TYPE (SvContentsView, sv_contents_view, SV, CONTENTS_VIEW, GtkBox)
 
+/* @owner keeps the texts of @event alive. A term is shown as a tree of its own, and as hex it is in the
+ * external format. Other events that keep their exact bytes show those as hex. */
+void sv_contents_view_show_event (SvContentsView *self, SvSnapshot *owner, const SvEvent *event);
 /* @contents may be absent. @owner keeps it alive. */
 void sv_contents_view_show (SvContentsView *self, SvSnapshot *owner, SvText contents);
 

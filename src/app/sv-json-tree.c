@@ -1,6 +1,7 @@
 #include "sv-json-tree.h"
 
 #include "sv-json.h"
+#include "sv-term-items.h"
 #include "sv-widgets.h"
 
 #define GROUP_SIZE 100
@@ -9,13 +10,23 @@
 #define MAX_VALUE_CHARS 400
 #define KEY_COLUMN_CHARS 12
 
+typedef struct {
+  gboolean is_term;
+  union {
+    SvJsonIter json;
+    SvTermIter term;
+  };
+} Items;
+
 struct _SvJsonNode {
   GObject parent_instance;
   SvSnapshot *owner;
   SvText key;    /* absent in an array, for a range and for the root */
   guint64 index; /* in the array or object; of the first item, for a range */
-  SvText value;  /* for a range: its items, with no brackets */
-  gboolean is_root, is_range, has_keys;
+  SvText value;  /* absent for a range */
+  gsize size;
+  gboolean is_root, is_range, has_keys, has_children;
+  Items items; /* at the first */
   guint64 n_items;
   GListStore *children; /* NULL until needed */
 };
@@ -44,36 +55,59 @@ sv_json_node_init (SvJsonNode *self)
 }
 
 static SvJsonNode *
-node_new (SvSnapshot *owner, SvText value)
+node_new (SvSnapshot *owner, SvText value, gboolean is_term)
 {
   SvJsonNode *self = g_object_new (SV_TYPE_JSON_NODE, NULL);
 
   self->owner = sv_snapshot_ref (owner);
   self->value = value;
-  self->has_keys = sv_json_is_object (value);
+  self->size = value.len;
+  self->items.is_term = is_term;
+  if (is_term) {
+    self->has_keys = sv_term_get_type (value) == SV_TERM_MAP;
+    self->has_children = sv_term_has_items (value);
+    self->items.term = sv_term_iterate (value);
+  } else if (sv_json_is_container (value)) {
+    self->has_keys = sv_json_is_object (value);
+    self->has_children = value.len > 2;
+    self->items.json = sv_json_iterate (value);
+  }
   return self;
 }
 
 static gboolean
-has_children (const SvJsonNode *self)
+next_item (Items *items, SvText *key, SvText *value)
 {
-  return self->is_range || (sv_json_is_container (self->value) && self->value.len > 2);
+  return items->is_term ? sv_term_next_item (&items->term, key, value)
+                        : sv_json_iter_next (&items->json, key, value);
 }
 
-static SvJsonIter
-iterate (const SvJsonNode *self)
+/* Takes the next @n_items of @items. */
+static SvJsonNode *
+range_new (const SvJsonNode *parent, Items *items, guint64 n_items)
 {
-  return self->is_range ? sv_json_iterate_run (self->value, self->has_keys) : sv_json_iterate (self->value);
+  SvJsonNode *self = g_object_new (SV_TYPE_JSON_NODE, NULL);
+  SvText key, value;
+
+  self->owner = sv_snapshot_ref (parent->owner);
+  self->is_range = self->has_children = TRUE;
+  self->has_keys = parent->has_keys;
+  self->items = *items;
+  while (self->n_items < n_items && next_item (items, &key, &value)) {
+    self->n_items++;
+    self->size += value.len;
+  }
+  return self;
 }
 
 static guint64
 count_items (SvJsonNode *self)
 {
-  SvJsonIter iter = iterate (self);
+  Items items = self->items;
   SvText key, value;
 
   if (self->n_items == 0)
-    while (sv_json_iter_next (&iter, &key, &value))
+    while (next_item (&items, &key, &value))
       self->n_items++;
   return self->n_items;
 }
@@ -82,7 +116,7 @@ static GListModel *
 get_children (SvJsonNode *self)
 {
   guint64 per_child = 1, first_index = self->is_range ? self->index : 0;
-  SvJsonIter iter = iterate (self);
+  Items items = self->items;
 
   if (self->children != NULL)
     return G_LIST_MODEL (self->children);
@@ -91,22 +125,17 @@ get_children (SvJsonNode *self)
 
   self->children = g_list_store_new (SV_TYPE_JSON_NODE);
   for (guint64 done = 0; done < self->n_items; done += per_child) {
-    guint64 n_items = MIN (per_child, self->n_items - done);
-    const char *start = iter.at;
     g_autoptr (SvJsonNode) child = NULL;
     SvText key = { 0 }, value = { 0 };
 
-    for (guint64 i = 0; i < n_items; i++)
-      sv_json_iter_next (&iter, &key, &value);
-    child = node_new (self->owner, per_child == 1 ? value : sv_text_between (start, value.data + value.len));
-    child->index = first_index + done;
     if (per_child == 1) {
+      next_item (&items, &key, &value);
+      child = node_new (self->owner, value, items.is_term);
       child->key = key;
     } else {
-      child->is_range = TRUE;
-      child->has_keys = self->has_keys;
-      child->n_items = n_items;
+      child = range_new (self, &items, MIN (per_child, self->n_items - done));
     }
+    child->index = first_index + done;
     g_list_store_append (self->children, child);
   }
   return G_LIST_MODEL (self->children);
@@ -122,20 +151,30 @@ read_ahead (SvJsonNode *self, guint depth)
   for (guint i = 0; depth > 0 && i < g_list_model_get_n_items (children); i++) {
     g_autoptr (SvJsonNode) child = g_list_model_get_item (children, i);
 
-    if (has_children (child) && child->value.len > quick_size)
+    if (child->has_children && child->size > quick_size)
       read_ahead (child, depth - 1);
   }
+}
+
+static SvJsonNode *
+make_root (SvJsonNode *self)
+{
+  self->is_root = TRUE;
+  if (self->has_children)
+    read_ahead (self, 8);
+  return self;
 }
 
 SvJsonNode *
 sv_json_node_new_root (SvSnapshot *owner, SvText value)
 {
-  SvJsonNode *self = node_new (owner, value);
+  return make_root (node_new (owner, value, FALSE));
+}
 
-  self->is_root = TRUE;
-  if (has_children (self))
-    read_ahead (self, 8);
-  return self;
+SvJsonNode *
+sv_json_node_new_term (SvSnapshot *owner, SvText term)
+{
+  return make_root (node_new (owner, term, TRUE));
 }
 
 static void
@@ -159,7 +198,9 @@ append_string (GString *out, SvText string, gsize max_chars)
 static void
 append_key (GString *out, const SvJsonNode *self)
 {
-  if (self->key.data != NULL) {
+  if (self->key.data != NULL && self->items.is_term) {
+    sv_term_print (out, self->key, MAX_KEY_CHARS);
+  } else if (self->key.data != NULL) {
     append_string (out, self->key, MAX_KEY_CHARS);
   } else if (!self->is_root) {
     sv_append_int (out, (gint64) self->index);
@@ -172,7 +213,9 @@ append_key (GString *out, const SvJsonNode *self)
 static const char *
 append_value (GString *out, SvJsonNode *self)
 {
-  if (has_children (self)) {
+  if (self->items.is_term && !self->is_range)
+    return sv_term_append_row (out, self->value, MAX_VALUE_CHARS);
+  if (self->has_children) {
     sv_append_counted (out, count_items (self), self->has_keys ? "key" : "item");
     return "json-summary";
   }
@@ -209,11 +252,13 @@ on_bind (GtkListItemFactory *factory, GtkListItem *item)
   g_autoptr (GString) text = g_string_new (NULL);
 
   gtk_tree_expander_set_list_row (expander, row);
-  gtk_tree_expander_set_indent_for_icon (expander, !node->is_root);
+  gtk_tree_expander_set_indent_for_icon (expander, !node->is_root || node->has_children);
   append_key (text, node);
   gtk_label_set_text (GTK_LABEL (key), text->str);
-  gtk_label_set_width_chars (GTK_LABEL (key),
-                             MAX (KEY_COLUMN_CHARS - 2 * (int) gtk_tree_list_row_get_depth (row), 1));
+  /* A term nests deeply, and most of its keys are small numbers. */
+  gtk_label_set_width_chars (
+      GTK_LABEL (key),
+      node->items.is_term ? -1 : MAX (KEY_COLUMN_CHARS - 2 * (int) gtk_tree_list_row_get_depth (row), 1));
   gtk_widget_set_visible (key, !node->is_root);
   sv_widget_set_css_class (key, "dim-label", node->key.data == NULL);
   gtk_widget_set_css_classes (value,
@@ -296,7 +341,7 @@ create_children (gpointer node, gpointer unused)
 {
   SvLazyChildren *children;
 
-  if (!has_children (node))
+  if (!SV_JSON_NODE (node)->has_children)
     return NULL;
   children = g_object_new (SV_TYPE_LAZY_CHILDREN, NULL);
   children->node = node;
@@ -310,8 +355,9 @@ open_what_fits (GtkTreeListModel *tree)
     g_autoptr (GtkTreeListRow) row = gtk_tree_list_model_get_row (tree, i);
     g_autoptr (SvJsonNode) node = gtk_tree_list_row_get_item (row);
 
-    if (has_children (node) && gtk_tree_list_row_get_depth (row) < 4 &&
-        g_list_model_get_n_items (G_LIST_MODEL (tree)) + count_items (node) <= ROWS_TO_OPEN)
+    if (node->has_children && gtk_tree_list_row_get_depth (row) < 4 &&
+        (node->is_root ||
+         g_list_model_get_n_items (G_LIST_MODEL (tree)) + count_items (node) <= ROWS_TO_OPEN))
       gtk_tree_list_row_set_expanded (row, TRUE);
   }
 }
@@ -322,11 +368,13 @@ sv_json_tree_show (GtkListView *view, SvJsonNode *root)
   g_autoptr (GtkNoSelection) model = NULL;
 
   if (root != NULL) {
-    GListModel *top = has_children (root) ? g_object_ref (get_children (root))
-                                          : G_LIST_MODEL (g_list_store_new (SV_TYPE_JSON_NODE));
+    /* A term's own row tells a tuple from a list. */
+    gboolean shows_root = !root->has_children || root->items.is_term;
+    GListModel *top = !shows_root ? g_object_ref (get_children (root))
+                                  : G_LIST_MODEL (g_list_store_new (SV_TYPE_JSON_NODE));
     GtkTreeListModel *tree;
 
-    if (!has_children (root))
+    if (shows_root)
       g_list_store_append (G_LIST_STORE (top), root);
     tree = gtk_tree_list_model_new (top, FALSE, FALSE, create_children, NULL, NULL);
     open_what_fits (tree);

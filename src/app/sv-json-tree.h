@@ -1,5 +1,5 @@
-/* A JSON value as a tree that opens on demand. No level has more than a few hundred rows, however large the
- * value: long lists are grouped into ranges. */
+/* A JSON value or an Erlang term as a tree that opens on demand. No level has more than a few hundred rows,
+ * however large the value: long lists are grouped into ranges. */
 #pragma once
 
 #include "sv-snapshot.h"
@@ -11,6 +11,7 @@ G_DECLARE_FINAL_TYPE (SvJsonNode, sv_json_node, SV, JSON_NODE, GObject)
 
 /* Reads the top levels of @value, which @owner keeps alive. Any thread may call this. */
 SvJsonNode *sv_json_node_new_root (SvSnapshot *owner, SvText value);
+SvJsonNode *sv_json_node_new_term (SvSnapshot *owner, SvText term);
 
 /* Once, for a view that is to show trees. */
 void sv_json_tree_prepare_view (GtkListView *view);

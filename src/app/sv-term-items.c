@@ -1,6 +1,7 @@
 #include "sv-term-items.h"
 
-#define MAX_SUMMARY_BYTES 40
+/* What fits one line of the inspector. */
+#define MAX_SUMMARY_CHARS 24
 
 static gboolean
 is_string (SvText term)
@@ -36,14 +37,17 @@ sv_term_append_row (GString *out, SvText term, gsize max_bytes)
 {
   SvTermType type = sv_term_get_type (term);
   SvText node = sv_term_get_node (term);
-  gboolean has_items = sv_term_has_items (term);
+  g_autoptr (GString) start = g_string_new (NULL);
 
-  sv_term_print (out, term, has_items ? MAX_SUMMARY_BYTES : max_bytes);
+  if (sv_term_has_items (term)) {
+    sv_term_print (start, term, max_bytes);
+    sv_text_append_display (out, (SvText){ start->str, start->len }, MAX_SUMMARY_CHARS);
+    return "json-summary";
+  }
+  sv_term_print (out, term, max_bytes);
   /* The printed form leaves the node out. */
   if (node.data != NULL && !sv_term_is_atom (node, "nonode@nohost"))
     sv_term_print (g_string_append (out, " on "), node, max_bytes);
-  if (has_items)
-    return "json-summary";
   return type == SV_TERM_BINARY || (type == SV_TERM_LIST && is_string (term)) ? "json-string"
                                                                               : "json-literal";
 }
