@@ -24,6 +24,8 @@ typedef struct {
   SvDiagnostics *diagnostics;
   SvSink *sink;
   GData **shared; /* what the readers of one collector keep in common; may be NULL */
+  /* For a capture file that was mapped before: so many of @sources are its own already. */
+  guint32 n_mapped_sources;
 } SvReaderContext;
 
 typedef struct _SvReader SvReader;
@@ -57,4 +59,5 @@ const SvFormat *sv_format_detect (const char *head, gsize len, gboolean is_all, 
 
 extern const SvFormat sv_format_chrome;
 extern const SvFormat sv_format_pony;
+extern const SvFormat sv_format_capture;
 extern const SvFormat sv_format_records;

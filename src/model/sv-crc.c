@@ -1,0 +1,77 @@
+#include "sv-crc.h"
+
+#include <string.h>
+
+#ifdef __x86_64__
+#include <nmmintrin.h>
+#endif
+
+#define POLYNOMIAL 0x82F63B78
+
+/* Table n gives the effect of a byte that n more follow, so that eight are taken at a time. */
+static guint32 tables[8][256];
+
+static gpointer
+fill_tables (gpointer unused)
+{
+  for (guint byte = 0; byte < 256; byte++) {
+    guint32 crc = byte;
+
+    for (guint bit = 1; bit <= 8 * G_N_ELEMENTS (tables); bit++) {
+      crc = crc >> 1 ^ (crc & 1 ? POLYNOMIAL : 0);
+      if (bit % 8 == 0)
+        tables[bit / 8 - 1][byte] = crc;
+    }
+  }
+  return NULL;
+}
+
+guint32
+sv_crc_portable (guint32 crc, gconstpointer bytes, gsize len)
+{
+  static GOnce once = G_ONCE_INIT;
+  const guchar *at = bytes;
+
+  (void) g_once (&once, fill_tables, NULL);
+  for (crc = ~crc; len >= 8; at += 8, len -= 8) {
+    guint64 word;
+
+    memcpy (&word, at, sizeof word);
+    word = GUINT64_FROM_LE (word) ^ crc;
+    crc = 0;
+#pragma GCC unroll 8
+    for (guint i = 0; i < 8; i++)
+      crc ^= tables[7 - i][word >> 8 * i & 0xFF];
+  }
+  for (; len > 0; at++, len--)
+    crc = crc >> 8 ^ tables[0][(crc ^ *at) & 0xFF];
+  return ~crc;
+}
+
+#ifdef __x86_64__
+__attribute__ ((target ("sse4.2"))) static guint32
+crc_by_instruction (guint32 crc, const guchar *at, gsize len)
+{
+  guint64 state = ~crc;
+
+  for (; len >= 8; at += 8, len -= 8) {
+    guint64 word;
+
+    memcpy (&word, at, sizeof word);
+    state = _mm_crc32_u64 (state, word);
+  }
+  for (; len > 0; at++, len--)
+    state = _mm_crc32_u8 ((guint32) state, *at);
+  return ~(guint32) state;
+}
+#endif
+
+guint32
+sv_crc (guint32 crc, gconstpointer bytes, gsize len)
+{
+#ifdef __x86_64__
+  if (__builtin_cpu_supports ("sse4.2"))
+    return crc_by_instruction (crc, bytes, len);
+#endif
+  return sv_crc_portable (crc, bytes, len);
+}

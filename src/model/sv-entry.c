@@ -1,0 +1,192 @@
+#include "sv-entry.h"
+
+#include "sv-json-scan.h"
+#include "sv-json.h"
+
+#define MAX_WORDS 65536
+#define MAX_FORMAT_NAME 64
+#define MAX_FIXED_SIZE (2 + 6 * SV_MAX_VARINT_SIZE)
+
+guint32
+sv_list_get_capacity (SvList list)
+{
+  return list == SV_LIST_LABELS || list == SV_LIST_CATS ? MAX_WORDS : SV_MAX_ACTORS;
+}
+
+static inline gboolean
+take_number (SvEntryCursor *cursor, guint32 *number)
+{
+  guint64 value;
+  gboolean is_sound = sv_cursor_take_varint (cursor, G_MAXUINT32, &value);
+
+  *number = (guint32) value;
+  return is_sound;
+}
+
+static gboolean
+is_text (SvText text)
+{
+  const char *at = text.data, *end = at + text.len;
+
+  while (!g_utf8_validate_len (at, (gsize) (end - at), &at)) {
+    if (end - at < 2 || memcmp (at, SV_TEXT_NUL, 2) != 0)
+      return FALSE;
+    at += 2;
+  }
+  return TRUE;
+}
+
+static gboolean
+is_compact_json (SvEntryCursor *cursor, SvText json, gboolean lacks_braces)
+{
+  gsize len = json.len + (lacks_braces ? 2 : 0);
+  SvJsonScan scan = { 0 };
+  char *copy;
+
+  if (cursor->scratch == NULL)
+    cursor->scratch = g_string_new (NULL);
+  if (cursor->scratch->len < len + SV_JSON_PADDING)
+    g_string_set_size (cursor->scratch, len + SV_JSON_PADDING);
+  copy = cursor->scratch->str;
+  memcpy (copy + lacks_braces, json.data, json.len);
+  memset (copy + len, 0, SV_JSON_PADDING);
+  if (lacks_braces) {
+    copy[0] = '{';
+    copy[len - 1] = '}';
+  }
+  return sv_json_scan_value (&scan, copy, SV_JSON_MAX_DEPTH) == copy + len &&
+         !(scan.saw & SV_JSON_SAW_SPACE) && (!(scan.saw & SV_JSON_SAW_NON_ASCII) || is_text (json));
+}
+
+void
+sv_entry_cursor_clear (SvEntryCursor *cursor)
+{
+  if (cursor->scratch != NULL)
+    g_string_free (cursor->scratch, TRUE);
+}
+
+void
+sv_definition_append (GString *out, SvDefinition definition)
+{
+  char head[3 * SV_MAX_VARINT_SIZE];
+  char *end = sv_varint_put (sv_varint_put (head, definition.list), definition.number);
+
+  sv_text_append (out, sv_text_between (head, sv_varint_put (end, definition.text.len)));
+  sv_text_append (out, definition.text);
+}
+
+void
+sv_definition_append_source (GString *out, guint32 number, const SvSource *source)
+{
+  g_autoptr (GString) json = g_string_new (source->json);
+
+  if (source->format != NULL) {
+    g_string_append (g_string_truncate (json, json->len - 1), ",\"format\":");
+    sv_json_append_string (json, sv_text (source->format));
+    g_string_append_c (json, '}');
+  }
+  sv_definition_append (out, (SvDefinition){ SV_LIST_SOURCES, number, { json->str, json->len } });
+}
+
+gboolean
+sv_definition_take (SvEntryCursor *cursor, SvDefinition *definition)
+{
+  guint64 list;
+
+  if (!sv_cursor_take_varint (cursor, SV_N_LISTS - 1, &list) || !take_number (cursor, &definition->number) ||
+      definition->number >= sv_list_get_capacity (list) || !sv_cursor_take_bytes (cursor, &definition->text))
+    return FALSE;
+  definition->list = list;
+  if (list != SV_LIST_SOURCES)
+    return is_text (definition->text);
+  return is_compact_json (cursor, definition->text, FALSE) &&
+         sv_json_is_string (sv_json_get (definition->text, "name")) &&
+         sv_json_get (definition->text, "format").len <= MAX_FORMAT_NAME;
+}
+
+SvSource *
+sv_definition_add_source (const SvDefinition *definition, SvSources *sources)
+{
+  g_autofree char *name = sv_json_dup_member (definition->text, "name");
+  g_autofree char *instance = sv_json_dup_member (definition->text, "instance");
+  g_autofree char *format = sv_json_dup_member (definition->text, "format");
+  guint64 pid;
+
+  if (!sv_text_to_uint (sv_json_get (definition->text, "pid"), &pid))
+    pid = 0;
+  return sv_sources_add (sources, name, (gint64) pid, instance, g_intern_string (format));
+}
+
+gsize
+sv_entry_append (GString *out, const SvEntry *entry, gint64 previous_ts)
+{
+  guint64 step = (guint64) entry->event.ts - (guint64) previous_ts;
+  gsize start = out->len, max_size;
+  guint fields = sv_payload_measure (&entry->event, &max_size);
+  char *at = g_string_set_size (out, start + MAX_FIXED_SIZE + max_size)->str + start;
+
+  /* The sign goes into the lowest bit, so that a small step back is short too. */
+  at = sv_varint_put (at, step << 1 ^ -(step >> 63));
+  *at++ = (char) (entry->event.kind | entry->event.clock << 4);
+  *at++ = (char) entry->event.detail;
+  at = sv_varint_put (sv_varint_put (at, entry->from), entry->to);
+  at = sv_varint_put (sv_varint_put (at, entry->label), entry->cat);
+  at = sv_varint_put (at, entry->source);
+  g_string_truncate (out, (gsize) (sv_payload_put (at, fields, &entry->event) - out->str));
+  return (gsize) (at - out->str);
+}
+
+static gboolean
+take_text (SvEntryCursor *cursor, SvEvent *event, gsize field)
+{
+  SvText *text = &G_STRUCT_MEMBER (SvText, event, field);
+
+  if (!sv_cursor_take_bytes (cursor, text))
+    return FALSE;
+  if (text == &event->contents || text == &event->extras)
+    return is_compact_json (cursor, *text, text == &event->extras);
+  return text == &event->term || text == &event->bytes || is_text (*text);
+}
+
+static gboolean
+take_payload (SvEntryCursor *cursor, SvEvent *event)
+{
+  guint64 fields;
+
+  cursor->payload = cursor->at;
+  if (!sv_cursor_take_varint (cursor, SV_PAYLOAD_FIRST_FREE_BIT - 1, &fields) ||
+      ((fields & SV_PAYLOAD_HAS_SEQ) && !sv_cursor_take_varint (cursor, G_MAXINT64, &event->seq)))
+    return FALSE;
+  if ((fields & SV_PAYLOAD_HAS_ABSENT) &&
+      !(sv_cursor_take_varint (cursor, G_MAXINT64, &event->absent.first) &&
+        sv_cursor_take_varint (cursor, G_MAXINT64, &event->absent.last) &&
+        event->absent.first <= event->absent.last))
+    return FALSE;
+  for (guint bits = sv_payload_get_text_bits (fields); bits != 0; bits &= bits - 1)
+    if (!take_text (cursor, event, sv_payload_texts[__builtin_ctz (bits)]))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+sv_entry_take (SvEntryCursor *cursor, SvEntry *entry)
+{
+  SvEvent *event = &entry->event;
+  guint64 step;
+
+  if (!sv_cursor_take_varint (cursor, G_MAXUINT64, &step) || cursor->end - cursor->at < 2)
+    return FALSE;
+  cursor->previous_ts = (gint64) ((guint64) cursor->previous_ts + (step >> 1 ^ -(step & 1)));
+  *event = (SvEvent){ cursor->previous_ts, (guchar) cursor->at[0] >> 4, cursor->at[0] & 0x0F,
+                      (guchar) cursor->at[1] };
+  cursor->at += 2;
+  if (event->clock > SV_CLOCK_NONE || event->kind >= SV_N_KINDS || event->detail > SV_MAX_DETAIL ||
+      !take_number (cursor, &entry->from) || !take_number (cursor, &entry->to) ||
+      !take_number (cursor, &entry->label) || !take_number (cursor, &entry->cat) ||
+      !take_number (cursor, &entry->source) || !take_payload (cursor, event))
+    return FALSE;
+  if (event->kind == SV_KIND_LOSS &&
+      (event->from.data == NULL || event->to.data == NULL || entry->from != 0 || entry->to != 0))
+    return FALSE;
+  return entry->label != 0 || event->label.data != NULL;
+}

@@ -1,0 +1,82 @@
+/* What the frames of names and of events hold. Reading trusts nothing, and keeps SvEvent's promises. */
+#pragma once
+
+#include "sv-payload.h"
+
+/* Events come in runs of this many ids, and no frame holds events of two. */
+#define SV_RUN_SIZE 64
+/* A record's text may triple where bytes are replaced with U+FFFD. */
+#define SV_MAX_ENTRY_SIZE (3 * SV_MAX_RECORD_SIZE + 4096)
+/* A frame is ended once its body has passed this size. */
+#define SV_FULL_FRAME_SIZE 65536
+#define SV_MAX_ENTRIES_SIZE (SV_FULL_FRAME_SIZE + SV_MAX_ENTRY_SIZE)
+
+typedef enum {
+  SV_LIST_ACTORS,
+  SV_LIST_LABELS,
+  SV_LIST_CATS,
+  SV_LIST_SOURCES,
+  SV_N_LISTS
+} SvList;
+
+/* Gives a number its meaning. The text of a source is a JSON object. */
+typedef struct {
+  SvList list;
+  guint32 number;
+  SvText text;
+} SvDefinition;
+
+typedef struct {
+  SvEvent event;      /* without its source, and without the names that have numbers here */
+  guint32 from, to;   /* 0 for a loss */
+  guint32 label, cat; /* a number plus 1, or 0 */
+  guint32 source;
+} SvEntry;
+
+/* Set the first two. Clear it after use. */
+typedef struct {
+  const char *at, *end;
+  gint64 previous_ts;
+  const char *payload; /* of the latest entry */
+  GString *scratch;
+} SvEntryCursor;
+
+static inline gboolean
+sv_cursor_take_varint (SvEntryCursor *cursor, guint64 max, guint64 *value)
+{
+  *value = 0;
+  for (guint shift = 0; cursor->at < cursor->end && shift < 64; shift += 7) {
+    guchar byte = (guchar) *cursor->at++;
+
+    *value |= (guint64) (byte & 0x7F) << shift;
+    if (byte < 0x80)
+      return *value <= max;
+  }
+  return FALSE;
+}
+
+static inline gboolean
+sv_cursor_take_bytes (SvEntryCursor *cursor, SvText *bytes)
+{
+  guint64 len;
+
+  if (!sv_cursor_take_varint (cursor, SV_MAX_ENTRY_SIZE, &len) || len > (gsize) (cursor->end - cursor->at))
+    return FALSE;
+  *bytes = (SvText){ cursor->at, len };
+  cursor->at += len;
+  return TRUE;
+}
+
+guint32 sv_list_get_capacity (SvList list);
+void sv_definition_append (GString *out, SvDefinition definition);
+void sv_definition_append_source (GString *out, guint32 number, const SvSource *source);
+gboolean sv_definition_take (SvEntryCursor *cursor, SvDefinition *definition);
+SvSource *sv_definition_add_source (const SvDefinition *definition, SvSources *sources);
+
+/* @previous_ts is 0 for the first in a frame. Returns where in @out the payload starts. */
+gsize sv_entry_append (GString *out, const SvEntry *entry, gint64 previous_ts);
+/* The numbers are for the caller to check. After a failure the cursor is of no more use. */
+gboolean sv_entry_take (SvEntryCursor *cursor, SvEntry *entry);
+void sv_entry_cursor_clear (SvEntryCursor *cursor);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SvEntryCursor, sv_entry_cursor_clear)
