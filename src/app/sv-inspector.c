@@ -234,7 +234,7 @@ update (SvInspector *self)
   if (selected != SV_NO_EVENT)
     sv_snapshot_get_event (snapshot, selected, &event);
   if (selected != self->event)
-    sv_contents_view_show (self->contents, snapshot, event.contents);
+    sv_contents_view_show_event (self->contents, snapshot, &event);
   gtk_stack_set_visible_child_name (self->stack, selected != SV_NO_EVENT ? "event" : "none");
   if (selected == SV_NO_EVENT) {
     self->event = SV_NO_EVENT;
