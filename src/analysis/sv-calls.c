@@ -22,6 +22,15 @@ follow (const SvCalls *self, const SvSnapshot *snapshot, SvEventId id, SvLink li
   return self->call_of[sv_snapshot_get_link (snapshot, id, link)];
 }
 
+void
+sv_calls_link_children (SvCall *calls, guint32 count)
+{
+  for (guint32 call = count; call > 0; call--) {
+    calls[call].next_sibling = calls[calls[call].parent].first_child;
+    calls[calls[call].parent].first_child = call;
+  }
+}
+
 SvCalls *
 sv_calls_new (const SvSnapshot *snapshot, GCancellable *cancellable)
 {
@@ -46,10 +55,7 @@ sv_calls_new (const SvSnapshot *snapshot, GCancellable *cancellable)
     }
     self->call_of[id] = call;
   }
-  for (guint32 call = self->count; call > 0; call--) {
-    calls[call].next_sibling = calls[calls[call].parent].first_child;
-    calls[calls[call].parent].first_child = call;
-  }
+  sv_calls_link_children (calls, self->count);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 

@@ -28,6 +28,8 @@ typedef struct {
 /* Borrows @snapshot. Returns NULL if cancelled. */
 SvCalls *sv_calls_new (const SvSnapshot *snapshot, GCancellable *cancellable);
 void sv_calls_free (SvCalls *self);
+/* Fills in the children and siblings of the calls numbered up to @count, from their parents. */
+void sv_calls_link_children (SvCall *calls, guint32 count);
 
 /* Saturates, since timestamps may be any 64-bit values. */
 static inline void

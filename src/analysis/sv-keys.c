@@ -4,6 +4,8 @@
 #include "sv-path.h"
 
 #define MAX_KEYS ((guint32) G_MAXINT32 / 2)
+/* A longer value would bury the rest of a filter. */
+#define MAX_FILTER_VALUE_SIZE 4096
 
 struct _SvKeys {
   const SvSnapshot *snapshot;
@@ -16,13 +18,20 @@ struct _SvKeys {
   GString *scratch;
 };
 
+const char *
+sv_key_kind_get_name (SvKeyKind kind)
+{
+  static const char *const names[] = { "label", "actor", "thread", "category", "tag", "pair", NULL };
+
+  return names[kind];
+}
+
 static SvKeyKind
 find_kind (const char *name)
 {
-  static const char *const names[] = { "label", "actor", "thread", "category", "tag", "pair" };
   SvKeyKind kind = 0;
 
-  while (kind < SV_KEY_PATH && !g_str_equal (name, names[kind]))
+  while (kind < SV_KEY_PATH && !g_str_equal (name, sv_key_kind_get_name (kind)))
     kind++;
   return g_str_equal (name, "cat") ? SV_KEY_CATEGORY : kind;
 }
@@ -139,27 +148,58 @@ sv_keys_get_text (const SvKeys *self, guint32 key)
   return sv_names_get (self->values, key);
 }
 
-static void
+static GString *
 append_test (GString *out, const char *field, SvText value)
 {
   g_string_append_printf (out, "%s = ", field);
-  sv_filter_append_quoted (out, value);
+  sv_filter_append_name (out, value);
+  return out;
 }
 
-void
-sv_keys_append_filter (const SvKeys *self, GString *out, SvEventId event)
+static gboolean
+passes (const SvKeys *self, const char *text, SvEventId event)
 {
-  g_autoptr (GString) scratch = g_string_new (NULL);
-  const char *field = self->kind == SV_KEY_CATEGORY ? "cat" : self->name;
+  g_autoptr (SvFilter) filter = sv_filter_parse (text, NULL);
+  g_autoptr (SvFilterRun) run = filter != NULL ? sv_filter_run_new (filter, self->snapshot, NULL) : NULL;
+
+  return run != NULL && sv_filter_run_matches (run, event);
+}
+
+/* The value's text does not tell a string from a number or a term, so each way to write it is tried. */
+static gboolean
+append_path_test (const SvKeys *self, GString *out, SvText value, SvEventId event)
+{
+  gboolean may_be_literal =
+      value.len > 0 && strchr ("[{<#-0123456789tfn", value.data[0]) != NULL &&
+      (strchr ("[{<#", value.data[0]) != NULL || memchr (value.data, ' ', value.len) == NULL);
+
+  g_string_printf (out, "%s = ", self->name);
+  sv_text_append (out, value);
+  if (may_be_literal && passes (self, out->str, event))
+    return TRUE;
+  g_string_printf (out, "%s = ", self->name);
+  sv_filter_append_quoted (out, value);
+  return passes (self, out->str, event);
+}
+
+char *
+sv_keys_build_filter (const SvKeys *self, SvEventId event)
+{
+  g_autoptr (GString) scratch = g_string_new (NULL), out = g_string_new (NULL);
   SvEvent whole;
+  SvText value;
 
   sv_snapshot_get_event (self->snapshot, event, &whole);
-  if (self->kind == SV_KEY_PAIR) {
-    append_test (out, "from", whole.from);
-    append_test (g_string_append (out, " and "), "to", whole.to);
-    return;
-  }
-  if (self->kind == SV_KEY_ACTOR || (self->kind == SV_KEY_THREAD && whole.thread.data == NULL))
-    field = whole.kind == SV_KIND_CALL ? "to" : "from";
-  append_test (out, field, read_value (self, &whole, scratch));
+  value = read_value (self, &whole, scratch);
+  if (value.len > MAX_FILTER_VALUE_SIZE)
+    return NULL;
+  if (self->kind == SV_KEY_PAIR)
+    append_test (g_string_append (append_test (out, "from", whole.from), " and "), "to", whole.to);
+  else if (self->kind == SV_KEY_ACTOR || (self->kind == SV_KEY_THREAD && whole.thread.data == NULL))
+    append_test (out, whole.kind == SV_KIND_CALL ? "to" : "from", value);
+  else if (self->kind != SV_KEY_PATH)
+    append_test (out, self->kind == SV_KEY_CATEGORY ? "cat" : self->name, value);
+  else if (!append_path_test (self, out, value, event))
+    return NULL;
+  return g_string_free (g_steal_pointer (&out), FALSE);
 }

@@ -15,6 +15,9 @@ typedef enum {
   SV_KEY_PATH,
 } SvKeyKind;
 
+/* NULL for a path. */
+const char *sv_key_kind_get_name (SvKeyKind kind);
+
 /* Numbers the values of a key, from 0, as it meets them. Once no more are added, any thread may read it. */
 typedef struct _SvKeys SvKeys;
 
@@ -30,5 +33,5 @@ SvKeyKind sv_keys_get_kind (const SvKeys *self);
 guint32 sv_keys_add (SvKeys *self, SvEventId event);
 guint32 sv_keys_get_count (const SvKeys *self);
 SvText sv_keys_get_text (const SvKeys *self, guint32 key);
-/* Appends a filter expression for the events whose value is that of @event, which has one. */
-void sv_keys_append_filter (const SvKeys *self, GString *out, SvEventId event);
+/* A filter for the events whose value is that of @event, which has one. NULL if none can be written. */
+char *sv_keys_build_filter (const SvKeys *self, SvEventId event);

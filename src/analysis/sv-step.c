@@ -33,7 +33,7 @@ sv_step_find (const SvRows *rows, SvEventId from, const SvStepQuery *step, GCanc
 {
   SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
   const SvTable *table = sv_snapshot_get_table (snapshot);
-  const SvRowSet *set = sv_rows_get_set (rows);
+  const SvRowSet *set = sv_rows_get_passing (rows);
   g_autoptr (SvFilterRun) run =
       step->match != NULL ? sv_filter_run_new (step->match, snapshot, cancellable) : NULL;
   guint64 row;

@@ -249,7 +249,7 @@ compare_trees (gconstpointer first, gconstpointer second, gpointer data)
 }
 
 GArray *
-sv_trees_select (const SvTrees *self, const SvTreesQuery *query)
+sv_trees_list (const SvTrees *self, const SvTreesQuery *query)
 {
   GArray *numbers = g_array_new (FALSE, FALSE, sizeof (guint32));
 
@@ -260,6 +260,14 @@ sv_trees_select (const SvTrees *self, const SvTreesQuery *query)
         (query->is_complete || !entry->is_implied))
       g_array_append_val (numbers, number);
   }
+  return numbers;
+}
+
+GArray *
+sv_trees_select (const SvTrees *self, const SvTreesQuery *query)
+{
+  GArray *numbers = sv_trees_list (self, query);
+
   sv_rank (numbers, query->limit, compare_trees, &(Sorting){ self, query });
   return numbers;
 }

@@ -39,6 +39,8 @@ void sv_trees_unref (SvTrees *self);
 
 /* The numbers of the trees that @query asks for, as guint32. */
 GArray *sv_trees_select (const SvTrees *self, const SvTreesQuery *query);
+/* The same with no order and no limit. */
+GArray *sv_trees_list (const SvTrees *self, const SvTreesQuery *query);
 const SvTree *sv_trees_get (const SvTrees *self, guint32 number);
 guint32 sv_trees_get_child (const SvTrees *self, guint32 number, guint32 place);
 /* The outermost call of each tree that was counted. */

@@ -11,7 +11,7 @@ guint64 *
 sv_passing_new (const SvRows *rows, GCancellable *cancellable)
 {
   const SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
-  const SvRowSet *set = sv_rows_get_set (rows);
+  const SvRowSet *set = sv_rows_get_passing (rows);
   SvOrder order = sv_rows_get_spec (rows)->order;
   guint n_blocks = sv_snapshot_get_n_blocks (snapshot, order);
   guint64 *passing;
