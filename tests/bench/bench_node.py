@@ -23,7 +23,8 @@ WITH_ET = f"""
     {{ok, _}} = dbg:p(self(), [call, timestamp]),
     {{ok, _}} = dbg:tpl(restaurant, report_event, 5, []),
     restaurant:burst({COUNT}),
-    driver:await(fun() -> timer:sleep(50), et_collector:get_table_size(Collector) >= {COUNT} end), halt()."""
+    driver:await(fun() -> timer:sleep(50), et_collector:get_table_size(Collector) =:= {{ok, {COUNT}}} end),
+    halt()."""
 
 
 def count_in_order(recording):

@@ -17,6 +17,7 @@
 -define(PAUSE_BIT, (1 bsl 26)).
 -define(IS_RUNNING, {'=:=', {'band', {get_tcw}, ?PAUSE_BIT}, 0}).
 -define(PLAIN, [{'_', [?IS_RUNNING], []}]).
+-define(CLEARING_ROUNDS, 10).
 -define(HOOKS, [report_event, trace_me]).
 -define(PROBES, [p, pn, put_tag, spread_tag, restore_tag]).
 
@@ -73,7 +74,7 @@ set_report_level(Level, Patterns) ->
 -spec clear(patterns()) -> patterns().
 clear(#patterns{tracer = Tracer, level = Level} = Patterns) ->
     lists:foreach(fun(Hook) -> erlang:trace_pattern(Hook, false, [meta]) end, Patterns#patterns.hooks),
-    clear_flags(Tracer),
+    clear_flags(Tracer, ?CLEARING_ROUNDS),
     lists:foreach(fun(Call) -> set_local(Call, false) end, Patterns#patterns.calls),
     maps:foreach(fun set_message_spec/2, Patterns#patterns.replaced),
     pause(false),
@@ -199,10 +200,20 @@ flag_process(Pid, Flags, Tracer) ->
 has_other_tracer(Pid, Tracer) ->
     not lists:member(erlang:trace_info(Pid, tracer), [undefined, {tracer, []}, {tracer, Tracer}]).
 
-%% The VM itself forgets the flags of a tracer that has died.
-clear_flags(Tracer) ->
-    try erlang:trace(processes, false, [all, {tracer, Tracer}]) of
-        _ -> ok
+%% One by one, because newer releases clear the flags of every tracer when they are asked for all processes.
+%% Children that inherit flags meanwhile are caught by the next round, or else forgotten with the tracer.
+clear_flags(Tracer, Rounds) ->
+    Traced = [Pid || Pid <- [new_processes | processes()],
+                     erlang:trace_info(Pid, tracer) =:= {tracer, Tracer}],
+    lists:foreach(fun clear_flags/1, Traced),
+    case Traced =/= [] andalso Rounds > 1 of
+        true -> clear_flags(Tracer, Rounds - 1);
+        false -> ok
+    end.
+
+clear_flags(Process) ->
+    try
+        erlang:trace(Process, false, [all])
     catch
-        error:badarg -> ok
+        error:badarg -> 0 % it has ended
     end.

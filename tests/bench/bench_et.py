@@ -1,0 +1,41 @@
+"""Loading an et log of a million events, beside et_collector.
+
+Each event's contents take about 60 bytes. seqview-cli loads the log into its store and prints the last event.
+et_collector loads it as et_viewer does and prints the size of its table. Times are CPU seconds, the best of three
+runs each, less the time that Erlang takes to start. Memory is the peak resident size.
+"""
+
+import json
+import subprocess
+from pathlib import Path
+
+from figures import judge, measure
+
+COUNT = 1_000_000
+RUNS = 3
+
+
+def run(build, folder):
+    subprocess.run(["erlc", "-o", folder, Path(__file__).parent / "et_log.erl"], check=True)
+    log = folder / "million.etrace"
+
+    def erl(expression):
+        return measure(build, "erl", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none", "-noshell",
+                       "-pa", folder, "-eval", f"{expression}, halt().")
+
+    erl(f'ok = et_log:write("{log}", {COUNT})')
+    start = erl("ok")
+    theirs = min(erl(f'et_log:load("{log}")') for _ in range(RUNS))
+    ours = min(measure(build, build / "src/cli/seqview-cli", "events", "--strict", "--format=jsonl",
+                       f"--where=index = {COUNT}", log) for _ in range(RUNS))
+    assert int(theirs.output) == COUNT and f"{{order,{COUNT}}}" in json.loads(ours.output)["contents"]
+
+    their_seconds = theirs.seconds - start.seconds
+    speed, memory = their_seconds / ours.seconds, ours.peak_bytes / theirs.peak_bytes
+    print(f"An et log of 1 million events, {log.stat().st_size >> 20} MiB")
+    return all([
+        judge("Loading speed, against et_collector", f"{speed:.1f}x", ">= 8x", speed >= 8,
+              f"{ours.seconds:.2f} s against {their_seconds:.2f} s"),
+        judge("Peak memory, against et_collector", f"{memory:.2f}x", "<= 0.5x", memory <= 0.5,
+              f"{ours.peak_bytes >> 20} MiB against {theirs.peak_bytes >> 20} MiB"),
+    ])
