@@ -1,0 +1,181 @@
+/* Checks JSON and takes it apart in one pass. A value of another type than expected is passed over. After an
+ * error the cursor rests on an empty text, so every loop ends, and callers check once at the end. */
+#pragma once
+
+#include "sv-json-scan.h"
+#include "sv-json.h"
+
+/* Leaves room for the levels of the record that a value ends up in. */
+#define SV_CURSOR_MAX_DEPTH (SV_JSON_MAX_DEPTH - 128)
+/* A match may look this far past the input's closing NUL. */
+#define SV_CURSOR_PADDING 64
+
+typedef struct {
+  const char *at; /* never on white space */
+  SvJsonScan scan;
+} SvCursor;
+
+#define SV_IS(text, literal)                                                                                 \
+  ((text).len == sizeof (literal) - 1 && memcmp ((text).data, literal, sizeof (literal) - 1) == 0)
+
+/* The body must take exactly one value. @key is an SvText that it declares, without quotes. */
+#define SV_FOR_MEMBERS(cursor, key)                                                                          \
+  for (SvText key = { 0 }; /* NOLINT(bugprone-macro-parentheses) */ sv_cursor_next_member (cursor, &(key));)
+#define SV_FOR_ELEMENTS(cursor)                                                                              \
+  for (gboolean has_more = sv_cursor_enter (cursor, '['); has_more; has_more = sv_cursor_go_on (cursor, ']'))
+/* Steps over @literal if exactly that comes next. */
+#define SV_CURSOR_MATCH(cursor, literal)                                                                     \
+  (memcmp ((cursor)->at, literal, sizeof (literal) - 1) == 0 &&                                              \
+   sv_cursor_move (cursor, (cursor)->at + sizeof (literal) - 1))
+
+static inline gboolean
+sv_cursor_has_failed (const SvCursor *self)
+{
+  return self->scan.error != NULL;
+}
+
+/* @after is what a scanning function returned. */
+static inline gboolean
+sv_cursor_move (SvCursor *self, const char *after)
+{
+  static const char nothing[SV_CURSOR_PADDING];
+
+  self->at = G_LIKELY (after != NULL) ? sv_json_scan_space (&self->scan, after) : nothing;
+  return after != NULL;
+}
+
+static inline gboolean
+sv_cursor_fail (SvCursor *self, const char *error)
+{
+  return sv_cursor_move (
+      self, sv_cursor_has_failed (self) ? NULL : sv_json_scan_fail (&self->scan, self->at, error));
+}
+
+/* As written, white space and all. Absent after an error. */
+static inline SvText
+sv_cursor_take (SvCursor *self)
+{
+  const char *start = self->at, *after = start;
+
+  if (!sv_json_skip_plain_value (&after))
+    after = sv_cursor_has_failed (self) ? NULL : sv_json_scan_value (&self->scan, start, SV_CURSOR_MAX_DEPTH);
+  return sv_cursor_move (self, after) ? sv_text_between (start, after) : (SvText){ 0 };
+}
+
+/* A string without its quotes but with its escapes, a number or a truth value. Anything else is absent. */
+static inline SvText
+sv_cursor_take_text (SvCursor *self)
+{
+  SvText value = sv_cursor_take (self);
+
+  if (G_LIKELY (sv_json_is_string (value)))
+    return (SvText){ value.data + 1, value.len - 2 };
+  return sv_json_is_container (value) || SV_IS (value, "null") ? (SvText){ 0 } : value;
+}
+
+/* Whether a child follows. */
+static inline gboolean
+sv_cursor_enter (SvCursor *self, char opener)
+{
+  if (G_UNLIKELY (*self->at != opener)) {
+    sv_cursor_take (self);
+    return FALSE;
+  }
+  sv_cursor_move (self, self->at + 1);
+  if (*self->at != (opener == '{' ? '}' : ']'))
+    return TRUE;
+  sv_cursor_move (self, self->at + 1);
+  return FALSE;
+}
+
+static inline gboolean
+sv_cursor_go_on (SvCursor *self, char closer)
+{
+  char c = *self->at;
+
+  if (G_UNLIKELY (c != ',' && c != closer))
+    return sv_cursor_fail (self, closer == '}' ? "expected ',' or '}'" : "expected ',' or ']'");
+  sv_cursor_move (self, self->at + 1);
+  return c == ',';
+}
+
+__attribute__ ((always_inline)) static inline gboolean
+sv_cursor_next_member (SvCursor *self, SvText *key)
+{
+  if (!(key->data == NULL ? sv_cursor_enter (self, '{') : sv_cursor_go_on (self, '}')) ||
+      !sv_cursor_move (self, sv_json_scan_key (&self->scan, self->at, key)))
+    return FALSE;
+  *key = (SvText){ key->data + 1, key->len - 2 };
+  return TRUE;
+}
+
+/* Appending for the inner loops: inlined, and with no closing NUL. */
+static inline char *
+sv_make_room (GString *out, gsize len)
+{
+  gsize used = out->len;
+
+  if (G_UNLIKELY (used + len >= out->allocated_len))
+    g_string_set_size (out, used + len);
+  out->len = used + len;
+  return out->str + used;
+}
+
+static inline void
+sv_put (GString *out, SvText text)
+{
+  if (text.len > 0)
+    memcpy (sv_make_room (out, text.len), text.data, text.len);
+}
+
+#define SV_PUT(out, literal) sv_put (out, (SvText){ literal, sizeof (literal) - 1 })
+
+static inline SvText
+sv_string_text (const GString *string)
+{
+  return (SvText){ string->str, string->len };
+}
+
+/* @escaped is from sv_cursor_take_text(). */
+static inline void
+sv_put_quoted (GString *out, SvText escaped)
+{
+  char *at = sv_make_room (out, escaped.len + 2);
+
+  at[0] = at[escaped.len + 1] = '"';
+  if (escaped.len > 0)
+    memcpy (at + 1, escaped.data, escaped.len);
+}
+
+/* @value is from sv_cursor_take(). */
+static inline void
+sv_put_value (GString *out, SvText value)
+{
+  gsize used = out->len;
+
+  if (sv_json_is_container (value))
+    out->len = used + sv_json_compact (value, sv_make_room (out, value.len));
+  else if (value.len > 0)
+    sv_put (out, value);
+  else
+    SV_PUT (out, "null");
+}
+
+/* Begins a member of the object, or of the bare run of members, that @out ends in. */
+static inline void
+sv_put_key (GString *out, SvText escaped)
+{
+  if (out->len > 0 && out->str[out->len - 1] != '{')
+    SV_PUT (out, ",");
+  sv_put_quoted (out, escaped);
+  SV_PUT (out, ":");
+}
+
+static inline void
+sv_put_hex (GString *out, guint64 value, guint n_digits)
+{
+  char *digits = sv_make_room (out, n_digits);
+
+  for (; n_digits-- > 0; value >>= 4)
+    digits[n_digits] = "0123456789abcdef"[value & 15];
+}

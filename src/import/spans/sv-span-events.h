@@ -1,0 +1,36 @@
+/* Writes the events that stand for spans. */
+#pragma once
+
+#include "sv-span-pool.h"
+
+typedef enum {
+  SV_STEP_CALL,
+  SV_STEP_RETURN,
+  SV_STEP_ACTION,
+  SV_STEP_SEND,
+  SV_STEP_RECEIVE,
+} SvSpanStepType;
+
+/* One event. The span of a call is the callee's, that of a send or a receive the consumer's if there is one.
+ */
+typedef struct {
+  gint64 ts;
+  SvSpan *span;
+  SvSpan *other;    /* the client that shares the call, or the producer; may be NULL */
+  guint32 from, to; /* words; of the call, in a return too */
+  guint32 number;   /* an action's offset in SV_PART_EVENTS, or which of its consumer's messages this is */
+  guint8 type, detail;
+  gboolean has_peer; /* one end is known only by the span's attributes */
+} SvSpanStep;
+
+typedef struct _SvSpanWriter SvSpanWriter;
+
+SvSpanWriter *sv_span_writer_new (SvSpanPool *pool, const SvSpanOutlet *outlet);
+void sv_span_writer_free (SvSpanWriter *self);
+void sv_span_writer_write (SvSpanWriter *self, const SvSpanStep *step);
+
+static inline gint64
+sv_span_shift_time (const SvSpan *span, gint64 ts)
+{
+  return __builtin_add_overflow (ts, span->shift, &ts) ? G_MAXINT64 : ts;
+}

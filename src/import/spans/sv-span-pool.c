@@ -1,0 +1,202 @@
+#include "sv-span-pool.h"
+
+#include "sv-json.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#define MAX_SPANS (1U << 30)
+#define MAX_WORDS (16 * 1024 * 1024)
+#define MAX_REMEMBERED 65536
+#define FIRST_BLOCK_SIZE ((gsize) 64 * 1024)
+#define BLOCK_SIZE ((gsize) 4 * 1024 * 1024)
+/* OpenTelemetry's own name for it. */
+#define UNKNOWN_SERVICE "unknown_service"
+
+static const char *const kind_names[SV_N_SPAN_KINDS] = { "unspecified", "internal", "server",
+                                                         "client",      "producer", "consumer" };
+
+typedef struct {
+  char *bytes;
+  gsize size;
+} Block;
+
+const char *
+sv_span_kind_get_name (SvSpanKind kind)
+{
+  return kind_names[kind];
+}
+
+SvSpanKind
+sv_span_kind_parse (SvText text)
+{
+  const gsize prefix_len = strlen ("SPAN_KIND_");
+
+  if (text.len == 1 && text.data[0] >= '0' && text.data[0] < '0' + SV_N_SPAN_KINDS)
+    return text.data[0] - '0';
+  if (text.len > prefix_len && g_ascii_strncasecmp (text.data, "SPAN_KIND_", prefix_len) == 0)
+    text = (SvText){ text.data + prefix_len, text.len - prefix_len };
+  for (SvSpanKind kind = SV_SPAN_INTERNAL; text.len > 0 && kind < SV_N_SPAN_KINDS; kind++)
+    if ((text.data[0] | 0x20) == kind_names[kind][0] && sv_text_is_caseless (text, kind_names[kind]))
+      return kind;
+  return SV_SPAN_UNSPECIFIED;
+}
+
+static void
+block_free (gpointer data)
+{
+  Block *block = data;
+
+  munmap (block->bytes, block->size);
+  g_free (block);
+}
+
+SvSpanPool *
+sv_span_pool_new (void)
+{
+  SvSpanPool *self = g_new (SvSpanPool, 1);
+
+  *self = (SvSpanPool){ .blocks = g_ptr_array_new_with_free_func (block_free),
+                        .words = sv_names_new (MAX_WORDS),
+                        .resource_texts = sv_names_new (MAX_WORDS),
+                        .resources = g_array_new (FALSE, FALSE, sizeof (SvResource)) };
+  /* Number 0 of each, which stands in where there is none. */
+  sv_names_intern (self->words, sv_text (UNKNOWN_SERVICE));
+  sv_span_pool_add_resource (self, sv_text ("{}"));
+  return self;
+}
+
+void
+sv_span_pool_free (SvSpanPool *self)
+{
+  g_free (self->spans);
+  g_ptr_array_unref (self->blocks);
+  sv_names_free (self->words);
+  sv_names_free (self->resource_texts);
+  g_array_unref (self->resources);
+  g_free (self);
+}
+
+/* Mapped, because the allocator would keep what is freed, and the store could not use it. */
+static void
+add_block (SvSpanPool *self, gsize size)
+{
+  Block block = { mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size };
+
+  if (block.bytes == MAP_FAILED)
+    g_error ("no memory for more spans: %s", g_strerror (errno));
+#ifdef MADV_HUGEPAGE
+  madvise (block.bytes, size, MADV_HUGEPAGE);
+#endif
+  g_ptr_array_add (self->blocks, g_memdup2 (&block, sizeof block));
+  self->room = block.bytes;
+  self->room_left = size;
+}
+
+static SvSpanBody *
+add_body (SvSpanPool *self, const SvText parts[SV_N_PARTS])
+{
+  gsize size = sizeof (SvSpanBody) + G_ALIGNOF (SvSpanBody) - 1;
+  SvSpanBody *body;
+  char *at;
+
+  for (guint i = 0; i < SV_N_PARTS; i++)
+    size += parts[i].len;
+  size -= size % G_ALIGNOF (SvSpanBody);
+  if (size > self->room_left)
+    add_block (self, MAX (size, self->blocks->len < 4 ? FIRST_BLOCK_SIZE : BLOCK_SIZE));
+  body = (SvSpanBody *) self->room;
+  self->room += size;
+  self->room_left -= size;
+  at = body->parts;
+  for (guint i = 0; i < SV_N_PARTS; i++) {
+    body->sizes[i] = (guint32) parts[i].len;
+    if (parts[i].len > 0)
+      at = mempcpy (at, parts[i].data, parts[i].len);
+  }
+  return body;
+}
+
+gboolean
+sv_span_pool_add (SvSpanPool *self, const SvSpan *span, const SvText parts[SV_N_PARTS])
+{
+  if (self->count == MAX_SPANS)
+    return FALSE;
+  if (self->count == self->capacity)
+    self->spans = g_renew (SvSpan, self->spans, self->capacity = 2 * self->capacity + 64);
+  self->spans[self->count] = *span;
+  self->spans[self->count++].body = add_body (self, parts);
+  self->n_unsettled++;
+  return TRUE;
+}
+
+static SvResource
+describe_resource (SvSpanPool *self, SvText attributes)
+{
+  static const char *const host_keys[] = { "k8s.pod.name", "host.name", "hostname", "service.instance.id",
+                                           "ip" };
+  g_autofree char *name = sv_json_dup_member (attributes, "service.name");
+  SvResource resource = { name != NULL && name[0] != '\0' ? sv_names_intern (self->words, sv_text (name))
+                                                          : 0 };
+
+  if (resource.service == SV_NO_NAME)
+    resource.service = 0;
+  for (guint i = 0; i < G_N_ELEMENTS (host_keys) && resource.host.data == NULL; i++)
+    resource.host = sv_json_get (attributes, host_keys[i]);
+  return resource;
+}
+
+guint32
+sv_span_pool_add_resource (SvSpanPool *self, SvText attributes)
+{
+  guint32 number = sv_names_intern (self->resource_texts, attributes);
+
+  if (number == self->resources->len) {
+    SvResource resource = describe_resource (self, sv_names_get (self->resource_texts, number));
+
+    g_array_append_val (self->resources, resource);
+  }
+  return number != SV_NO_NAME ? number : 0;
+}
+
+void
+sv_span_pool_settle (SvSpanPool *self)
+{
+  guint32 now = sv_span_clock ();
+
+  for (; self->n_unsettled > 0; self->n_unsettled--) {
+    SvSpan *span = &self->spans[self->count - self->n_unsettled];
+
+    span->service = g_array_index (self->resources, SvResource, span->resource).service;
+    span->arrival = now;
+  }
+}
+
+void
+sv_span_pool_sweep (SvSpanPool *self)
+{
+  G_GNUC_UNUSED g_autoptr (GPtrArray) old_blocks = self->blocks;
+  guint32 n_kept = 0;
+
+  self->blocks = g_ptr_array_new_with_free_func (block_free);
+  self->room_left = 0;
+  for (guint32 i = 0; i < self->count; i++) {
+    SvSpan *span = &self->spans[i];
+    SvText parts[SV_N_PARTS];
+
+    if (!(span->flags & SV_SPAN_SHOWN)) {
+      for (guint part = 0; part < SV_N_PARTS; part++)
+        parts[part] = sv_span_get_part (span, part);
+      span->body = add_body (self, parts);
+    } else if (self->n_shown > MAX_REMEMBERED || (span->flags & SV_SPAN_REPEATED)) {
+      self->n_shown--;
+      continue;
+    } else {
+      span->body = NULL;
+    }
+    self->spans[n_kept++] = *span;
+  }
+  self->count = n_kept;
+  if (self->capacity / 4 > n_kept + MAX_REMEMBERED)
+    self->spans = g_renew (SvSpan, self->spans, self->capacity = 2 * n_kept);
+}

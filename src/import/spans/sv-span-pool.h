@@ -1,0 +1,156 @@
+/* Spans of a distributed trace, in the form that all formats share. They wait here, because an arrow takes
+ * both of its ends, and those come in any order. */
+#pragma once
+
+#include "sv-names.h"
+#include "sv-reader.h"
+
+#define SV_NO_SPAN G_MAXUINT32
+
+/* The numbers are OTLP's. */
+typedef enum {
+  SV_SPAN_UNSPECIFIED,
+  SV_SPAN_INTERNAL,
+  SV_SPAN_SERVER,
+  SV_SPAN_CLIENT,
+  SV_SPAN_PRODUCER,
+  SV_SPAN_CONSUMER,
+  SV_N_SPAN_KINDS
+} SvSpanKind;
+
+typedef enum {
+  SV_SPAN_FAILED = 1 << 0,
+  SV_SPAN_FOLLOWS = 1 << 1, /* its parent caused it, but did not wait for it */
+  SV_SPAN_UNTIMED = 1 << 2,
+  SV_SPAN_NAMES_PROCESS = 1 << 3, /* @resource is still the word for a Jaeger process id */
+  SV_SPAN_NUMBERED = 1 << 4,      /* @serial is set */
+  SV_SPAN_REPEATED = 1 << 5,
+  SV_SPAN_CONSUMED = 1 << 6,
+  SV_SPAN_SHOWN = 1 << 7,       /* it has no body any more, and stays for relatives that come late */
+  SV_SPAN_SHOWN_ALONE = 1 << 8, /* its parent was missing then */
+  SV_SPAN_VISITING = 1 << 9,
+  SV_SPAN_ROOTED = 1 << 10,
+} SvSpanFlags;
+
+typedef enum {
+  SV_PART_NAME,
+  SV_PART_ATTRIBUTES, /* a JSON object, or empty */
+  SV_PART_MESSAGE,    /* of its status */
+  SV_PART_EVENTS,     /* an SvSpanEvent, its name and its attributes, for each */
+  SV_PART_LINKS,      /* JSON objects with commas between them */
+  SV_PART_TRACE,      /* the trace id, if it is no number */
+  SV_N_PARTS
+} SvSpanPart;
+
+typedef struct {
+  guint32 sizes[SV_N_PARTS];
+  char parts[];
+} SvSpanBody;
+
+typedef struct {
+  gint64 ts;
+  guint32 name_len, attributes_len;
+} SvSpanEvent;
+
+/* An id that is missing is 0. One that is no number is hashed. */
+typedef struct {
+  guint64 high, low;
+} SvTraceId;
+
+typedef struct {
+  SvTraceId trace;
+  guint64 id, parent_id;
+  gint64 start, end; /* as recorded */
+  gint64 shift;      /* how much later it is drawn */
+  SvSpanBody *body;
+  /* Its events' id. Where ids repeat, @serial tells them apart. A client takes both from its server. */
+  guint64 shown_id;
+  guint32 serial;
+  guint32 resource;
+  guint32 service, scope; /* words */
+  guint32 arrival;        /* in ms, on a clock that wraps */
+  guint32 parent, first_child, next_sibling;
+  guint16 flags;
+  guint8 kind;
+  guint8 n_trace_digits;
+} SvSpan;
+
+/* What reports spans: a process of a service. */
+typedef struct {
+  guint32 service;
+  SvText host; /* a JSON value, or absent */
+  gboolean is_shown;
+} SvResource;
+
+typedef struct {
+  SvSpan *spans;
+  guint32 count, capacity;
+  guint32 n_shown;
+  guint32 n_unsettled; /* the last spans, whose resources may be still to come */
+  guint32 last_serial;
+  gint64 next_attempt; /* at a release of those that are ready */
+
+  GPtrArray *blocks; /* of bodies */
+  char *room;
+  gsize room_left;
+
+  SvNames *words;
+  SvNames *resource_texts; /* JSON objects, numbered like @resources */
+  GArray *resources;
+} SvSpanPool;
+
+/* Where a pool's events go. */
+typedef struct {
+  const SvReaderContext *context;
+  SvSource *source;
+} SvSpanOutlet;
+
+SvSpanPool *sv_span_pool_new (void);
+void sv_span_pool_free (SvSpanPool *self);
+/* The span is unsettled. FALSE if the pool is full. */
+gboolean sv_span_pool_add (SvSpanPool *self, const SvSpan *span, const SvText parts[SV_N_PARTS]);
+/* @attributes is a compact JSON object. */
+guint32 sv_span_pool_add_resource (SvSpanPool *self, SvText attributes);
+/* Gives the unsettled spans their services, by the resources that they have now. */
+void sv_span_pool_settle (SvSpanPool *self);
+/* Frees the bodies of the spans that are shown, and forgets all but the latest of those. */
+void sv_span_pool_sweep (SvSpanPool *self);
+
+/* Turns every settled span into events. */
+void sv_span_pool_release_all (SvSpanPool *self, const SvSpanOutlet *outlet);
+/* Only the traces that are whole, and those that have waited long enough for the rest. */
+void sv_span_pool_release_ready (SvSpanPool *self, const SvSpanOutlet *outlet);
+
+static inline guint32
+sv_span_pool_count_settled (const SvSpanPool *self)
+{
+  return self->count - self->n_unsettled;
+}
+
+static inline gboolean
+sv_span_pool_is_holding (const SvSpanPool *self)
+{
+  return sv_span_pool_count_settled (self) > self->n_shown;
+}
+
+static inline SvText
+sv_span_get_part (const SvSpan *self, SvSpanPart part)
+{
+  const char *at = self->body->parts;
+
+  for (guint i = 0; i < part; i++)
+    at += self->body->sizes[i];
+  return (SvText){ at, self->body->sizes[part] };
+}
+
+static inline guint32
+sv_span_clock (void)
+{
+  return (guint32) (g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND);
+}
+
+const char *sv_span_kind_get_name (SvSpanKind kind);
+/* Takes "client", "CLIENT", "SPAN_KIND_CLIENT" and "3". */
+SvSpanKind sv_span_kind_parse (SvText text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvSpanPool, sv_span_pool_free)

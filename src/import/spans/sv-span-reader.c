@@ -1,0 +1,96 @@
+#include "sv-span-reader.h"
+
+SvReader *
+sv_span_reader_new (const SvReaderContext *context, const SvFormat *format, const SvSpanRule *root,
+                    SvTimeUnit unit, SvSpanPool *borrowed_pool)
+{
+  SvReader *self = g_new (SvReader, 1);
+
+  *self = (SvReader){ context,
+                      format,
+                      borrowed_pool != NULL ? borrowed_pool : sv_span_pool_new (),
+                      sv_span_stream_new (context, root, self),
+                      .scope = SV_NO_NAME,
+                      .group = g_string_new (NULL),
+                      .processes = g_array_new (FALSE, FALSE, sizeof (guint32[2])) };
+  sv_span_draft_init (&self->draft, unit);
+  return self;
+}
+
+static void
+release (SvReader *self, void (*how) (SvSpanPool *, const SvSpanOutlet *))
+{
+  const SvReaderContext *context = self->context;
+  gboolean is_program = context->transport == SV_TRANSPORT_SOCKET;
+
+  if (self->format == NULL || !sv_span_pool_is_holding (self->pool))
+    return;
+  if (self->source == NULL)
+    self->source =
+        sv_sources_add (context->sources, context->source_name, is_program ? context->source_pid : 0, NULL,
+                        is_program ? NULL : self->format->name);
+  how (self->pool, &(SvSpanOutlet){ context, self->source });
+}
+
+void
+sv_span_reader_free (SvReader *self)
+{
+  /* A stream that is stopped has no finish. */
+  sv_span_stream_abandon (self->stream);
+  release (self, sv_span_pool_release_all);
+  if (self->format != NULL)
+    sv_span_pool_free (self->pool);
+  sv_span_stream_free (self->stream);
+  sv_span_draft_clear (&self->draft);
+  g_string_free (self->group, TRUE);
+  g_array_unref (self->processes);
+  g_free (self);
+}
+
+gboolean
+sv_span_reader_feed (SvReader *self, const char *bytes, gsize len, GError **error)
+{
+  sv_span_stream_feed (self->stream, bytes, len);
+  return TRUE;
+}
+
+gboolean
+sv_span_reader_finish (SvReader *self, GError **error)
+{
+  sv_span_stream_finish (self->stream);
+  release (self, sv_span_pool_release_all);
+  return TRUE;
+}
+
+/* What a followed file held at the start is old, and has nothing to wait for. */
+void
+sv_span_reader_pause (SvReader *self)
+{
+  gboolean is_old = !self->has_paused && self->context->transport == SV_TRANSPORT_FILE;
+
+  self->has_paused = TRUE;
+  sv_span_stream_catch_up (self->stream);
+  release (self, is_old ? sv_span_pool_release_all : sv_span_pool_release_ready);
+}
+
+gboolean
+sv_span_reader_is_holding (SvReader *self)
+{
+  return sv_span_pool_is_holding (self->pool);
+}
+
+void
+sv_span_reader_commit (SvReader *self, guint32 resource, guint64 line)
+{
+  if (sv_span_draft_commit (&self->draft, self->pool, resource, self->context, line))
+    self->n_taken++;
+  else
+    self->n_rejected++;
+}
+
+guint32
+sv_span_reader_end_group (SvReader *self)
+{
+  SV_PUT (self->group, "}");
+  return sv_span_pool_add_resource (self->pool, sv_string_text (self->group));
+}

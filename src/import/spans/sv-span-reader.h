@@ -1,0 +1,50 @@
+/* What the readers of OTLP, Jaeger and Zipkin JSON share. Each adds a grammar, whose callbacks get the
+ * reader. */
+#pragma once
+
+#include "sv-span-draft.h"
+#include "sv-span-formats.h"
+#include "sv-span-stream.h"
+
+struct _SvReader {
+  const SvReaderContext *context;
+  const SvFormat *format; /* NULL if the pool is borrowed, and released by its owner */
+  SvSpanPool *pool;
+  SvSpanStream *stream;
+  SvSpanDraft draft;
+  SvSource *source; /* NULL until the first release */
+  gboolean has_paused;
+  guint64 n_taken, n_rejected;
+
+  /* OTLP's: what the open objects have said, and where among the unsettled spans the scope's begin. */
+  guint32 resource, scope, scope_start;
+  GString *group;    /* the resource, process or endpoint being read */
+  GArray *processes; /* Jaeger's: the word of an id and a resource, for each one of the open trace */
+};
+
+SvReader *sv_span_reader_new (const SvReaderContext *context, const SvFormat *format, const SvSpanRule *root,
+                              SvTimeUnit unit, SvSpanPool *borrowed_pool);
+gboolean sv_span_reader_feed (SvReader *self, const char *bytes, gsize len, GError **error);
+gboolean sv_span_reader_finish (SvReader *self, GError **error);
+void sv_span_reader_pause (SvReader *self);
+gboolean sv_span_reader_is_holding (SvReader *self);
+void sv_span_reader_free (SvReader *self);
+
+#define SV_SPAN_FORMAT(name, sniff, create)                                                                  \
+  {                                                                                                          \
+    name, sniff, create, sv_span_reader_feed, sv_span_reader_finish, sv_span_reader_free,                    \
+        .pause = sv_span_reader_pause                                                                        \
+  }
+
+void sv_span_reader_commit (SvReader *self, guint32 resource, guint64 line);
+
+static inline GString *
+sv_span_reader_begin_group (SvReader *self)
+{
+  self->group->len = 0;
+  SV_PUT (self->group, "{");
+  return self->group;
+}
+
+/* Closes the group, and returns it as a resource. */
+guint32 sv_span_reader_end_group (SvReader *self);

@@ -1,0 +1,409 @@
+#include "sv-span-walk.h"
+
+#include "sv-json-cursor.h"
+#include "sv-span-events.h"
+#include "sv-span-keys.h"
+#include "sv-span-peer.h"
+
+#define MAX_INSERTION_SORT 48
+
+/* What remains to be done, last first: a span to visit, or with no @span, a return to write. */
+typedef struct {
+  SvSpan *span;
+  guint call; /* the place of the call among the steps */
+} Task;
+
+struct _SvSpanWalk {
+  SvSpanPool *pool;
+  const SvSpanLinks *links;
+  const SvSpanOutlet *outlet;
+  SvSpanWriter *writer;
+  GString *peer;
+  Task *tasks;
+  SvSpanStep *steps;
+  gsize n_tasks, task_capacity, n_steps, step_capacity;
+  gboolean has_fine_detail;
+};
+
+#define REPORT(self, kind, ...)                                                                              \
+  sv_diagnostics_report ((self)->outlet->context->diagnostics, kind, 1, (self)->outlet->context->name, 0,    \
+                         __VA_ARGS__)
+
+SvSpanWalk *
+sv_span_walk_new (SvSpanPool *pool, const SvSpanLinks *links, const SvSpanOutlet *outlet)
+{
+  SvSpanWalk *self = g_new (SvSpanWalk, 1);
+
+  *self = (SvSpanWalk){ pool, links, outlet, sv_span_writer_new (pool, outlet), g_string_new (NULL) };
+  return self;
+}
+
+void
+sv_span_walk_free (SvSpanWalk *self)
+{
+  if (self->has_fine_detail)
+    sv_source_suggest_opening (
+        self->outlet->source,
+        &(SvOpening){ SV_DETAIL_SPAN_INTERNAL, "Span events and the durations of sends are hidden" });
+  sv_span_writer_free (self->writer);
+  g_string_free (self->peer, TRUE);
+  g_free (self->tasks);
+  g_free (self->steps);
+  g_free (self);
+}
+
+static inline void
+add_task (SvSpanWalk *self, Task task)
+{
+  if (self->n_tasks == self->task_capacity)
+    self->tasks = g_renew (Task, self->tasks, self->task_capacity = 2 * self->task_capacity + 64);
+  self->tasks[self->n_tasks++] = task;
+}
+
+static inline void
+add_step (SvSpanWalk *self, SvSpanStep step)
+{
+  if (self->n_steps == self->step_capacity)
+    self->steps = g_renew (SvSpanStep, self->steps, self->step_capacity = 2 * self->step_capacity + 64);
+  self->steps[self->n_steps++] = step;
+  self->has_fine_detail |= step.detail > SV_DETAIL_SPAN_INTERNAL;
+}
+
+static inline gint64
+get_start (const SvSpan *span)
+{
+  return sv_span_shift_time (span, span->start);
+}
+
+static inline gint64
+get_end (const SvSpan *span)
+{
+  return sv_span_shift_time (span, span->end);
+}
+
+/* Clocks */
+
+static void
+report_skew (SvSpanWalk *self, const SvSpan *span, const SvSpan *cause, gint64 shift)
+{
+  g_autoptr (GString) amount = g_string_new (NULL);
+  SvText name = sv_span_get_part (span, SV_PART_NAME);
+
+  sv_time_append_duration (amount, ABS (shift));
+  REPORT (self, SV_DIAGNOSTIC_CLOCK_SKEW, "by its clock, \"%.*s\" in %s %s %s; it is drawn %s %s",
+          (int) MIN (name.len, 100), name.data, sv_names_get (self->pool->words, span->service).data,
+          shift > 0 ? "starts before its cause in" : "runs after its answer has reached",
+          sv_names_get (self->pool->words, cause->service).data, amount->str,
+          shift > 0 ? "later" : "earlier");
+}
+
+/* A span moves with its parent if they share a clock. If it then does not fit, it goes to the middle of its
+ * client, as if both ways took equally long, or else to its parent's start. */
+static void
+place (SvSpanWalk *self, SvSpan *span, const SvSpan *parent)
+{
+  gint64 length = span->end - span->start, room = parent->end - parent->start - length, inherited;
+  gboolean is_awaited = parent->kind == SV_SPAN_CLIENT && span->kind == SV_SPAN_SERVER && room >= 0;
+
+  span->shift = inherited = span->resource == parent->resource ? parent->shift : 0;
+  if (span->flags & SV_SPAN_UNTIMED) {
+    span->shift = get_start (parent) - span->start;
+    return;
+  }
+  /* A client that gave up may well be gone before its server works. */
+  if (get_start (span) >= get_start (parent) &&
+      !(is_awaited && !(parent->flags & (SV_SPAN_FAILED | SV_SPAN_UNTIMED)) &&
+        get_start (span) - get_end (parent) > -(length / 2)))
+    return;
+  span->shift =
+      get_start (parent) - span->start + (is_awaited && get_end (parent) < G_MAXINT64 ? room / 2 : 0);
+  report_skew (self, span, parent, sv_time_difference (span->shift, inherited));
+}
+
+/* Arrows and bars */
+
+static guint32
+find_peer (SvSpanWalk *self, const SvSpan *span, SvPeerType least)
+{
+  if (sv_span_find_peer (sv_span_get_part (span, SV_PART_ATTRIBUTES), self->peer) < least ||
+      self->peer->len > SV_MAX_ACTOR_NAME)
+    return SV_NO_NAME;
+  return sv_names_intern (self->pool->words, sv_string_text (self->peer));
+}
+
+static void
+add_message (SvSpanWalk *self, SvSpan *consumer, SvSpan *producer, guint32 number)
+{
+  /* Only a producer's span is the sending itself. Another sends at some time within it. */
+  gint64 sent = producer->kind == SV_SPAN_PRODUCER
+                    ? get_start (producer)
+                    : MAX (get_start (producer), MIN (get_start (consumer), get_end (producer)));
+  SvSpanStep step = {
+    sent, consumer, producer, producer->service, consumer->service, number, SV_STEP_SEND, SV_DETAIL_SPAN_ARROW
+  };
+
+  add_step (self, step);
+  /* A consumer that only links to its producer may have been waiting since before the send. */
+  step.ts = MAX (sent, get_start (consumer));
+  step.type = SV_STEP_RECEIVE;
+  add_step (self, step);
+  if (sent > get_end (consumer))
+    report_skew (self, consumer, producer, sv_time_difference (sent, get_start (consumer)));
+}
+
+static void
+add_broker_message (SvSpanWalk *self, SvSpan *span)
+{
+  gboolean is_sent = span->kind == SV_SPAN_PRODUCER;
+  guint32 broker = find_peer (self, span, SV_PEER_HOST);
+
+  if (broker == SV_NO_NAME)
+    broker = span->service;
+  add_step (self,
+            (SvSpanStep){ get_start (span), span, NULL, is_sent ? span->service : broker,
+                          is_sent ? broker : span->service, .type = is_sent ? SV_STEP_SEND : SV_STEP_RECEIVE,
+                          .detail = SV_DETAIL_SPAN_ARROW, .has_peer = TRUE });
+}
+
+static void
+add_arrivals (SvSpanWalk *self, SvSpan *span, SvSpan *parent)
+{
+  guint32 count = 0;
+  SvText key, link;
+
+  if (sv_span_get_edge (parent, span) == SV_EDGE_SENDS)
+    add_message (self, span, parent, count++);
+  if (span->kind != SV_SPAN_CONSUMER)
+    return;
+  for (SvJsonIter iter = sv_span_iterate_links (span); sv_json_iter_next (&iter, &key, &link);) {
+    SvSpan *producer = sv_span_links_follow (self->links, link);
+
+    if (producer != NULL && producer != parent && producer->kind == SV_SPAN_PRODUCER)
+      add_message (self, span, producer, count++);
+  }
+  /* One under another consumer processes what that one received. */
+  if (count == 0 && (parent == NULL || parent->kind != SV_SPAN_CONSUMER))
+    add_broker_message (self, span);
+}
+
+static void
+add_actions (SvSpanWalk *self, SvSpan *span)
+{
+  SvText events = sv_span_get_part (span, SV_PART_EVENTS);
+  SvSpanEvent event;
+
+  for (gsize at = 0; at < events.len; at += sizeof event + event.name_len + event.attributes_len) {
+    memcpy (&event, events.data + at, sizeof event);
+    add_step (self, (SvSpanStep){ event.ts == 0                   ? get_start (span)
+                                  : span->flags & SV_SPAN_UNTIMED ? event.ts
+                                                                  : sv_span_shift_time (span, event.ts),
+                                  span, NULL, span->service, span->service, (guint32) at, SV_STEP_ACTION,
+                                  SV_DETAIL_SPAN_EVENT });
+  }
+}
+
+/* Makes @call, which is a bar so far, an arrow to whoever answered it. Returns the span that shares it. */
+static SvSpan *
+aim_call (SvSpanWalk *self, SvSpanStep *call)
+{
+  SvSpan *span = call->span, *callee = NULL;
+  guint n_callees = 0, n_clients = 0;
+  guint32 peer;
+
+  SV_FOR_CHILDREN (self->pool, span, child) {
+    SvSpanEdge edge = sv_span_get_edge (span, child);
+
+    n_clients += edge == SV_EDGE_SENDS || child->kind == SV_SPAN_CLIENT;
+    n_callees += edge == SV_EDGE_CALLS;
+    callee = edge == SV_EDGE_CALLS ? child : callee;
+  }
+  if (n_callees == 1 && span->kind == SV_SPAN_CLIENT &&
+      (callee->flags & (SV_SPAN_SHOWN | SV_SPAN_SHOWN_ALONE)) != SV_SPAN_SHOWN) {
+    call->to = callee->service;
+    call->detail = SV_DETAIL_SPAN_ARROW;
+    call->has_peer = (callee->flags & SV_SPAN_SHOWN) != 0;
+    return call->has_peer ? NULL : callee;
+  }
+  if (n_callees + n_clients == 0 &&
+      (peer = find_peer (self, span, span->kind == SV_SPAN_CLIENT ? SV_PEER_HOST : SV_PEER_DATABASE)) !=
+          SV_NO_NAME) {
+    call->to = peer;
+    call->detail = SV_DETAIL_SPAN_ARROW;
+    call->has_peer = TRUE;
+  }
+  return NULL;
+}
+
+static int
+compare_tasks (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  const SvSpan *first = ((const Task *) a)->span, *second = ((const Task *) b)->span;
+
+  if (first->start != second->start)
+    return first->start < second->start ? 1 : -1;
+  return (first < second) - (first > second);
+}
+
+static void
+add_children (SvSpanWalk *self, const SvSpan *span, const SvSpan *except)
+{
+  SV_FOR_CHILDREN (self->pool, span, child) {
+    if (child != except)
+      add_task (self, (Task){ child });
+  }
+}
+
+/* So that where one ends just as the next begins, it is written first. */
+static void
+sort_tasks (SvSpanWalk *self, gsize first)
+{
+  Task *tasks = self->tasks + first;
+  gsize count = self->n_tasks - first;
+
+  if (count > MAX_INSERTION_SORT) {
+    g_qsort_with_data (tasks, (int) count, sizeof (Task), compare_tasks, NULL);
+    return;
+  }
+  for (gsize i = 1; i < count; i++) {
+    Task moved = tasks[i];
+    gsize at = i;
+
+    for (; at > 0 && compare_tasks (&tasks[at - 1], &moved, NULL) > 0; at--)
+      tasks[at] = tasks[at - 1];
+    tasks[at] = moved;
+  }
+}
+
+static void
+mark_shown (SvSpanWalk *self, SvSpan *span)
+{
+  span->flags |= SV_SPAN_SHOWN;
+  self->pool->n_shown++;
+}
+
+static void
+share_call (SvSpanWalk *self, SvSpanStep *call, SvSpan *client, SvSpan *server)
+{
+  place (self, server, client);
+  if (server->id == client->id)
+    server->serial = MIN (server->serial, client->serial);
+  client->shown_id = server->shown_id;
+  client->serial = server->serial;
+  call->span = server;
+  call->other = client;
+  mark_shown (self, server);
+}
+
+static SvSpanDetail
+choose_detail (const SvSpan *span, SvSpanEdge edge)
+{
+  if (span->kind == SV_SPAN_PRODUCER && edge != SV_EDGE_CALLS)
+    return span->flags & SV_SPAN_FAILED ? SV_DETAIL_SPAN_INTERNAL : SV_DETAIL_SPAN_PRODUCER;
+  return span->parent == SV_NO_SPAN || edge == SV_EDGE_CALLS ? SV_DETAIL_SPAN_ARROW : SV_DETAIL_SPAN_INTERNAL;
+}
+
+/* Returns the server that shares its call, if any. */
+static SvSpan *
+open_span (SvSpanWalk *self, SvSpan *span)
+{
+  SvSpan *parent = sv_span_pool_get (self->pool, span->parent), *server = NULL;
+  SvSpanEdge edge = sv_span_get_edge (parent, span);
+  SvSpanStep call = { 0,
+                      span,
+                      NULL,
+                      edge == SV_EDGE_CALLS ? parent->service : span->service,
+                      span->service,
+                      .type = SV_STEP_CALL,
+                      .detail = choose_detail (span, edge) };
+
+  if (parent != NULL) {
+    place (self, span, parent);
+  } else if (span->parent_id != 0 || span->kind == SV_SPAN_SERVER) {
+    span->flags |= SV_SPAN_SHOWN_ALONE;
+    if (span->parent_id != 0)
+      REPORT (self, SV_DIAGNOSTIC_MISSING_PARENT,
+              "the parent %016" G_GINT64_MODIFIER "x of a span in %s is missing", span->parent_id,
+              sv_names_get (self->pool->words, span->service).data);
+  }
+  mark_shown (self, span);
+  add_arrivals (self, span, parent);
+  if (edge != SV_EDGE_CALLS && (span->kind == SV_SPAN_CLIENT || span->kind == SV_SPAN_UNSPECIFIED) &&
+      (server = aim_call (self, &call)) != NULL)
+    share_call (self, &call, span, server);
+
+  call.ts = get_start (span);
+  add_task (self, (Task){ NULL, (guint) self->n_steps });
+  add_step (self, call);
+  if (span->kind == SV_SPAN_PRODUCER && !(span->flags & SV_SPAN_CONSUMED))
+    add_broker_message (self, span);
+  add_actions (self, span);
+  if (server != NULL)
+    add_actions (self, server);
+  return server;
+}
+
+static void
+visit (SvSpanWalk *self, SvSpan *span)
+{
+  SvSpan *server = span->flags & SV_SPAN_SHOWN ? NULL : open_span (self, span);
+  gsize first = self->n_tasks;
+
+  add_children (self, span, server);
+  if (server != NULL)
+    add_children (self, server, NULL);
+  sort_tasks (self, first);
+}
+
+static void
+close_call (SvSpanWalk *self, SvSpanStep step)
+{
+  step.ts = get_end (step.other != NULL ? step.other : step.span);
+  step.type = SV_STEP_RETURN;
+  add_step (self, step);
+}
+
+static int
+compare_steps (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  gint64 first = ((const SvSpanStep *) a)->ts, second = ((const SvSpanStep *) b)->ts;
+
+  return (first > second) - (first < second);
+}
+
+/* Stable, so that steps of one time keep the order of the tree. Most are near their place already. */
+static void
+sort_steps (SvSpanStep *steps, gsize count)
+{
+  gsize budget = MAX_INSERTION_SORT * count / 8;
+
+  for (gsize i = 1; i < count; i++) {
+    SvSpanStep moved = steps[i];
+    gsize at = i;
+
+    for (; at > 0 && steps[at - 1].ts > moved.ts; at--)
+      steps[at] = steps[at - 1];
+    steps[at] = moved;
+    if (i - at > budget) {
+      g_qsort_with_data (steps, (int) count, sizeof *steps, compare_steps, NULL);
+      return;
+    }
+    budget -= i - at;
+  }
+}
+
+void
+sv_span_walk_show_tree (SvSpanWalk *self, SvSpan *root)
+{
+  self->n_steps = 0;
+  for (add_task (self, (Task){ root }); self->n_tasks > 0;) {
+    Task task = self->tasks[--self->n_tasks];
+
+    if (task.span != NULL)
+      visit (self, task.span);
+    else
+      close_call (self, self->steps[task.call]);
+  }
+  sort_steps (self->steps, self->n_steps);
+  for (gsize i = 0; i < self->n_steps; i++)
+    sv_span_writer_write (self->writer, &self->steps[i]);
+}

@@ -1,0 +1,190 @@
+/* Zipkin's v2 JSON: a list of spans, a list of traces that are such lists, or one span a line. */
+#include "sv-span-reader.h"
+#include "json/sv-json-peek.h"
+
+typedef struct {
+  SvText service, address, port; /* JSON values */
+} Endpoint;
+
+static Endpoint
+parse_endpoint (SvCursor *cursor)
+{
+  Endpoint endpoint = { 0 };
+
+  SV_FOR_MEMBERS (cursor, key) {
+    SvText value = sv_cursor_take (cursor);
+
+    if (SV_IS (value, "null") || SV_IS (value, "\"\""))
+      continue;
+    if (SV_IS (key, "serviceName"))
+      endpoint.service = value;
+    else if (SV_IS (key, "ipv4") || (SV_IS (key, "ipv6") && endpoint.address.len == 0))
+      endpoint.address = value;
+    else if (SV_IS (key, "port"))
+      endpoint.port = value;
+  }
+  return endpoint;
+}
+
+static inline void
+put_member (GString *out, const char *key, SvText value)
+{
+  if (value.len > 0) {
+    sv_put_key (out, sv_text (key));
+    sv_put_value (out, value);
+  }
+}
+
+/* Under OpenTelemetry's names, unless a tag has that name. */
+static void
+put_remote (GString *attributes, const char *key, SvText value)
+{
+  if (value.len > 0 && (memmem (attributes->str, attributes->len, key, strlen (key)) == NULL))
+    put_member (attributes, key, value);
+}
+
+static void
+parse_tags (SvSpanDraft *draft, SvCursor *cursor)
+{
+  SV_FOR_MEMBERS (cursor, key) {
+    SvText value = sv_cursor_take (cursor);
+
+    if (!sv_span_draft_take_tag (draft, key, value)) {
+      sv_put_key (draft->attributes, key);
+      sv_put_value (draft->attributes, value);
+    }
+  }
+}
+
+/* OpenTelemetry writes an event with attributes as the text "name":{…}. */
+static gboolean
+add_rich_annotation (SvSpanDraft *draft, SvText time, SvText escaped)
+{
+  g_autoptr (GString) object = g_string_new ("{");
+  SvJsonIter iter;
+  SvText name, attributes;
+
+  g_string_truncate (object, 1 + sv_json_unescape (escaped, sv_make_room (object, escaped.len)));
+  if (!sv_json_is_valid (sv_string_text (g_string_append_c (object, '}'))))
+    return FALSE;
+  iter = sv_json_iterate ((SvText){ object->str, sv_json_compact (sv_string_text (object), object->str) });
+  if (!sv_json_iter_next (&iter, &name, &attributes) || iter.at != iter.end ||
+      !sv_json_is_object (attributes))
+    return FALSE;
+  sv_put (draft->details, (SvText){ attributes.data + 1, attributes.len - 2 });
+  sv_span_draft_add_event (draft, time, sv_json_unquote (name));
+  return TRUE;
+}
+
+static void
+parse_annotation (SvSpanDraft *draft, SvCursor *cursor)
+{
+  SvText time = { 0 }, text = { 0 };
+
+  SV_FOR_MEMBERS (cursor, key) {
+    SvText value = sv_cursor_take_text (cursor);
+
+    if (SV_IS (key, "timestamp"))
+      time = value;
+    else if (SV_IS (key, "value"))
+      text = value;
+  }
+  sv_span_draft_begin_details (draft);
+  if (text.len < 2 || text.data[0] != '\\' || !add_rich_annotation (draft, time, text))
+    sv_span_draft_add_event (draft, time, text);
+}
+
+static void
+parse_span (gpointer data, SvCursor *cursor)
+{
+  SvSpanDraft *draft = &((SvReader *) data)->draft;
+  SvSpanFields *fields = &draft->fields;
+  GString *group = sv_span_reader_begin_group (data);
+  Endpoint local = { 0 }, remote = { 0 };
+
+  sv_span_draft_begin (draft);
+  SV_FOR_MEMBERS (cursor, key) {
+    if (SV_IS (key, "traceId"))
+      fields->trace = sv_cursor_take_text (cursor);
+    else if (SV_IS (key, "id"))
+      fields->id = sv_cursor_take_text (cursor);
+    else if (SV_IS (key, "parentId"))
+      fields->parent_id = sv_cursor_take_text (cursor);
+    else if (SV_IS (key, "name"))
+      fields->name = sv_cursor_take_text (cursor);
+    else if (SV_IS (key, "kind"))
+      fields->kind = sv_span_kind_parse (sv_cursor_take_text (cursor));
+    else if (SV_IS (key, "timestamp"))
+      fields->start = sv_cursor_take_text (cursor);
+    else if (SV_IS (key, "duration"))
+      fields->duration = sv_cursor_take_text (cursor);
+    else if (SV_IS (key, "localEndpoint"))
+      local = parse_endpoint (cursor);
+    else if (SV_IS (key, "remoteEndpoint"))
+      remote = parse_endpoint (cursor);
+    else if (SV_IS (key, "tags"))
+      parse_tags (draft, cursor);
+    else if (SV_IS (key, "annotations"))
+      SV_FOR_ELEMENTS (cursor)
+        parse_annotation (draft, cursor);
+    else if (sv_cursor_take (cursor).len > 0 && SV_IS (key, "binaryAnnotations"))
+      fields->is_outdated = TRUE;
+  }
+  put_member (group, "service.name", local.service);
+  put_member (group, "ip", local.address);
+  put_member (group, "port", local.port);
+  put_remote (draft->attributes, "peer.service", remote.service);
+  put_remote (draft->attributes, "network.peer.address", remote.address);
+  put_remote (draft->attributes, "network.peer.port", remote.port);
+}
+
+static void
+take_span (gpointer data, guint64 line)
+{
+  SvReader *self = data;
+
+  if (self->draft.fields.is_outdated) {
+    sv_diagnostics_report (self->context->diagnostics, SV_DIAGNOSTIC_UNREADABLE_ENTRY, 1, self->context->name,
+                           line,
+                           "span skipped: it is in Zipkin's v1 format; get it from /api/v2/trace instead");
+    return;
+  }
+  sv_span_reader_commit (self, sv_span_reader_end_group (self), line);
+  sv_span_pool_settle (self->pool);
+}
+
+static const SvSpanRule root_rule = { .parse = parse_span, .take = take_span };
+
+/* A record may have "traceId" and "id" among its keys, so the whole span is looked at. */
+static SvSniff
+zipkin_sniff (const char *head, gsize len, gboolean is_all)
+{
+  g_auto (SvJsonPeek) peek;
+  gboolean has_trace = FALSE, has_id = FALSE, has_endpoint = FALSE;
+  SvText key, value;
+
+  sv_json_peek_init (&peek, head, len);
+  sv_json_peek_token (&peek, '[');
+  sv_json_peek_token (&peek, '[');
+  if (!sv_json_peek_token (&peek, '{'))
+    return sv_json_peek_give_up (&peek);
+  while (sv_json_peek_key (&peek, &key)) {
+    if (sv_json_peek_is_record_key (key))
+      return SV_SNIFF_NO;
+    has_trace |= SV_IS (key, "traceId");
+    has_id |= SV_IS (key, "id");
+    has_endpoint |= SV_IS (key, "localEndpoint");
+    sv_json_peek_value (&peek, &value);
+  }
+  if (peek.wants_more && !is_all)
+    return SV_SNIFF_MORE;
+  return has_endpoint || (has_trace && has_id) ? SV_SNIFF_YES : SV_SNIFF_NO;
+}
+
+static SvReader *
+zipkin_create (const SvReaderContext *context)
+{
+  return sv_span_reader_new (context, &sv_format_zipkin, &root_rule, SV_UNIT_US, NULL);
+}
+
+const SvFormat sv_format_zipkin = SV_SPAN_FORMAT ("zipkin", zipkin_sniff, zipkin_create);
