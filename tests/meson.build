@@ -9,6 +9,7 @@ foreach folder : [
   'view',
   'analysis',
   'filter',
+  'term',
   'diagram',
 ]
   subdir(folder)
