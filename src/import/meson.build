@@ -1,4 +1,5 @@
 import_sources = files(
+  'sv-capture-reader.c',
   'sv-debris.c', 'sv-formats.c', 'sv-importer.c', 'sv-record.c', 'sv-record-decoder.c',
   'sv-record-reader.c', 'sv-record-size.c', 'sv-timekeeper.c', 'sv-utf16.c',
 )

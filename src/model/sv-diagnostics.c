@@ -37,6 +37,17 @@ static const SvDiagnosticInfo infos[SV_N_DIAGNOSTICS] = {
                                     SV_SEVERITY_LOSS },
   [SV_DIAGNOSTIC_LOAD_CANCELLED] = { "load_cancelled", "Files not read to the end",
                                      "Open them again to see everything.", SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_DAMAGED_CAPTURE] = { "damaged_capture", "Damaged parts of capture files",
+                                      "The other parts are read. Copy the file again if you can.",
+                                      SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_UNFINISHED_CAPTURE] = { "unfinished_capture", "Capture files with no end",
+                                         "Every event that was acknowledged is there. Saving it mends it.",
+                                         SV_SEVERITY_SKIPPED },
+  [SV_DIAGNOSTIC_LIMIT_REACHED] = { "limit_reached", "Events left out after the limit",
+                                    "--keep holds the newest events instead.", SV_SEVERITY_NOTE, TRUE },
+  [SV_DIAGNOSTIC_CANNOT_SPOOL] = { "cannot_spool", "Failures to write the spool",
+                                   "Later events are only in memory. Save them to another disk.",
+                                   SV_SEVERITY_SKIPPED },
   [SV_DIAGNOSTIC_INVALID_TEXT] = { "invalid_text", "Records with bytes that are not UTF-8",
                                    "Write UTF-8, or convert the file with iconv.", SV_SEVERITY_NOTE, TRUE },
   [SV_DIAGNOSTIC_REPEATED_KEY] = { "repeated_key", "Records that give a key twice",
@@ -199,6 +210,27 @@ sv_diagnostics_report (SvDiagnostics *self, SvDiagnosticKind kind, guint64 count
 
     fprintf (stderr, "%s: %s%s\n", self->echo_program, text,
              diagnostic->info->warn_once ? " (any more are only counted)" : "");
+  }
+}
+
+void
+sv_diagnostics_restore (SvDiagnostics *self, const SvDiagnostic *saved, const char *input)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  for (SvDiagnostic *kind = self->kinds; kind < self->kinds + SV_N_DIAGNOSTICS; kind++) {
+    if (!g_str_equal (kind->info->name, saved->info->name))
+      continue;
+    kind->count += MIN (saved->count, (guint64) G_MAXINT64 - kind->count);
+    kind->n_reports += MIN (saved->n_reports, (guint64) G_MAXINT64 - kind->n_reports);
+    for (guint i = 0; i < saved->places->len && kind->places->len < MAX_PLACES; i++)
+      g_ptr_array_add (kind->places, place_copy (saved->places->pdata[i], NULL));
+    if (self->echo_program != NULL && kind->info->severity != SV_SEVERITY_NOTE) {
+      g_autofree char *first = sv_diagnostic_place_to_string (saved->places->pdata[0]);
+
+      fprintf (stderr, "%s: %s: %s when it was made: %" G_GUINT64_FORMAT "; the first: %s\n",
+               self->echo_program, input, kind->info->title, saved->count, first);
+    }
   }
 }
 

@@ -15,6 +15,10 @@ typedef enum {
   SV_DIAGNOSTIC_EVENTS_LOST,
   SV_DIAGNOSTIC_POSSIBLE_LOSS,
   SV_DIAGNOSTIC_LOAD_CANCELLED,
+  SV_DIAGNOSTIC_DAMAGED_CAPTURE,
+  SV_DIAGNOSTIC_UNFINISHED_CAPTURE,
+  SV_DIAGNOSTIC_LIMIT_REACHED,
+  SV_DIAGNOSTIC_CANNOT_SPOOL,
   SV_DIAGNOSTIC_INVALID_TEXT,
   SV_DIAGNOSTIC_REPEATED_KEY,
   SV_DIAGNOSTIC_TIME_UNIT_GUESSED,
@@ -73,6 +77,9 @@ void sv_diagnostics_echo_totals (SvDiagnostics *self);
 /* Users' text may go into the message as it is: it is made safe to show. */
 void sv_diagnostics_report (SvDiagnostics *self, SvDiagnosticKind kind, guint64 count, const char *input,
                             guint64 line, const char *format, ...) G_GNUC_PRINTF (6, 7);
+
+/* Adds what the file @input has saved of an earlier reading. A kind of an unknown name is passed over. */
+void sv_diagnostics_restore (SvDiagnostics *self, const SvDiagnostic *saved, const char *input);
 
 guint64 sv_diagnostics_get_count (SvDiagnostics *self, SvDiagnosticKind kind);
 guint64 sv_diagnostics_count_severity (SvDiagnostics *self, SvSeverity severity);

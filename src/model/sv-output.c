@@ -51,7 +51,7 @@ open_beside (SvOutput *self, const char *path, int mode, const struct stat *exis
     return -1;
   folder = g_path_get_dirname (self->target);
   self->temporary = g_build_filename (folder, ".seqview-XXXXXX", NULL);
-  fd = g_mkstemp_full (self->temporary, O_WRONLY | O_CLOEXEC, mode);
+  fd = g_mkstemp_full (self->temporary, O_RDWR | O_CLOEXEC, mode);
   if (fd >= 0 && existing != NULL)
     fchmod (fd, existing->st_mode & 0777);
   return fd;
@@ -99,6 +99,18 @@ GString *
 sv_output_get_buffer (SvOutput *self)
 {
   return self->buffer;
+}
+
+int
+sv_output_get_fd (SvOutput *self)
+{
+  return self->fd;
+}
+
+const char *
+sv_output_get_name (SvOutput *self)
+{
+  return self->name;
 }
 
 static gboolean

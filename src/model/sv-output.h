@@ -12,6 +12,9 @@ SvOutput *sv_output_new (const char *path, int mode, GError **error);
 void sv_output_free (SvOutput *self);
 /* Append here, and call sv_output_drain() now and then. */
 GString *sv_output_get_buffer (SvOutput *self);
+/* For a writer that reads back what it wrote. It must write the buffer out itself first. */
+int sv_output_get_fd (SvOutput *self);
+const char *sv_output_get_name (SvOutput *self);
 /* Writes the buffer out once it is large. */
 gboolean sv_output_drain (SvOutput *self, GError **error);
 gboolean sv_output_commit (SvOutput *self, GError **error);

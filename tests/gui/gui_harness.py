@@ -121,6 +121,7 @@ class Viewer:
             **desktop.env,
             **sanitizers,
             "XDG_RUNTIME_DIR": str(folder),
+            "XDG_STATE_HOME": str(folder / "state"),
             "G_DEBUG": "fatal-warnings",
             "G_SLICE": "always-malloc",
             **env,
