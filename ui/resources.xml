@@ -12,10 +12,14 @@
     <file>notice-bar.ui</file>
     <file>placeholder.ui</file>
     <file>source-panel.ui</file>
+    <file>statistics.ui</file>
+    <file>statistics-bar.ui</file>
+    <file>statistics-table.ui</file>
     <file>status-bar.ui</file>
     <file>steering-dialog.ui</file>
     <file>window.ui</file>
     <file>style.css</file>
+    <file>analysis.css</file>
     <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
     <file alias="icons/scalable/apps/org.seqview.Seqview.svg">org.seqview.Seqview.svg</file>
   </gresource>

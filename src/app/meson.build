@@ -1,3 +1,5 @@
+subdir('analysis')
+
 seqview = executable('seqview',
   'main.c', 'sv-actor-panel.c', 'sv-canvas.c', 'sv-canvas-input.c', 'sv-canvas-scroll.c',
   'sv-category-list.c', 'sv-contents-view.c', 'sv-find-bar.c', 'sv-focus-keeper.c', 'sv-inspector.c', 'sv-json-tree.c',
@@ -8,11 +10,12 @@ seqview = executable('seqview',
   'sv-term-actions.c', 'sv-term-items.c',
   'sv-actions.c', 'sv-bookmark-actions.c', 'sv-bookmark-panel.c', 'sv-call-actions.c', 'sv-notice-bar.c',
   'sv-overview-strip.c', 'sv-prompt.c', 'sv-source-actions.c', 'sv-window-views.c',
-  ui_resources,
+  analysis_sources, ui_resources,
+  include_directories: 'analysis',
   # Later versions deprecate calls that these still need.
   c_args: [version_define, '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2'],
   dependencies: [
-    collect_dep, export_dep,
+    analysis_dep, collect_dep, export_dep,
     dependency('gtk4', version: '>= 4.8'), dependency('libadwaita-1', version: '>= 1.2'),
   ],
   install: true,

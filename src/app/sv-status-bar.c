@@ -1,5 +1,6 @@
 #include "sv-status-bar.h"
 
+#include "sv-auditor.h"
 #include "sv-widgets.h"
 
 #define MAX_LISTED_PLACES 20
@@ -13,6 +14,7 @@ struct _SvStatusBar {
   AdwBin *problem_list;
 
   SvSession *session;
+  SvAuditor *auditor;
   gboolean has_other_work;
 };
 
@@ -57,6 +59,7 @@ update_problems (SvStatusBar *self)
                "input problem", "input problems");
   sv_widget_set_css_class (self->problem_summary, "warning", text->len > 0);
   append_part (text, sv_diagnostics_count_severity (all, SV_SEVERITY_NOTE), "note", "notes");
+  append_part (text, sv_auditor_count (self->auditor), "oddity", "oddities");
   sv_label_update (self->problem_summary, text->str);
   gtk_widget_set_visible (GTK_WIDGET (self->problems), text->len > 0);
 }
@@ -122,10 +125,13 @@ list_problems (GtkMenuButton *button, gpointer data)
 {
   SvStatusBar *self = data;
   g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (get_diagnostics (self));
+  const GPtrArray *findings = sv_auditor_get_findings (self->auditor);
   GtkWidget *list = gtk_box_new (GTK_ORIENTATION_VERTICAL, 16);
 
   for (guint i = 0; i < diagnostics->len; i++)
     add_problem (GTK_BOX (list), diagnostics->pdata[i]);
+  for (guint i = 0; i < findings->len; i++)
+    add_problem (GTK_BOX (list), findings->pdata[i]);
   adw_bin_set_child (self->problem_list, list);
 }
 
@@ -141,6 +147,8 @@ void
 sv_status_bar_set_session (SvStatusBar *self, SvSession *session)
 {
   self->session = g_object_ref (session);
+  self->auditor = sv_auditor_new (session);
+  sv_watch (self->auditor, "changed", update_problems, self);
   sv_watch (session, "rows-changed", update, self);
   sv_watch (sv_session_get_document (session), "changed", update, self);
   gtk_menu_button_set_create_popup_func (self->problems, list_problems, self, NULL);
@@ -150,6 +158,7 @@ sv_status_bar_set_session (SvStatusBar *self, SvSession *session)
 static void
 sv_status_bar_dispose (GObject *object)
 {
+  g_clear_object (&SV_STATUS_BAR (object)->auditor);
   g_clear_object (&SV_STATUS_BAR (object)->session);
   G_OBJECT_CLASS (sv_status_bar_parent_class)->dispose (object);
 }

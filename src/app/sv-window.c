@@ -1,3 +1,4 @@
+#include "sv-analysis-actions.h"
 #include "sv-contents-view.h"
 #include "sv-filter-actions.h"
 #include "sv-focus-keeper.h"
@@ -354,6 +355,7 @@ add_actions (SvWindow *self)
   g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (inspector));
   sv_filter_actions_add (G_ACTION_MAP (view), self->session);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", G_ACTION_GROUP (view));
+  sv_analysis_actions_add (GTK_WINDOW (self), self->session);
   sv_window_init_files (self);
   sv_window_init_term_actions (self);
   sv_window_init_views (self);
@@ -431,6 +433,9 @@ sv_window_add_accelerators (GtkApplication *application)
     { "win.space-lanes(-1)", { "<Alt>Left" } },
     { "win.space-lanes(0)", { "<Alt>0" } },
     { "view.show-everything", { "<Ctrl>r" } },
+    { "analysis.statistics", { "<Ctrl>t" } },
+    { "analysis.step(1)", { "<Alt>Down" } },
+    { "analysis.step(-1)", { "<Alt>Up" } },
     { "win.focus-actors", { "<Ctrl>1" } },
     { "win.focus-diagram", { "<Ctrl>2" } },
     { "win.focus-inspector", { "<Ctrl>3" } },
