@@ -12,6 +12,7 @@ foreach family : [
   'erlang',
   'node',
   'pcap',
+  'spans',
   'strace',
 ]
   subdir(family)
