@@ -18,6 +18,7 @@ typedef struct {
   gsize column;   /* where the line has got to */
   guint32 next_lane;
   GString *raw, *caption;
+  const SvRow *row; /* that is being written, or NULL */
 } Ladder;
 
 /* In terminal cells. */
@@ -65,9 +66,12 @@ fill_to (Ladder *self, gsize column, char filler)
 static const char *
 get_lifeline (const Ladder *self, guint32 lane)
 {
-  return !sv_walk_is_alive (self->walk, lane)              ? " "
-         : sv_walk_count_open_calls (self->walk, lane) > 0 ? "#"
-                                                           : "|";
+  /* An arrow must end somewhere, even before a spawn or after an exit. */
+  gboolean is_touched = self->row != NULL && (self->row->from_lane == lane || self->row->to_lane == lane);
+
+  return !is_touched && !sv_walk_is_alive (self->walk, lane) ? " "
+         : sv_walk_count_open_calls (self->walk, lane) > 0   ? "#"
+                                                             : "|";
 }
 
 /* Draws the lifelines before @end_lane that no text has run over. */
@@ -124,6 +128,7 @@ put_row (Ladder *self, const SvRow *row)
   SvRowForm form = sv_row_get_form (row);
   guint32 lane = sv_row_get_only_lane (row), last_lane;
 
+  self->row = row;
   if (form == SV_FORM_LOSS) {
     put (self, "  !!!");
     put_after (self, caption);
@@ -148,6 +153,7 @@ put_row (Ladder *self, const SvRow *row)
     put_after (self, caption);
   }
   put_lifelines (self, sv_lanes_get_count (self->lanes));
+  self->row = NULL;
 }
 
 static void

@@ -12,7 +12,6 @@ typedef struct {
   const char *bookmark; /* its note, or NULL */
   /* SV_NO_LANE, or the lane on which this row begins or ends such a thing. */
   guint32 activates, deactivates, creates, destroys;
-
 } SvStep;
 
 typedef struct _SvWalk SvWalk;

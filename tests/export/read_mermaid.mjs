@@ -21,6 +21,6 @@ for (const file of files) {
   console.log(JSON.stringify({
     title: show(db.getDiagramTitle()),
     names: [...db.getActors().values()].map((actor) => show(actor.description)),
-    rows: db.getMessages().map((row) => [row.from, row.to, show(row.message)]),
+    rows: db.getMessages().filter((row) => row.to !== undefined).map((row) => [row.from, row.to, show(row.message)]),
   }));
 }

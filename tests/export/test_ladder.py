@@ -7,21 +7,21 @@ from cli.harness import FIXTURES, event
 
 def test_every_form_of_row(cli):
     assert cli.run("export", "-o", "-", *EVERY_FORM).stdout == """\
-Time (s)  a                    b               others (2)
-0.000000  |-- message -------->|                    |
-0.001000  |-- call ----------->|                    |
-0.002000  |-- send ----------->|                    |
-0.003000  |.. receive ........>|                    |
-0.004000  |-- spawn ---------->|                    |
-0.005000  |<. return ..........|                    |
-0.006000  |<~ exception ~~~~~~~|                    |
-0.007000  |<- exit ------------|                    |
-0.008000  * action             |                    |
-0.009000  !!! 12 events lost from a: it was full !!!
-0.010000  |->o out → far       |                    |
-0.011000  |                    |<-o in ← far        |
-0.012000  |                    |-- merged (b → c) ->|
-0.013000  |                    |                    * within (c → d)
+Time (s)  a                         b                    others (2)
+0.000000  |-- message ------------->|                         |
+0.001000  |-- call ---------------->#                         |
+0.002000  |-- send ---------------->#                         |
+0.003000  |.. receive (1.00 ms) ...>#                         |
+0.004000  |-- spawn --------------->#                         |
+0.005000  |<. return (4.00 ms) .....|                         |
+0.006000  |<~ exception (no call) ~~|                         |
+0.007000  |<- exit -----------------|                         |
+0.008000  * action                                            |
+0.009000  !!! 12 events lost from a: it was full !!!          |
+0.010000  |->o out → far                                      |
+0.011000  |                         |<-o in ← far             |
+0.012000  |                         |-- merged (b → c) ------>|
+0.013000  |                                                   * within (c → d)
 """
 
 

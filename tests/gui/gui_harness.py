@@ -15,7 +15,7 @@ SCREEN = (1440, 900)
 HEADER_HEIGHT = 42
 ROW_HEIGHT = 32
 SELECTION_COLOR = (0xDF, 0xEC, 0xFB)
-CHOOSER_TITLES = ("Open", "Merge", "Save All", "Save Contents", "Export")
+CHOOSER_TITLES = ("Open", "Merge", "Save All", "Save Contents", "Save View", "Export")
 TIMEOUT = 40
 
 

@@ -80,13 +80,11 @@ def test_following_stops_on_scrolling_up_and_nothing_moves_the_rows(open_viewer)
 
     send(viewer, [record(number + 0.5, detail=10) for number in range(50)] + [record(500, detail=10)])
     viewer.expect("251 events")
-    # All but the scroll bar at the right edge.
-    area = (0, 0, picture.width - 30, picture.height)
-    assert viewer.diagram_picture().crop(area).tobytes() == picture.crop(area).tobytes()
+    assert viewer.diagram_picture().tobytes() == picture.tobytes()
 
     viewer.press("bracketleft", "bracketleft")
     viewer.expect("151 of 251 events shown · 100 above detail 80")
-    wait_for(lambda: viewer.diagram_picture().crop(area).tobytes() != picture.crop(area).tobytes(), "a frame")
+    wait_for(lambda: viewer.diagram_picture().tobytes() != picture.tobytes(), "a frame")
     assert viewer.selection_top() == place
 
     viewer.click("Follow", "button")
@@ -233,10 +231,8 @@ def test_up_from_the_tail_and_the_scroll_bar_leave_following(open_viewer):
 
     viewer.press("f")
     wait_for(lambda: viewer.is_on("Follow"), "following to start")
-    x, y, width, height = viewer.box("Diagram", "image")
-    strip = viewer.desktop.screenshot().crop((x + width, y + height - 25, x + width + 16, y + height - 24))
-    thumb = x + width + max(at for at in range(strip.width) if strip.getpixel((at, 0)) != (255, 255, 255))
-    viewer.drag((thumb, y + height - 25), (thumb, y))
+    x, y, width, height = viewer.box("Overview", "image")
+    viewer.drag((x + width - 4, y + height - 25), (x + width - 4, y))
     assert not viewer.is_on("Follow")
     viewer.click_row(0)
     assert viewer.selected()["label"] == "m0"

@@ -234,7 +234,7 @@ def test_a_click_on_a_tag_shows_that_request_alone(open_viewer, run_dir):
     viewer.expect_part("8 of 10 events shown")
     viewer.click_row(1)
     viewer.click("table-1", "label")
-    viewer.expect("3 of 10 events shown · 6 without the tag table-1 · 1 above detail 60")
+    viewer.expect("3 of 10 events shown · 2 above detail 60 · 5 filtered out")
     viewer.press("Down")
     assert viewer.selected()["label"] == "m4"
     viewer.press("g")

@@ -1,2 +1,2 @@
-programs = ['rows', 'search', 'spans', 'time-axis', 'view-spec']
+programs = ['folding', 'rows', 'search', 'spans', 'time-axis', 'view-spec']
 libraries = [view_dep]

@@ -1,0 +1,168 @@
+"""Folds, one call, the overview strip, bookmarks, view files and clock offsets, in the window."""
+import json
+
+from cli.kitchen import KITCHEN
+from gui_harness import wait_for
+from gui_records import START, record, send, write
+
+EXCEPTION, LOSS, HIT = (0xC0, 0x1C, 0x28), (0xE5, 0xA5, 0x0A), (0x26, 0xA2, 0x69)
+
+
+def open_kitchen(open_viewer, run_dir, *options):
+    viewer = open_viewer(*options, write(run_dir / "in.jsonl", KITCHEN))
+    viewer.expect_part("23 events")
+    return viewer
+
+
+def test_a_fold_opens_on_a_click_and_closes_at_its_bracket(open_viewer, run_dir):
+    viewer = open_kitchen(open_viewer, run_dir)
+    viewer.press("z")
+    viewer.expect("18 of 23 events shown · 5 folded")
+    viewer.click_row(10)
+    viewer.expect("23 events")
+    viewer.click_row(12, x=7)
+    viewer.expect("18 of 23 events shown · 5 folded")
+    assert viewer.selected()["index"] == 11
+
+
+def test_a_search_opens_the_folds_around_its_hit(open_viewer, run_dir):
+    viewer = open_kitchen(open_viewer, run_dir, "--fold")
+    for row, shown in ((4, 17), (3, 13), (1, 10)):
+        viewer.click_row(row)
+        viewer.press("Return")
+        viewer.expect(f"{shown} of 23 events shown · {23 - shown} folded")
+    viewer.press("ctrl+f")
+    viewer.type("take cream")
+    viewer.expect("17 of 23 events shown · 6 folded", "1 of 1")
+    viewer.selection_top()
+    viewer.click("Show All", "button")
+    viewer.expect("23 events")
+
+
+def test_only_one_call_with_a_depth_and_out_to_its_caller(open_viewer, run_dir):
+    viewer = open_kitchen(open_viewer, run_dir)
+    viewer.click_row(3)
+    viewer.press("c")
+    viewer.expect("Only the call cook", "6 of 23 events shown · 17 outside the call")
+    viewer.click("Caller", "button")
+    viewer.expect("Only the call order", "9 of 23 events shown · 14 outside the call")
+    x, y, _, height = viewer.box("Call depth")
+    viewer.click_at(x + 12, y + height / 2)
+    viewer.press("Up", "Up")
+    viewer.expect("5 of 23 events shown · 18 outside the call")
+    viewer.click("Leave", "button")
+    viewer.expect("23 events")
+    viewer.press("ctrl+2", "r")
+    viewer.expect("22 of 23 events shown · 1 hidden as receives")
+
+
+def test_the_overview_shows_and_reaches_what_is_far_away(open_viewer, run_dir):
+    records = [record(number) for number in range(5000)]
+    records[1250].update(kind="exception")
+    records[2500].update(kind="loss", contents={"count": 3})
+    viewer = open_viewer(write(run_dir / "in.jsonl", records))
+    viewer.expect("5,000 events")
+    viewer.press("ctrl+f")
+    viewer.type("m3750")
+    viewer.expect("1 of 1")
+    viewer.press("ctrl+2", "Home")
+    x, y, width, height = viewer.box("Overview", "image")
+
+    def find(color):
+        strip = viewer.desktop.screenshot().crop((x, y, x + width, y + height))
+        return next((i // width for i, pixel in enumerate(strip.getdata()) if pixel == color), None)
+
+    for color, number in ((EXCEPTION, 1250), (LOSS, 2500), (HIT, 3750)):
+        top = wait_for(lambda: find(color), f"a mark of {color}")
+        assert abs(top - 42 - (height - 42) * number / 5000) < 4
+        viewer.click_at(x + 8, y + top + 1)
+        assert viewer.selected()["index"] == number + 1
+        viewer.selection_top()
+
+    viewer.click_at(x + 8, y + 42 + (height - 42) * 0.9)
+    viewer.click_row(10)
+    assert abs(viewer.selected()["index"] - 4500) < 20
+
+
+def test_a_view_with_bookmarks_and_a_joined_lane_is_saved_and_opened(open_viewer, run_dir):
+    viewer = open_kitchen(open_viewer, run_dir, "--pin", "fred,bob,hank,pantry")
+    viewer.click_row(7)
+    viewer.open_window("shift+b")
+    viewer.type("<b>why?")
+    viewer.leave_dialog("Return")
+    viewer.click_row(1)
+    viewer.press("b")
+    viewer.expect("<b>why?", "event 8 · none", "event 2")
+    viewer.press("F2")
+    assert viewer.selected()["index"] == 8
+
+    viewer.press("Menu")
+    viewer.choose_item("Actor pantry", "Rename or Join…")
+    viewer.expect("Rename or Join Lane")
+    wait_for(lambda: viewer.active_title() in ("", "Rename or Join Lane"), "the question")
+    viewer.type("hank")
+    viewer.leave_dialog("Return")
+    wait_for(lambda: viewer.selected()["from"] == "hank", "the lanes to join")
+
+    viewer.press("F10")
+    viewer.choose_item("View", "Save View…")
+    viewer.choose_file(run_dir / "v.json")
+    viewer.expect("Saved the view as v.json")
+    assert json.loads((run_dir / "v.json").read_text()) == {
+        "version": 1,
+        "pin": ["fred", "bob", "hank", "pantry"],
+        "rules": [{"actor": "^pantry$", "rename": "hank"}],
+        "bookmarks": [{"index": 2, "note": ""}, {"index": 8, "note": "<b>why?"}],
+    }
+
+    viewer.press("F10")
+    viewer.choose_item("View", "Undo the Last Rule")
+    wait_for(lambda: viewer.selected()["from"] == "pantry", "the recorded name")
+    viewer.click("Remove Bookmark", "button")
+    viewer.expect_gone("<b>why?")
+    viewer.press("F10")
+    viewer.choose_item("View", "Open View…")
+    viewer.choose_file(run_dir / "v.json")
+    viewer.expect("<b>why?")
+    viewer.press("ctrl+2")
+    assert viewer.selected()["from"] == "hank"
+
+
+def test_clearing_drops_what_pointed_at_the_old_events(open_viewer):
+    viewer = open_viewer()
+    send(viewer, KITCHEN)
+    viewer.expect("23 events")
+    viewer.press("Home", "Down", "b", "c")
+    viewer.expect("Only the call order", "Bookmarks")
+    viewer.press("ctrl+k")
+    viewer.answer("Clear All Events?", "alt+l")
+    viewer.expect_gone("Bookmarks")
+    send(viewer, [record(1), record(2)])
+    viewer.expect("2 events")
+
+
+def test_a_source_is_called_out_aligned_by_two_events_moved_and_hidden(open_viewer, run_dir):
+    own = [{"ph": "i", "name": f"c{n}", "pid": 1, "tid": 1, "ts": n * 1000} for n in (1, 2)]
+    (run_dir / "own.json").write_text(json.dumps(own))
+    viewer = open_viewer(write(run_dir / "in.jsonl", [record(0), record(10), record(20)]), "own.json")
+    notice = viewer.expect_part("own.json (its own clock) shares no clock with in.jsonl (wall clock)")
+    viewer.click_row(3)
+    viewer.press("m", "Home", "Menu")
+    viewer.choose_item("Align to the Mark")
+    viewer.expect_gone(notice)
+    viewer.press("Down")
+    assert viewer.selected()["ts"] == START + 11_000_000
+
+    viewer.click("Clock offset of in.jsonl", "button")
+    wait_for(lambda: viewer.active_title() in ("", "Clock Offset"), "the question")
+    viewer.type("soon")
+    viewer.expect("Type a time, such as -1.5 ms, 2 s or 0")
+    viewer.press("ctrl+a")
+    viewer.type("-1 s")
+    viewer.leave_dialog("Return")
+    viewer.expect_part("-1 s · 3 events")
+    viewer.press("ctrl+2", "Home")
+    assert viewer.selected()["ts"] == START - 10**9
+
+    viewer.click("Show own.json")
+    viewer.expect("3 of 5 events shown · 2 hidden by source")
