@@ -1,33 +1,21 @@
 #include "sv-chunk.h"
 
-#include <errno.h>
+#include "sv-payload.h"
+
 #include <sys/mman.h>
 
-/* A payload is a varint with a bit for each field that is present, then those fields: a varint for a
- * number, a varint length and the bytes for a text. A large one is allocated by itself, and leaves only
- * IS_LARGE and a pointer in the segment. */
+/* A large payload lies in a region with others like it, and leaves only IS_LARGE and a pointer in the
+ * segment. */
 #define SEGMENT_SHIFT 18
 #define SEGMENT_SIZE ((gsize) 1 << SEGMENT_SHIFT)
 #define MAX_INLINE_PAYLOAD 8192
-#define MAX_VARINT_SIZE 10
+#define LARGE_REGION_SIZE (16 * SEGMENT_SIZE)
+#define IS_LARGE SV_PAYLOAD_FIRST_FREE_BIT
+/* Regions are paged out together, so that neighbours become one mapping. */
+#define MIN_PAGED_SIZE (32 * SEGMENT_SIZE)
 
 G_STATIC_ASSERT ((SEGMENT_SIZE - MAX_INLINE_PAYLOAD) * SV_CHUNK_MAX_SEGMENTS >=
                  (gsize) MAX_INLINE_PAYLOAD * SV_CHUNK_SIZE);
-
-/* The commonest come first, so that their bits fit one byte. */
-static const gsize text_fields[] = {
-  offsetof (SvEvent, contents), offsetof (SvEvent, id),    offsetof (SvEvent, thread),
-  offsetof (SvEvent, tag),      offsetof (SvEvent, label), offsetof (SvEvent, parent),
-  offsetof (SvEvent, extras),   offsetof (SvEvent, cat),   offsetof (SvEvent, from),
-  offsetof (SvEvent, to),       offsetof (SvEvent, term),  offsetof (SvEvent, bytes),
-};
-
-enum {
-  HAS_SEQ = 1 << 0,
-  HAS_FIRST_TEXT = 1 << 1,
-  HAS_ABSENT = HAS_FIRST_TEXT << G_N_ELEMENTS (text_fields),
-  IS_LARGE = HAS_ABSENT << 1,
-};
 
 typedef struct {
   gint64 ts[SV_CHUNK_SIZE];
@@ -37,161 +25,142 @@ typedef struct {
   _Atomic gint32 partner[SV_CHUNK_SIZE], parent[SV_CHUNK_SIZE];
 } Columns;
 
-struct _SvPayloads {
+typedef struct {
+  char *start;
+  gsize size, used;
+} Region;
+
+typedef struct {
+  SvPayloads payloads;
+  Region small, large; /* being filled */
+  GArray *filled;      /* Region */
+  guint n_paged, n_segments;
+  gsize unpaged_size;
   char *segments[SV_CHUNK_MAX_SEGMENTS];
-  guint n_segments;
-  gsize segment_used;
-  GPtrArray *large;
-};
+} Payloads;
 
-static gpointer
-map_memory (gsize size, int flags)
+static void
+get_payload (SvPayloads *payloads, guint slot, guint32 place, SvEvent *event)
 {
-  gpointer memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-
-  if (memory == MAP_FAILED)
-    g_error ("no memory for more events: %s", g_strerror (errno));
-  return memory;
-}
-
-SvChunk *
-sv_chunk_new (void)
-{
-  Columns *columns = map_memory (sizeof (Columns), 0);
-  SvChunk *self = g_new (SvChunk, 1);
-
-#ifdef MADV_NOHUGEPAGE
-  /* A huge page would make the unused columns resident. */
-  madvise (columns, sizeof (Columns), MADV_NOHUGEPAGE);
-#endif
-  *self =
-      (SvChunk){ columns->ts,     columns->from,    columns->to,      columns->label,
-                 columns->cat,    columns->source,  columns->payload, columns->detail,
-                 columns->traits, columns->partner, columns->parent,  map_memory (sizeof (SvPayloads), 0) };
-  self->payloads->segment_used = SEGMENT_SIZE;
-  self->payloads->large = g_ptr_array_new_with_free_func (g_free);
-  return self;
-}
-
-void
-sv_chunk_free (SvChunk *self)
-{
-  for (guint i = 0; i < self->payloads->n_segments; i++)
-    munmap (self->payloads->segments[i], SEGMENT_SIZE);
-  g_ptr_array_unref (self->payloads->large);
-  munmap (self->payloads, sizeof (SvPayloads));
-  munmap (self->ts, sizeof (Columns));
-  g_free (self);
-}
-
-static inline char *
-put_varint (char *at, guint64 value)
-{
-  for (; value >= 0x80; value >>= 7)
-    *at++ = (char) (value | 0x80);
-  *at++ = (char) value;
-  return at;
-}
-
-static inline guint64
-take_varint (const char **cursor)
-{
-  guint64 value = 0;
-
-  for (guint shift = 0;; shift += 7) {
-    guchar byte = (guchar) (*cursor)[0];
-
-    (*cursor)++;
-    value |= (guint64) (byte & 0x7F) << shift;
-    if (byte < 0x80)
-      return value;
-  }
-}
-
-static inline guint
-text_bits (guint64 fields)
-{
-  return (guint) (fields % HAS_ABSENT / HAS_FIRST_TEXT);
-}
-
-static inline char *
-encode (char *at, guint fields, const SvEvent *event)
-{
-  at = put_varint (at, fields);
-  if (fields & HAS_SEQ)
-    at = put_varint (at, event->seq);
-  if (fields & HAS_ABSENT)
-    at = put_varint (put_varint (at, event->absent.first), event->absent.last);
-  for (guint bits = text_bits (fields); bits != 0; bits &= bits - 1) {
-    SvText text = G_STRUCT_MEMBER (SvText, event, text_fields[__builtin_ctz (bits)]);
-
-    at = mempcpy (put_varint (at, text.len), text.data, text.len);
-  }
-  return at;
-}
-
-void
-sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
-{
-  guint fields = (event->seq != 0 ? HAS_SEQ : 0) | (event->absent.last != 0 ? HAS_ABSENT : 0);
-  gsize max_size = 4 * MAX_VARINT_SIZE;
-  SvPayloads *payloads = self->payloads;
-  char *segment, *at;
-
-#pragma GCC unroll 16
-  for (guint i = 0; i < G_N_ELEMENTS (text_fields); i++) {
-    SvText text = G_STRUCT_MEMBER (SvText, event, text_fields[i]);
-
-    if (text.data != NULL) {
-      fields |= HAS_FIRST_TEXT << i;
-      max_size += MAX_VARINT_SIZE + text.len;
-    }
-  }
-  if (payloads->segment_used + MIN (max_size, MAX_INLINE_PAYLOAD) > SEGMENT_SIZE) {
-    /* All its pages at once cost less than a fault for each. */
-    payloads->segments[payloads->n_segments++] = map_memory (SEGMENT_SIZE, MAP_POPULATE);
-    payloads->segment_used = 0;
-  }
-  self->payload[slot] = (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) payloads->segment_used;
-  segment = payloads->segments[payloads->n_segments - 1];
-  at = segment + payloads->segment_used;
-
-  if (max_size <= MAX_INLINE_PAYLOAD) {
-    at = encode (at, fields, event);
-  } else {
-    char *large = g_malloc (max_size);
-
-    encode (large, fields, event);
-    g_ptr_array_add (payloads->large, large);
-    at = mempcpy (put_varint (at, IS_LARGE), &large, sizeof large);
-  }
-  payloads->segment_used = (gsize) (at - segment);
-}
-
-void
-sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event)
-{
-  guint32 place = self->payload[slot];
-  const char *at = self->payloads->segments[place >> SEGMENT_SHIFT] + place % SEGMENT_SIZE;
-  guint64 fields = take_varint (&at);
+  const char *at = ((Payloads *) payloads)->segments[place >> SEGMENT_SHIFT] + place % SEGMENT_SIZE;
+  guint64 fields = sv_varint_take (&at);
 
   if (fields == IS_LARGE) {
     gconstpointer large;
 
     memcpy (&large, at, sizeof large);
     at = large;
-    fields = take_varint (&at);
+    fields = sv_varint_take (&at);
   }
-  if (fields & HAS_SEQ)
-    event->seq = take_varint (&at);
-  if (fields & HAS_ABSENT) {
-    event->absent.first = take_varint (&at);
-    event->absent.last = take_varint (&at);
-  }
-  for (guint bits = text_bits (fields); bits != 0; bits &= bits - 1) {
-    gsize len = take_varint (&at);
+  sv_payload_take (at, fields, event);
+}
 
-    G_STRUCT_MEMBER (SvText, event, text_fields[__builtin_ctz (bits)]) = (SvText){ at, len };
-    at += len;
+SvChunk *
+sv_chunk_new (void)
+{
+  Columns *columns = sv_map_memory (sizeof (Columns), 0);
+  Payloads *payloads = sv_map_memory (sizeof (Payloads), 0);
+  SvChunk *self = g_new (SvChunk, 1);
+
+#ifdef MADV_NOHUGEPAGE
+  /* A huge page would make the unused columns resident. */
+  madvise (columns, sizeof (Columns), MADV_NOHUGEPAGE);
+#endif
+  *self = (SvChunk){ columns->ts,     columns->from,    columns->to,      columns->label,
+                     columns->cat,    columns->source,  columns->payload, columns->detail,
+                     columns->traits, columns->partner, columns->parent,  &payloads->payloads };
+  payloads->payloads.get = get_payload;
+  payloads->filled = g_array_new (FALSE, FALSE, sizeof (Region));
+  return self;
+}
+
+static void
+retire_region (Payloads *payloads, Region *region)
+{
+  if (region->start != NULL)
+    g_array_append_vals (payloads->filled, region, 1);
+  payloads->unpaged_size += region->size;
+  *region = (Region){ 0 };
+}
+
+void
+sv_chunk_free (SvChunk *self)
+{
+  Payloads *payloads = (Payloads *) self->payloads;
+
+  retire_region (payloads, &payloads->small);
+  retire_region (payloads, &payloads->large);
+  for (guint i = 0; i < payloads->filled->len; i++)
+    munmap (g_array_index (payloads->filled, Region, i).start,
+            g_array_index (payloads->filled, Region, i).size);
+  g_array_unref (payloads->filled);
+  munmap (payloads, sizeof (Payloads));
+  munmap (self->ts, sizeof (Columns));
+  g_free (self);
+}
+
+static char *
+put_large (Payloads *payloads, guint fields, const SvEvent *event, gsize max_size)
+{
+  Region *region = &payloads->large;
+  char *start;
+
+  if (region->used + max_size > region->size) {
+    gsize size = MAX (LARGE_REGION_SIZE, (max_size / SEGMENT_SIZE + 1) * SEGMENT_SIZE);
+
+    retire_region (payloads, region);
+    *region = (Region){ sv_map_memory (size, 0), size };
   }
+  start = region->start + region->used;
+  region->used = (gsize) (sv_payload_put (start, fields, event) - region->start);
+  return start;
+}
+
+void
+sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
+{
+  Payloads *payloads = (Payloads *) self->payloads;
+  Region *segment = &payloads->small;
+  gsize max_size;
+  guint fields = sv_payload_measure (event, &max_size);
+  char *at;
+
+  if (segment->used + MIN (max_size, MAX_INLINE_PAYLOAD) > segment->size) {
+    retire_region (payloads, segment);
+    /* All its pages at once cost less than a fault for each. */
+    *segment = (Region){ sv_map_memory (SEGMENT_SIZE, MAP_POPULATE), SEGMENT_SIZE };
+    payloads->segments[payloads->n_segments++] = segment->start;
+  }
+  self->payload[slot] = (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) segment->used;
+  at = segment->start + segment->used;
+
+  if (max_size <= MAX_INLINE_PAYLOAD) {
+    at = sv_payload_put (at, fields, event);
+  } else {
+    char *large = put_large (payloads, fields, event, max_size);
+
+    at = mempcpy (sv_varint_put (at, IS_LARGE), &large, sizeof large);
+  }
+  segment->used = (gsize) (at - segment->start);
+}
+
+void
+sv_chunk_page_out (SvChunk *self, SvPager *pager, gboolean is_full)
+{
+  Payloads *payloads = (Payloads *) self->payloads;
+
+  if (is_full) {
+    retire_region (payloads, &payloads->small);
+    retire_region (payloads, &payloads->large);
+  } else if (payloads->unpaged_size < MIN_PAGED_SIZE) {
+    return;
+  }
+  /* The kernel hands out addresses downwards. */
+  for (guint i = payloads->filled->len; i-- > payloads->n_paged;)
+    sv_pager_move (pager, g_array_index (payloads->filled, Region, i).start,
+                   g_array_index (payloads->filled, Region, i).size);
+  payloads->n_paged = payloads->filled->len;
+  payloads->unpaged_size = 0;
+  if (is_full)
+    sv_pager_move (pager, self->ts, sizeof (Columns));
 }

@@ -4,6 +4,7 @@
 
 #include "sv-event.h"
 #include "sv-names.h"
+#include "sv-pager.h"
 
 #define SV_CHUNK_SIZE 65536
 #define SV_CHUNK_MAX_SEGMENTS 4096
@@ -15,6 +16,11 @@
 #define SV_TRAIT_NAMES_PARENT 0x80
 
 typedef struct _SvPayloads SvPayloads;
+
+/* Embedded by each kind of chunk: one in memory, or one in a capture file. */
+struct _SvPayloads {
+  void (*get) (SvPayloads *self, guint slot, guint32 place, SvEvent *event);
+};
 
 /* Columns are mapped, not allocated, and only written where they are not zero. So a column that a trace does
  * not use takes no memory. An overlay copies this struct, and points some columns at its own. */
@@ -29,14 +35,32 @@ typedef struct {
   /* Distances in ids, or 0. Unlike the rest these change, when pairing learns more. */
   _Atomic gint32 *partner, *parent;
   SvPayloads *payloads;
+  /* The same as @partner where the links come from a file, and only sv_table_get_link() may read them. */
+  const _Atomic gint32 *unchecked_links;
 } SvChunk;
 
 SvChunk *sv_chunk_new (void);
 void sv_chunk_free (SvChunk *self);
 /* Keeps the texts of @event that are present, and its numbering. */
 void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event);
-/* Sets the fields of @event that were kept, and leaves the others alone. */
-void sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event);
+/* Moves to @pager what will not be written again. Once @is_full, that is everything, and this is the last
+ * call. */
+void sv_chunk_page_out (SvChunk *self, SvPager *pager, gboolean is_full);
+
+/* Sets the fields of @event that were kept, and leaves the others alone. Where a capture file turns out to be
+ * damaged, it makes @event a loss, whatever the columns say. */
+static inline void
+sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event)
+{
+  self->payloads->get (self->payloads, slot, self->payload[slot], event);
+}
+
+static inline guint8
+sv_event_get_traits (const SvEvent *event)
+{
+  return (guint8) (event->kind | event->clock << SV_TRAIT_CLOCK_SHIFT |
+                   (event->parent.data != NULL ? SV_TRAIT_NAMES_PARENT : 0));
+}
 
 static inline guint
 sv_chunk_slot (SvEventId event)

@@ -192,27 +192,27 @@ sv_order_extend (const GArray *order, const SvTable *table, SvEventId first_new)
                                                   : sort_and_merge (order, table, first_new);
 }
 
-SvPlace
-sv_order_find (const GArray *order, const SvTable *table, SvTimeKey key)
+GArray *
+sv_order_build (const SvTable *table)
 {
-  guint low = 0, high = order->len, found;
-  const SvBlock *block;
+  GArray *order = sv_order_new ();
+  SvTable part = *table;
+
+  for (guint64 n_ordered = 0; n_ordered < table->n_events; n_ordered = part.n_events) {
+    g_autoptr (GArray) previous = order;
+
+    part.n_events = MIN (table->n_events, n_ordered + sv_order_get_batch_size (n_ordered));
+    order = sv_order_extend (previous, &part, n_ordered + 1);
+  }
+  return order;
+}
+
+guint
+sv_block_find (const SvBlock *block, const SvTable *table, SvTimeKey key)
+{
+  guint low = 0, high = block->count;
 
   while (low < high) {
-    guint middle = low + (high - low) / 2;
-
-    block = &g_array_index (order, SvBlock, middle);
-    if (sv_time_key_is_before (sv_table_get_time_key (table, sv_block_get (block, block->count - 1)), key))
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  found = low;
-  if (found == order->len)
-    return (SvPlace){ found, 0 };
-
-  block = &g_array_index (order, SvBlock, found);
-  for (low = 0, high = block->count; low < high;) {
     guint middle = low + (high - low) / 2;
 
     if (sv_time_key_is_before (sv_table_get_time_key (table, sv_block_get (block, middle)), key))
@@ -220,5 +220,23 @@ sv_order_find (const GArray *order, const SvTable *table, SvTimeKey key)
     else
       high = middle;
   }
-  return (SvPlace){ found, low };
+  return low;
+}
+
+SvPlace
+sv_order_find (const GArray *order, const SvTable *table, SvTimeKey key)
+{
+  guint low = 0, high = order->len;
+
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    const SvBlock *block = &g_array_index (order, SvBlock, middle);
+
+    if (sv_time_key_is_before (sv_table_get_time_key (table, sv_block_get (block, block->count - 1)), key))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return (SvPlace){ low,
+                    low < order->len ? sv_block_find (&g_array_index (order, SvBlock, low), table, key) : 0 };
 }

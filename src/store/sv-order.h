@@ -48,9 +48,21 @@ typedef struct {
   guint block, offset;
 } SvPlace;
 
+/* Sorting a batch takes 32 bytes an event for a moment, so batches are kept to a share of the whole. A share
+ * and not a fixed size, because a shuffled batch touches every block. */
+static inline guint64
+sv_order_get_batch_size (guint64 n_ordered)
+{
+  return MAX (SV_CHUNK_SIZE, n_ordered / 8);
+}
+
 /* An order is a GArray of SvBlock. */
 GArray *sv_order_new (void);
 /* @order, plus the events of @table from @first_new on. */
 GArray *sv_order_extend (const GArray *order, const SvTable *table, SvEventId first_new);
+/* The order of all the events of @table. */
+GArray *sv_order_build (const SvTable *table);
+/* The offset of the first event that is not before @key; the count if there is none. */
+guint sv_block_find (const SvBlock *block, const SvTable *table, SvTimeKey key);
 /* The place of the first event that is not before @key; past the last block if there is none. */
 SvPlace sv_order_find (const GArray *order, const SvTable *table, SvTimeKey key);

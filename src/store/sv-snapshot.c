@@ -1,5 +1,7 @@
 #include "sv-snapshot.h"
 
+#include "sv-index.h"
+
 struct _SvSnapshot {
   SvTable *table;
   GArray *order;
@@ -7,6 +9,7 @@ struct _SvSnapshot {
   guint32 n_actors, n_labels, n_cats;
   SvTimeRange time_range;
   SvSnapshot *recorded; /* NULL unless this is of an overlay */
+  SvIndex *index;       /* if set, it stands in for @order */
 };
 
 SvSnapshot *
@@ -25,6 +28,15 @@ sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_range)
 }
 
 SvSnapshot *
+sv_snapshot_new_indexed (SvTable *table, SvIndex *index, SvTimeRange time_range)
+{
+  SvSnapshot *self = sv_snapshot_new (table, sv_order_new (), time_range);
+
+  self->index = index;
+  return self;
+}
+
+SvSnapshot *
 sv_snapshot_new_overlay (SvSnapshot *base, SvTable *table, GArray *order, SvTimeRange time_range)
 {
   SvSnapshot *self = g_atomic_rc_box_new (SvSnapshot);
@@ -33,6 +45,7 @@ sv_snapshot_new_overlay (SvSnapshot *base, SvTable *table, GArray *order, SvTime
   *self = *base;
   self->table = sv_table_ref (table);
   self->order = order != NULL ? order : g_array_ref (base->order);
+  self->index = order != NULL ? NULL : base->index;
   self->time_range = time_range;
   self->recorded = sv_snapshot_ref (sv_snapshot_get_recorded (base));
   if (table->actors != base->table->actors)
@@ -115,6 +128,27 @@ sv_snapshot_is_partner_guessed (const SvSnapshot *self, SvEventId id)
   return receive.kind == SV_KIND_RECEIVE && receive.id.data == NULL;
 }
 
+gboolean
+sv_snapshot_is_same_capture (const SvSnapshot *self, const SvSnapshot *other)
+{
+  return sv_snapshot_get_recorded (self)->table->line == sv_snapshot_get_recorded (other)->table->line;
+}
+
+SvEventId
+sv_snapshot_carry_over (const SvSnapshot *self, const SvSnapshot *earlier, SvEventId id)
+{
+  const SvTable *now = sv_snapshot_get_recorded (self)->table,
+                *then = sv_snapshot_get_recorded (earlier)->table;
+
+  if (now == then)
+    return id;
+  if (now->line != then->line || now->n_dropped < then->n_dropped ||
+      id + then->n_dropped <= now->n_dropped + 1)
+    return SV_NO_EVENT;
+  id -= now->n_dropped - then->n_dropped;
+  return id <= self->n_events ? id : SV_NO_EVENT;
+}
+
 guint32
 sv_snapshot_get_n_actors (const SvSnapshot *self)
 {
@@ -145,10 +179,16 @@ sv_snapshot_count_actor_events (const SvSnapshot *self, guint32 actor)
   return atomic_load_explicit (&self->table->events_by_actor[actor], memory_order_relaxed);
 }
 
+SvIndex *
+sv_snapshot_get_index (const SvSnapshot *self)
+{
+  return self->index;
+}
+
 guint
 sv_snapshot_get_n_blocks (const SvSnapshot *self, SvOrder order)
 {
-  if (order == SV_ORDER_EVENT)
+  if (order == SV_ORDER_EVENT && self->index == NULL)
     return self->order->len;
   return (guint) ((self->n_events + SV_BLOCK_SIZE - 1) / SV_BLOCK_SIZE);
 }
@@ -159,7 +199,8 @@ sv_snapshot_get_block (const SvSnapshot *self, SvOrder order, guint index)
   guint64 n_before = (guint64) index * SV_BLOCK_SIZE;
 
   if (order == SV_ORDER_EVENT)
-    return g_array_index (self->order, SvBlock, index);
+    return self->index != NULL ? sv_index_get_block (self->index, index)
+                               : g_array_index (self->order, SvBlock, index);
   return (SvBlock){ NULL, n_before + 1, (guint) MIN (self->n_events - n_before, SV_BLOCK_SIZE) };
 }
 
@@ -169,7 +210,8 @@ sv_snapshot_find (const SvSnapshot *self, SvOrder order, SvTimeKey key)
   guint64 n_before = MAX (key.id, 1) - 1;
 
   if (order == SV_ORDER_EVENT)
-    return sv_order_find (self->order, self->table, key);
+    return self->index != NULL ? sv_index_find (self->index, key)
+                               : sv_order_find (self->order, self->table, key);
   if (n_before >= self->n_events)
     return (SvPlace){ sv_snapshot_get_n_blocks (self, order), 0 };
   return (SvPlace){ (guint) (n_before / SV_BLOCK_SIZE), (guint) (n_before % SV_BLOCK_SIZE) };

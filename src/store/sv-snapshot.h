@@ -15,7 +15,20 @@ typedef struct {
   gint64 first, last;
 } SvTimeRange;
 
+static inline void
+sv_time_range_widen (SvTimeRange *range, gint64 ts, SvClock clock)
+{
+  if (clock == SV_CLOCK_NONE)
+    return;
+  if (!range->is_known)
+    *range = (SvTimeRange){ TRUE, TRUE, ts, ts };
+  range->is_dated &= sv_clock_tells_date (clock);
+  range->first = MIN (range->first, ts);
+  range->last = MAX (range->last, ts);
+}
+
 typedef struct _SvSnapshot SvSnapshot;
+typedef struct _SvIndex SvIndex;
 
 /* For the store. Takes over @order. */
 SvSnapshot *sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_range);
@@ -23,6 +36,8 @@ SvSnapshot *sv_snapshot_new (SvTable *table, GArray *order, SvTimeRange time_ran
 SvSnapshot *sv_snapshot_new_overlay (SvSnapshot *base, SvTable *table, GArray *order, SvTimeRange time_range);
 /* The same events as they were recorded: @self, unless that is of an overlay. */
 SvSnapshot *sv_snapshot_get_recorded (const SvSnapshot *self);
+/* For a capture file that holds its own order. @index lives as long as @table. */
+SvSnapshot *sv_snapshot_new_indexed (SvTable *table, SvIndex *index, SvTimeRange time_range);
 SvSnapshot *sv_snapshot_ref (SvSnapshot *self);
 void sv_snapshot_unref (SvSnapshot *self);
 
@@ -37,6 +52,11 @@ SvEventId sv_snapshot_get_link (const SvSnapshot *self, SvEventId id, SvLink lin
 /* Whether the partner of @id was found by equal contents, with no id to go by. */
 gboolean sv_snapshot_is_partner_guessed (const SvSnapshot *self, SvEventId id);
 
+/* Whether the two are of one capture, though --keep may have dropped its oldest events in between. */
+gboolean sv_snapshot_is_same_capture (const SvSnapshot *self, const SvSnapshot *other);
+/* What @earlier calls @id, @self calls the result: SV_NO_EVENT if it was dropped or cleared. */
+SvEventId sv_snapshot_carry_over (const SvSnapshot *self, const SvSnapshot *earlier, SvEventId id);
+
 /* Actors are numbered in order of arrival. */
 guint32 sv_snapshot_get_n_actors (const SvSnapshot *self);
 const char *sv_snapshot_get_actor_name (const SvSnapshot *self, guint32 actor);
@@ -46,6 +66,10 @@ guint64 sv_snapshot_count_actor_events (const SvSnapshot *self, guint32 actor);
 /* How many are interned: the label and cat columns hold no greater number. */
 guint32 sv_snapshot_get_n_labels (const SvSnapshot *self);
 guint32 sv_snapshot_get_n_cats (const SvSnapshot *self);
+
+/* What a capture file has saved to spare a pass over its events, or NULL. Where there is one, every block but
+ * the last is full, and getting a block reads it from the file. */
+SvIndex *sv_snapshot_get_index (const SvSnapshot *self);
 
 guint sv_snapshot_get_n_blocks (const SvSnapshot *self, SvOrder order);
 SvBlock sv_snapshot_get_block (const SvSnapshot *self, SvOrder order, guint index);

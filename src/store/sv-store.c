@@ -2,17 +2,14 @@
 
 #include "sv-pairing.h"
 
-/* Sorting a batch takes 32 bytes an event for a moment, so batches are kept to a share of the whole. A share
- * and not a fixed size, because a shuffled batch touches every block. */
-#define MIN_BATCH 65536
-#define BATCHES_PER_STORE 8
-
 struct _SvStore {
   SvTable *table;
   SvPairing *pairing;
   GArray *order;
   guint64 n_ordered, n_paired;
   SvTimeRange time_range;
+  SvPager *pager;
+  guint64 n_paged_chunks;
 };
 
 SvStore *
@@ -26,9 +23,20 @@ sv_store_new (SvSources *sources)
   return self;
 }
 
+SvStore *
+sv_store_new_successor (const SvStore *self)
+{
+  SvStore *successor = sv_store_new (self->table->sources);
+
+  successor->table->line = self->table->line;
+  successor->table->n_dropped = self->table->n_dropped + self->table->n_events - 1;
+  return successor;
+}
+
 void
 sv_store_free (SvStore *self)
 {
+  g_clear_pointer (&self->pager, sv_pager_free);
   g_array_unref (self->order);
   sv_pairing_free (self->pairing);
   sv_table_unref (self->table);
@@ -47,16 +55,6 @@ order_new_events (SvStore *self)
   self->n_ordered = self->table->n_events;
 }
 
-static void
-widen_time_range (SvTimeRange *range, const SvEvent *event)
-{
-  if (!range->is_known)
-    *range = (SvTimeRange){ TRUE, TRUE, event->ts, event->ts };
-  range->is_dated &= sv_clock_tells_date (event->clock);
-  range->first = MIN (range->first, event->ts);
-  range->last = MAX (range->last, event->ts);
-}
-
 const char *
 sv_store_append (SvStore *self, const SvEvent *event)
 {
@@ -64,11 +62,31 @@ sv_store_append (SvStore *self, const SvEvent *event)
 
   if (refusal != NULL)
     return refusal;
-  if (event->clock != SV_CLOCK_NONE)
-    widen_time_range (&self->time_range, event);
-  if (self->table->n_events - self->n_ordered >= MAX (MIN_BATCH, self->n_ordered / BATCHES_PER_STORE))
+  sv_time_range_widen (&self->time_range, event->ts, event->clock);
+  if (self->table->n_events - self->n_ordered >= sv_order_get_batch_size (self->n_ordered))
     order_new_events (self);
   return NULL;
+}
+
+void
+sv_store_page_to (SvStore *self, const char *folder)
+{
+  if (self->pager == NULL)
+    self->pager = sv_pager_new (folder);
+}
+
+void
+sv_store_page_out (SvStore *self)
+{
+  const SvTable *table = self->table;
+
+  if (self->pager == NULL)
+    return;
+  /* Only once they are paired, which reads them and writes their links. */
+  for (; self->n_paged_chunks < self->n_paired / SV_CHUNK_SIZE; self->n_paged_chunks++)
+    sv_chunk_page_out (table->chunks[self->n_paged_chunks], self->pager, TRUE);
+  if (self->n_paged_chunks * SV_CHUNK_SIZE < table->n_events)
+    sv_chunk_page_out (table->chunks[self->n_paged_chunks], self->pager, FALSE);
 }
 
 SvSnapshot *

@@ -6,10 +6,16 @@
 typedef struct _SvStore SvStore;
 
 SvStore *sv_store_new (SvSources *sources);
+/* An empty store that will take over from @self: append one loss for all so far, then each event that @self
+ * gets. See sv_snapshot_carry_over(). */
+SvStore *sv_store_new_successor (const SvStore *self);
 /* Snapshots stay valid. */
 void sv_store_free (SvStore *self);
 /* Copies @event. Returns NULL, or why it cannot be kept. */
 const char *sv_store_append (SvStore *self, const SvEvent *event);
+/* From now on, sv_store_page_out() moves older events into a nameless file in @folder. */
+void sv_store_page_to (SvStore *self, const char *folder);
+void sv_store_page_out (SvStore *self);
 /* Orders and pairs what was appended since the last call. */
 SvSnapshot *sv_store_take_snapshot (SvStore *self);
 

@@ -1,8 +1,11 @@
 #include "sv-table.h"
 
+#include "sv-capture-private.h"
+
 SvTable *
 sv_table_new (SvSources *sources)
 {
+  static _Atomic guint n_lines;
   SvTable *self = g_atomic_rc_box_new0 (SvTable);
 
   /* At full size from the start, so that they never move. Untouched pages cost nothing. */
@@ -12,6 +15,7 @@ sv_table_new (SvSources *sources)
   self->labels = sv_names_new (SV_TABLE_MAX_WORDS);
   self->cats = sv_names_new (SV_TABLE_MAX_WORDS);
   self->sources = sv_sources_ref (sources);
+  self->line = ++n_lines;
   return self;
 }
 
@@ -31,8 +35,11 @@ table_clear (gpointer data)
     return;
   }
 
-  for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
-    sv_chunk_free (self->chunks[i]);
+  if (self->capture != NULL)
+    sv_capture_free (self->capture);
+  else
+    for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
+      sv_chunk_free (self->chunks[i]);
   g_free (self->chunks);
   g_free ((gpointer) self->events_by_actor);
   sv_names_free (self->actors);
@@ -47,16 +54,21 @@ sv_table_unref (SvTable *self)
   g_atomic_rc_box_release_full (self, table_clear);
 }
 
+guint32
+sv_table_intern_word (SvNames *names, SvText text)
+{
+  G_STATIC_ASSERT (SV_NO_NAME + 1 == 0);
+  return text.data != NULL && text.len <= SV_TABLE_MAX_WORD_SIZE ? sv_names_intern (names, text) + 1 : 0;
+}
+
 /* Moves @text into @column if it can be interned. */
 static void
 intern_word (SvNames *names, SvText *text, guint32 *column)
 {
-  guint32 word;
+  guint32 word = sv_table_intern_word (names, *text);
 
-  if (text->data == NULL || text->len > SV_TABLE_MAX_WORD_SIZE)
-    return;
-  if ((word = sv_names_intern (names, *text)) != SV_NO_NAME) {
-    *column = word + 1;
+  if (word != 0) {
+    *column = word;
     *text = (SvText){ 0 };
   }
 }
@@ -101,8 +113,7 @@ sv_table_append (SvTable *self, const SvEvent *event)
   chunk->from[slot] = from;
   chunk->to[slot] = to;
   chunk->detail[slot] = (guint8) event->detail;
-  chunk->traits[slot] = (guint8) (event->kind | event->clock << SV_TRAIT_CLOCK_SHIFT |
-                                  (event->parent.data != NULL ? SV_TRAIT_NAMES_PARENT : 0));
+  chunk->traits[slot] = sv_event_get_traits (event);
   if (event->source->number != 0)
     chunk->source[slot] = event->source->number;
   intern_word (self->labels, &payload.label, &chunk->label[slot]);
@@ -145,12 +156,52 @@ link_cell (const SvTable *self, SvEventId id, SvLink link)
   return &(link == SV_LINK_PARTNER ? chunk->partner : chunk->parent)[sv_chunk_slot (id)];
 }
 
-SvEventId
-sv_table_get_link (const SvTable *self, SvEventId id, SvLink link)
+static SvEventId
+follow_link (const SvTable *self, SvEventId id, SvLink link)
 {
   gint32 distance = atomic_load_explicit (link_cell (self, id, link), memory_order_relaxed);
 
   return distance == 0 ? SV_NO_EVENT : (SvEventId) ((gint64) id + distance);
+}
+
+static gboolean
+opens_before (const SvTable *self, SvEventId opener, SvEventId id)
+{
+  SvKind kind = sv_table_get_kind (self, opener);
+
+  return (kind == SV_KIND_CALL || kind == SV_KIND_SEND) &&
+         sv_time_key_is_before (sv_table_get_time_key (self, opener), sv_table_get_time_key (self, id));
+}
+
+static gboolean
+closes (const SvTable *self, SvEventId closer, SvEventId opener)
+{
+  SvKind kind = sv_table_get_kind (self, closer);
+
+  return opens_before (self, opener, closer) &&
+         (sv_table_get_kind (self, opener) == SV_KIND_CALL ? sv_kind_ends_call (kind)
+                                                           : kind == SV_KIND_RECEIVE);
+}
+
+/* Whether pairing could have made this link. So no file can make a reader walk in circles. */
+static gboolean
+is_plausible (const SvTable *self, SvEventId id, SvLink link, SvEventId target)
+{
+  if (target - 1 >= self->n_events)
+    return FALSE;
+  if (link == SV_LINK_PARENT)
+    return opens_before (self, target, id);
+  return follow_link (self, target, link) == id && (closes (self, id, target) || closes (self, target, id));
+}
+
+SvEventId
+sv_table_get_link (const SvTable *self, SvEventId id, SvLink link)
+{
+  const SvChunk *chunk = sv_table_get_chunk (self, id);
+  SvEventId target = follow_link (self, id, link);
+
+  return chunk->unchecked_links != chunk->partner || is_plausible (self, id, link, target) ? target
+                                                                                           : SV_NO_EVENT;
 }
 
 void

@@ -9,9 +9,11 @@
 #define SV_TABLE_MAX_WORDS 65536
 #define SV_TABLE_MAX_WORD_SIZE 256
 
+typedef struct _SvCapture SvCapture;
+
 /* The members are visible so that filters can read columns without a call for each event. */
 typedef struct _SvTable {
-  SvChunk **chunks;
+  SvChunk **chunks; /* read them through sv_table_get_chunk() */
   guint64 n_events;
   SvNames *actors, *labels, *cats;
   _Atomic guint64 *events_by_actor;
@@ -19,6 +21,12 @@ typedef struct _SvTable {
   /* For an overlay: the table that it borrows from, and what frees the parts that are its own. */
   struct _SvTable *base;
   void (*clear_overlay) (struct _SvTable *self);
+  /* The mapped file that holds the events, or NULL. It owns the chunks, and checks each at its first use. */
+  SvCapture *capture;
+  /* Tables that took over from one another share a line. Id 1 of a successor is a loss, which stands where
+   * the line's event @n_dropped + 1 stood. */
+  guint line;
+  guint64 n_dropped;
 } SvTable;
 
 SvTable *sv_table_new (SvSources *sources);
@@ -28,10 +36,16 @@ void sv_table_unref (SvTable *self);
 const char *sv_table_append (SvTable *self, const SvEvent *event);
 void sv_table_get_event (const SvTable *self, SvEventId id, SvEvent *event);
 
+/* Gives @text a number in @names if it can have one: returns that plus 1, or else 0. */
+guint32 sv_table_intern_word (SvNames *names, SvText text);
+__attribute__ ((cold, returns_nonnull)) SvChunk *sv_capture_load_chunk (SvCapture *self, guint64 index);
+
 static inline SvChunk *
 sv_table_get_chunk (const SvTable *self, SvEventId id)
 {
-  return self->chunks[(id - 1) / SV_CHUNK_SIZE];
+  SvChunk *chunk = __atomic_load_n (&self->chunks[(id - 1) / SV_CHUNK_SIZE], __ATOMIC_ACQUIRE);
+
+  return G_LIKELY (chunk != NULL) ? chunk : sv_capture_load_chunk (self->capture, (id - 1) / SV_CHUNK_SIZE);
 }
 
 static inline gint64

@@ -1,10 +1,13 @@
 #include "sv-lives.h"
 
+#include "sv-index.h"
+
 #define BATCH_SIZE 256
 
 struct _SvLives {
   SvSnapshot *snapshot;
   SvOrder order;
+  /* Both NULL where a capture file has saved the lives. */
   SvRowSet *milestones;
   GArray *lives; /* by actor, up to the last that has a milestone */
 };
@@ -38,21 +41,15 @@ take_milestone (SvLives *self, SvEventId id)
 {
   const SvChunk *chunk = sv_table_get_chunk (sv_snapshot_get_table (self->snapshot), id);
   guint slot = sv_chunk_slot (id);
-  gboolean is_spawn = sv_chunk_get_kind (chunk, slot) == SV_KIND_SPAWN;
-  guint32 actor = is_spawn ? chunk->to[slot] : chunk->from[slot];
-  SvLife *life;
+  guint32 actor = sv_chunk_get_milestone_actor (chunk, slot);
 
   if (actor >= self->lives->len)
     g_array_set_size (self->lives, actor + 1);
-  life = &g_array_index (self->lives, SvLife, actor);
-  /* An actor that exits first was there before the trace began. */
-  if (is_spawn && life->spawn == SV_NO_EVENT && life->exit == SV_NO_EVENT)
-    life->spawn = id;
-  life->exit = is_spawn ? SV_NO_EVENT : id;
+  sv_life_advance (&g_array_index (self->lives, SvLife, actor), id, sv_chunk_get_kind (chunk, slot));
 }
 
-SvLives *
-sv_lives_new (SvSnapshot *snapshot, SvOrder order, const SvLives *previous, GCancellable *cancellable)
+static SvLives *
+find_lives (SvSnapshot *snapshot, SvOrder order, const SvLives *previous, GCancellable *cancellable)
 {
   const SvTable *table = sv_snapshot_get_table (snapshot);
   gboolean continues = previous != NULL && previous->order == order &&
@@ -80,11 +77,22 @@ sv_lives_new (SvSnapshot *snapshot, SvOrder order, const SvLives *previous, GCan
   return self;
 }
 
+SvLives *
+sv_lives_new (SvSnapshot *snapshot, SvOrder order, const SvLives *previous, GCancellable *cancellable)
+{
+  const SvTable *recorded = sv_snapshot_get_table (sv_snapshot_get_recorded (snapshot));
+
+  if (sv_snapshot_get_index (snapshot) != NULL &&
+      sv_snapshot_get_table (snapshot)->actors == recorded->actors)
+    return g_memdup2 (&(SvLives){ sv_snapshot_ref (snapshot), order }, sizeof (SvLives));
+  return find_lives (snapshot, order, previous, cancellable);
+}
+
 void
 sv_lives_free (SvLives *self)
 {
-  g_array_unref (self->lives);
-  sv_row_set_free (self->milestones);
+  g_clear_pointer (&self->lives, g_array_unref);
+  g_clear_pointer (&self->milestones, sv_row_set_free);
   sv_snapshot_unref (self->snapshot);
   g_free (self);
 }
@@ -92,5 +100,9 @@ sv_lives_free (SvLives *self)
 SvLife
 sv_lives_get (const SvLives *self, guint32 actor)
 {
+  if (self->lives == NULL)
+    return actor < sv_snapshot_get_n_actors (self->snapshot)
+               ? sv_index_get_life (sv_snapshot_get_index (self->snapshot), self->order, actor)
+               : (SvLife){ 0 };
   return actor < self->lives->len ? g_array_index (self->lives, SvLife, actor) : (SvLife){ 0 };
 }

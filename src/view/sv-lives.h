@@ -1,13 +1,8 @@
 /* When each actor is spawned and when it exits. Immutable, and the same for every filter. */
 #pragma once
 
+#include "sv-life.h"
 #include "sv-row-set.h"
-
-/* SV_NO_EVENT where the trace does not tell. Of a name that is used again, these are the first spawn and
- * the last exit. */
-typedef struct {
-  SvEventId spawn, exit;
-} SvLife;
 
 typedef struct _SvLives SvLives;
 

@@ -10,10 +10,11 @@ typedef struct {
 struct _SvRowSet {
   SvSnapshot *snapshot;
   SvOrder order;
-  Entry *entries;
+  Entry *entries; /* NULL in a whole set, which looks at a block only when asked for its rows */
   guint n_entries;
   guint64 count;
   guint64 tallies[SV_N_TALLIES];
+  SvBlockResult *full, *last; /* for the blocks of a whole set */
 };
 
 void
@@ -30,7 +31,7 @@ find_unchanged (const SvRowSet *previous, guint *cursor, const SvBlock *block)
 {
   const SvTable *table = sv_snapshot_get_table (previous->snapshot);
 
-  for (; *cursor < previous->n_entries; (*cursor)++) {
+  for (; previous->entries != NULL && *cursor < previous->n_entries; (*cursor)++) {
     const Entry *entry = &previous->entries[*cursor];
 
     if (sv_block_is_same (&entry->block, block)) {
@@ -53,7 +54,7 @@ sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, S
   guint n_blocks = sv_snapshot_get_n_blocks (snapshot, order), cursor = 0;
   SvRowSet *self = g_new (SvRowSet, 1);
 
-  *self = (SvRowSet){ sv_snapshot_ref (snapshot), order, g_new (Entry, n_blocks) };
+  *self = (SvRowSet){ sv_snapshot_ref (snapshot), order, g_new (Entry, n_blocks + 1) };
   for (guint i = 0; i < n_blocks; i++) {
     Entry entry = { sv_snapshot_get_block (snapshot, order, i), .first_row = self->count };
     const Entry *unchanged = previous != NULL ? find_unchanged (previous, &cursor, &entry.block) : NULL;
@@ -78,11 +79,36 @@ sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, S
   return self;
 }
 
+static SvBlockResult *
+make_full_result (guint count)
+{
+  SvBlockResult *result = g_new0 (SvBlockResult, 1);
+
+  for (guint start = 0; start < count; start += 64)
+    result->bits[start / 64] = G_MAXUINT64 >> (64 - MIN (count - start, 64));
+  return result;
+}
+
+SvRowSet *
+sv_row_set_new_whole (SvSnapshot *snapshot, SvOrder order)
+{
+  guint64 count = sv_snapshot_get_n_events (snapshot);
+
+  g_assert (sv_snapshot_get_index (snapshot) != NULL);
+  return g_memdup2 (&(SvRowSet){ sv_snapshot_ref (snapshot), order, NULL,
+                                 sv_snapshot_get_n_blocks (snapshot, order), count,
+                                 .full = make_full_result (SV_BLOCK_SIZE),
+                                 .last = make_full_result ((guint) ((count - 1) % SV_BLOCK_SIZE) + 1) },
+                    sizeof (SvRowSet));
+}
+
 void
 sv_row_set_free (SvRowSet *self)
 {
-  for (guint i = 0; i < self->n_entries; i++)
+  for (guint i = 0; self->entries != NULL && i < self->n_entries; i++)
     g_atomic_rc_box_release (self->entries[i].result);
+  g_free (self->full);
+  g_free (self->last);
   sv_snapshot_unref (self->snapshot);
   g_free (self->entries);
   g_free (self);
@@ -103,12 +129,16 @@ sv_row_set_get_tally (const SvRowSet *self, guint tally)
 const guint64 *
 sv_row_set_get_bits (const SvRowSet *self, guint block)
 {
+  if (self->entries == NULL)
+    return (block + 1 < self->n_entries ? self->full : self->last)->bits;
   return self->entries[block].result->bits;
 }
 
 guint64
 sv_row_set_count_common (const SvRowSet *self, const SvRowSet *other)
 {
+  if (self->entries == NULL || other->entries == NULL)
+    return self->entries == other->entries && self->order == other->order ? self->count : 0;
   for (guint i = 0; i < self->n_entries; i++) {
     const Entry *entry = &self->entries[i];
 
@@ -120,20 +150,26 @@ sv_row_set_count_common (const SvRowSet *self, const SvRowSet *other)
   return self->count;
 }
 
-static const Entry *
-find_entry (const SvRowSet *self, guint64 row)
+static guint64
+get_first_row (const SvRowSet *self, guint block)
+{
+  return self->entries != NULL ? self->entries[block].first_row : (guint64) block * SV_BLOCK_SIZE;
+}
+
+static guint
+find_block (const SvRowSet *self, guint64 row)
 {
   guint low = 0, high = self->n_entries;
 
   while (high - low > 1) {
     guint middle = low + (high - low) / 2;
 
-    if (self->entries[middle].first_row <= row)
+    if (get_first_row (self, middle) <= row)
       low = middle;
     else
       high = middle;
   }
-  return &self->entries[low];
+  return low;
 }
 
 guint
@@ -142,11 +178,13 @@ sv_row_set_get_events (const SvRowSet *self, guint64 first_row, SvEventId *event
   guint found = 0;
 
   while (found < max && first_row + found < self->count) {
-    const Entry *entry = find_entry (self, first_row + found);
-    guint to_skip = (guint) (first_row + found - entry->first_row);
+    guint index = find_block (self, first_row + found);
+    SvBlock block = sv_snapshot_get_block (self->snapshot, self->order, index);
+    const guint64 *words = sv_row_set_get_bits (self, index);
+    guint to_skip = (guint) (first_row + found - get_first_row (self, index));
 
     for (guint word = 0; word < SV_BITMAP_WORDS && found < max; word++) {
-      guint64 bits = entry->result->bits[word];
+      guint64 bits = words[word];
       guint n_bits = (guint) __builtin_popcountll (bits);
 
       if (to_skip >= n_bits) {
@@ -156,7 +194,7 @@ sv_row_set_get_events (const SvRowSet *self, guint64 first_row, SvEventId *event
       for (; to_skip > 0; to_skip--)
         bits &= bits - 1;
       for (; bits != 0 && found < max; bits &= bits - 1)
-        events[found++] = sv_block_get (&entry->block, word * 64 + (guint) __builtin_ctzll (bits));
+        events[found++] = sv_block_get (&block, word * 64 + (guint) __builtin_ctzll (bits));
     }
   }
   return found;
@@ -180,7 +218,7 @@ count_rows_before (const SvRowSet *self, SvTimeKey key)
 
   if (place.block == self->n_entries)
     return self->count;
-  row = self->entries[place.block].first_row;
+  row = get_first_row (self, place.block);
   bits = sv_row_set_get_bits (self, place.block);
   for (guint word = 0; word < place.offset / 64; word++)
     row += (guint) __builtin_popcountll (bits[word]);

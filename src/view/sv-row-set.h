@@ -38,6 +38,8 @@ typedef struct _SvRowSet SvRowSet;
  * the blocks that have changed are tested. Returns NULL if cancelled. */
 SvRowSet *sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, SvBlockTest test,
                           gpointer data, GCancellable *cancellable);
+/* All the events of a capture file that has an index, with no look at any. */
+SvRowSet *sv_row_set_new_whole (SvSnapshot *snapshot, SvOrder order);
 void sv_row_set_free (SvRowSet *self);
 
 guint64 sv_row_set_get_count (const SvRowSet *self);

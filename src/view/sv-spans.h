@@ -2,10 +2,8 @@
  * it remembers what is open where each block starts. Immutable, and the same for every filter. */
 #pragma once
 
+#include "sv-carry.h"
 #include "sv-row-set.h"
-
-/* Only so many are remembered for each actor, the outermost first: no lane can show more. */
-#define SV_MAX_SPANS_PER_ACTOR 8
 
 typedef struct _SvSpans SvSpans;
 

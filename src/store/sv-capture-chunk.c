@@ -1,0 +1,335 @@
+/* The chunks of a mapped capture. Columns are checked when the chunk is first used, and each run of events
+ * when one of its payloads is. */
+#include "sv-capture-private.h"
+
+#define DAMAGE "{\"count\":1,\"reason\":\"it is damaged\"}"
+
+/* Between the frames of one run. It bounds the work that a hostile file can cause. */
+#define MAX_OTHER_FRAMES 256
+
+enum {
+  RUN_UNCHECKED,
+  RUN_SOUND,
+  RUN_DAMAGED,
+};
+
+typedef struct {
+  SvPayloads payloads;
+  SvChunk chunk;
+  SvCapture *capture;
+  SvChunk *memory; /* for the columns that cannot be used where they lie; may be NULL */
+  SvEventId first;
+  guint count;
+  guint64 end; /* no frame of its events starts later */
+  const guint64 *runs;
+  guint64 *found_runs;
+  _Atomic guint8 states[SV_RUNS_PER_CHUNK];
+} Chunk;
+
+typedef gboolean (*EntryFunc) (Chunk *self, guint slot, const SvEntry *entry, guint32 place);
+
+static SvChunk *
+get_memory (Chunk *self)
+{
+  if (self->memory == NULL)
+    self->memory = sv_chunk_new ();
+  return self->memory;
+}
+
+static guint
+get_run_end (const Chunk *self, guint run)
+{
+  return MIN ((run + 1) * SV_RUN_SIZE, self->count);
+}
+
+static gboolean
+read_entries (Chunk *self, const char *body, const SvFrame *frame, guint slot, EntryFunc take)
+{
+  const char *run_start = self->capture->bytes + self->runs[slot / SV_RUN_SIZE];
+  g_auto (SvEntryCursor) cursor = { body, body + frame->size };
+  SvEntry entry;
+
+  for (guint i = 0; i < frame->count; i++)
+    if (!sv_entry_take (&cursor, &entry) || cursor.payload - run_start > G_MAXUINT32 ||
+        !take (self, slot + i, &entry, (guint32) (cursor.payload - run_start)))
+      return FALSE;
+  return TRUE;
+}
+
+/* Calls @take for each event of @run, as long as all is well. */
+static gboolean
+read_run (Chunk *self, guint run, EntryFunc take)
+{
+  guint slot = run * SV_RUN_SIZE, end = get_run_end (self, run), n_others = 0;
+  SvFrame frame;
+
+  for (guint64 offset = self->runs[run]; slot < end; offset += sv_frame_get_span (&frame)) {
+    const char *body;
+
+    if (!sv_capture_read_header (self->capture, offset, &frame))
+      return FALSE;
+    if (frame.type != SV_FRAME_EVENTS && ++n_others <= MAX_OTHER_FRAMES)
+      continue;
+    if (frame.first != self->first + slot || frame.count == 0 || frame.count > end - slot ||
+        (body = sv_capture_read_frame (self->capture, offset, SV_FRAME_EVENTS, &frame)) == NULL ||
+        !read_entries (self, body, &frame, slot, take))
+      return FALSE;
+    slot += frame.count;
+  }
+  return TRUE;
+}
+
+static gboolean
+agrees_with_columns (Chunk *self, guint slot, const SvEntry *entry, guint32 place)
+{
+  const SvChunk *chunk = &self->chunk;
+
+  return chunk->payload[slot] == place && chunk->traits[slot] == sv_event_get_traits (&entry->event) &&
+         chunk->label[slot] == entry->label;
+}
+
+static void
+report_run (Chunk *self, guint run)
+{
+  sv_capture_report (self->capture, "events %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " are damaged",
+                     self->first + (guint64) run * SV_RUN_SIZE, self->first + get_run_end (self, run) - 1);
+}
+
+static G_GNUC_NO_INLINE guint8
+check_run (Chunk *self, guint run)
+{
+  guint8 state = read_run (self, run, agrees_with_columns) ? RUN_SOUND : RUN_DAMAGED;
+
+  if (atomic_exchange (&self->states[run], state) == RUN_UNCHECKED && state == RUN_DAMAGED)
+    report_run (self, run);
+  return state;
+}
+
+static void
+get_payload (SvPayloads *payloads, guint slot, guint32 place, SvEvent *event)
+{
+  Chunk *self = (Chunk *) payloads;
+  guint run = slot / SV_RUN_SIZE;
+  guint8 state = atomic_load_explicit (&self->states[run], memory_order_relaxed);
+
+  if (G_LIKELY (state == RUN_SOUND) || (state == RUN_UNCHECKED && check_run (self, run) == RUN_SOUND)) {
+    const char *at = self->capture->bytes + self->runs[run] + place;
+    guint64 fields = sv_varint_take (&at);
+
+    sv_payload_take (at, fields, event);
+  } else {
+    event->kind = SV_KIND_LOSS;
+    event->from = event->to = sv_text ("the capture file");
+    event->label = sv_text ("");
+    event->contents = sv_text (DAMAGE);
+  }
+}
+
+static gboolean
+has_known_names (const SvTable *table, const SvEntry *entry)
+{
+  return (entry->event.kind == SV_KIND_LOSS ||
+          MAX (entry->from, entry->to) < sv_names_get_count (table->actors)) &&
+         entry->label <= sv_names_get_count (table->labels) &&
+         entry->cat <= sv_names_get_count (table->cats) &&
+         entry->source < sv_sources_get_count (table->sources);
+}
+
+static gboolean
+put_in_columns (Chunk *self, guint slot, const SvEntry *entry, guint32 place)
+{
+  sv_chunk_put_entry (&self->chunk, slot, entry, place);
+  return has_known_names (self->capture->table, entry);
+}
+
+static void
+find_runs (Chunk *self, guint64 offset)
+{
+  const SvCapture *capture = self->capture;
+  SvFrame frame;
+
+  self->runs = self->found_runs = g_new0 (guint64, SV_RUNS_PER_CHUNK);
+  while (offset < self->end) {
+    if (!sv_capture_read_header (capture, offset, &frame)) {
+      offset += 1 + sv_frame_find (capture->bytes + offset + 1, self->end - offset - 1);
+      continue;
+    }
+    if (frame.type == SV_FRAME_EVENTS && frame.first - self->first < self->count &&
+        (frame.first - self->first) % SV_RUN_SIZE == 0)
+      self->found_runs[(frame.first - self->first) / SV_RUN_SIZE] = offset;
+    offset += sv_frame_get_span (&frame);
+  }
+}
+
+/* The columns say nothing that the frames of events do not. */
+static void
+rebuild_columns (Chunk *self, guint64 offset)
+{
+  self->chunk = *get_memory (self);
+  find_runs (self, offset);
+  for (guint run = 0; run * SV_RUN_SIZE < self->count; run++) {
+    self->states[run] = read_run (self, run, put_in_columns) ? RUN_SOUND : RUN_DAMAGED;
+    if (self->states[run] == RUN_SOUND)
+      continue;
+    report_run (self, run);
+    for (guint slot = run * SV_RUN_SIZE; slot < get_run_end (self, run); slot++)
+      sv_chunk_put_entry (
+          &self->chunk, slot,
+          &(SvEntry){ { slot > 0 ? self->chunk.ts[slot - 1] : 0, SV_CLOCK_NONE, SV_KIND_LOSS } }, 0);
+  }
+}
+
+/* These loops have a fixed length and no branch, so that they become vector instructions. */
+static gboolean
+are_all_below (const Chunk *self, const guint32 *column, guint32 limit)
+{
+  guint32 is_beyond = 0;
+
+  if (column == self->capture->zeros)
+    return limit > 0;
+  for (const guint32 *block = column; block < column + self->count; block += SV_BLOCK_SIZE)
+    for (guint i = 0; i < SV_BLOCK_SIZE; i++)
+      is_beyond |= block[i] >= limit;
+  return !is_beyond;
+}
+
+static gboolean
+are_columns_in_range (const Chunk *self)
+{
+  const SvTable *table = self->capture->table;
+  const SvChunk *chunk = &self->chunk;
+  guint32 n_actors = sv_names_get_count (table->actors);
+  guint8 is_beyond = 0;
+
+  for (gsize block = 0; block < self->count; block += SV_BLOCK_SIZE) {
+    const guint8 *detail = chunk->detail + block, *traits = chunk->traits + block;
+
+    for (guint i = 0; i < SV_BLOCK_SIZE; i++)
+      is_beyond |=
+          (detail[i] > SV_MAX_DETAIL) | ((traits[i] & SV_TRAIT_KIND_MASK) >= SV_N_KINDS) |
+          ((traits[i] & SV_TRAIT_CLOCK_MASK << SV_TRAIT_CLOCK_SHIFT) > SV_CLOCK_NONE << SV_TRAIT_CLOCK_SHIFT);
+  }
+  for (guint slot = 0; n_actors == 0 && slot < self->count; slot++)
+    is_beyond |= sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS;
+  return !is_beyond && are_all_below (self, chunk->from, MAX (n_actors, 1)) &&
+         are_all_below (self, chunk->to, MAX (n_actors, 1)) &&
+         are_all_below (self, chunk->label, sv_names_get_count (table->labels) + 1) &&
+         are_all_below (self, chunk->cat, sv_names_get_count (table->cats) + 1) &&
+         are_all_below (self, chunk->source, sv_sources_get_count (table->sources));
+}
+
+/* Readers may look past the last event to the end of its block, so such a column is copied. */
+static void
+use_column (Chunk *self, gsize member, const char *cells, gsize size)
+{
+  if (self->count % SV_BLOCK_SIZE != 0)
+    cells = memcpy (G_STRUCT_MEMBER (char *, get_memory (self), member), cells, size);
+  G_STRUCT_MEMBER (const char *, &self->chunk, member) = cells;
+}
+
+static const char *
+read_own_frame (const Chunk *self, guint64 offset, SvFrameType type, SvFrame *frame)
+{
+  const char *body = sv_capture_read_frame (self->capture, offset, type, frame);
+
+  return body != NULL && frame->first == self->first && frame->count == self->count ? body : NULL;
+}
+
+static gboolean
+map_columns (Chunk *self, guint64 offset)
+{
+  gsize used = (1 + sv_count_parts (self->count, SV_RUN_SIZE)) * sizeof (guint64);
+  SvFrame frame;
+  const char *body = read_own_frame (self, offset, SV_FRAME_COLUMNS, &frame);
+  const guint64 *present = (gconstpointer) body;
+
+  if (body == NULL || used > frame.size)
+    return FALSE;
+  self->runs = present + 1;
+  for (guint i = 0; i < G_N_ELEMENTS (sv_saved_columns); i++) {
+    gsize size = self->count * sv_saved_columns[i].width;
+
+    G_STRUCT_MEMBER (gpointer, &self->chunk, sv_saved_columns[i].member) = self->capture->zeros;
+    if (!(*present >> i & 1))
+      continue;
+    if (used + size > frame.size)
+      return FALSE;
+    use_column (self, sv_saved_columns[i].member, body + used, size);
+    used += sv_frame_pad (size);
+  }
+  if (self->capture->is_own)
+    memset ((gpointer) self->states, RUN_SOUND, sizeof self->states);
+  return self->capture->is_own || are_columns_in_range (self);
+}
+
+static void
+report_part (Chunk *self, const char *part, const char *outcome)
+{
+  sv_capture_report (self->capture, "the %s of events %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " are %s",
+                     part, self->first, self->first + self->count - 1, outcome);
+}
+
+static void
+map_links (Chunk *self, guint64 offset)
+{
+  gsize size = self->count * sizeof (gint32);
+  SvFrame frame;
+  const char *body = read_own_frame (self, offset, SV_FRAME_LINKS, &frame);
+
+  self->chunk.partner = self->chunk.parent = self->capture->zeros;
+  if (body != NULL && frame.size == 2 * size) {
+    use_column (self, offsetof (SvChunk, partner), body, size);
+    use_column (self, offsetof (SvChunk, parent), body + size, size);
+    self->chunk.unchecked_links = self->chunk.partner;
+  } else if (offset != 0) {
+    report_part (self, "links", "damaged, so those events are shown unpaired");
+  }
+}
+
+static SvChunk *
+load (SvCapture *capture, guint64 index)
+{
+  const SvSavedChunk *saved = &g_array_index (capture->chunks, SvSavedChunk, index);
+  Chunk *self = g_new0 (Chunk, 1);
+
+  self->payloads.get = get_payload;
+  self->capture = capture;
+  self->first = index * SV_CHUNK_SIZE + 1;
+  self->count = (guint) MIN (capture->table->n_events + 1 - self->first, SV_CHUNK_SIZE);
+  self->end = index + 1 < capture->chunks->len ? saved[1].events : capture->size;
+  if (!map_columns (self, saved->columns)) {
+    if (saved->columns != 0)
+      report_part (self, "columns", "damaged, and were made anew from the events");
+    rebuild_columns (self, saved->events);
+  }
+  if (capture->index != NULL) {
+    map_links (self, saved->links);
+  } else {
+    self->chunk.partner = get_memory (self)->partner;
+    self->chunk.parent = get_memory (self)->parent;
+  }
+  self->chunk.payloads = &self->payloads;
+  return &self->chunk;
+}
+
+SvChunk *
+sv_capture_load_chunk (SvCapture *self, guint64 index)
+{
+  SvChunk **place = &self->table->chunks[index];
+
+  g_rec_mutex_lock (&self->lock);
+  if (*place == NULL)
+    __atomic_store_n (place, load (self, index), __ATOMIC_RELEASE);
+  g_rec_mutex_unlock (&self->lock);
+  return *place;
+}
+
+void
+sv_capture_free_chunk (SvChunk *chunk)
+{
+  Chunk *self = (Chunk *) chunk->payloads;
+
+  g_clear_pointer (&self->memory, sv_chunk_free);
+  g_free (self->found_runs);
+  g_free (self);
+}

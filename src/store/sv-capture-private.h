@@ -1,0 +1,48 @@
+/* Shared by the parts that map a capture file, and by the writer, which maps its own to index it. */
+#pragma once
+
+#include "sv-capture-writer.h"
+#include "sv-capture.h"
+
+/* Beyond this, a block's distances might not fit. */
+#define SV_MAX_INDEXED_EVENTS G_MAXINT32
+
+struct _SvCapture {
+  SvTable *table; /* its owner */
+  const char *bytes;
+  guint64 size;
+  gboolean is_finished;
+  gboolean is_own; /* this process has just written it */
+  GArray *chunks;  /* SvSavedChunk */
+  GArray *sources; /* SvSourceSummary */
+  GString *notes;
+  SvIndex *index; /* may be NULL */
+  gpointer zeros; /* stands in for any column that was left out */
+
+  GRecMutex lock; /* for loading and for reporting */
+  SvDamageFunc on_damage;
+  gpointer damage_data;
+};
+
+/* NULL unless @fd can be mapped, and holds just what was written to it. */
+SvSnapshot *sv_capture_open_own (int fd, guint64 size, guint64 n_events);
+void sv_capture_free (SvCapture *self);
+void sv_capture_free_chunk (SvChunk *chunk);
+void sv_capture_report (SvCapture *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Whether a sound header is at @offset, with all of its body inside the file. */
+gboolean sv_capture_read_header (const SvCapture *self, guint64 offset, SvFrame *frame);
+/* The body of the frame at @offset; NULL unless it is sound and of @type. */
+const char *sv_capture_read_frame (const SvCapture *self, guint64 offset, SvFrameType type, SvFrame *frame);
+
+/* @blocks and @actors lie in the file. */
+SvIndex *sv_index_new (SvCapture *capture, const SvBlockSummary *blocks, const SvActorSummary *actors);
+void sv_index_free (SvIndex *self);
+/* Appends links, order, the index and the end to the file of @snapshot. Returns FALSE with errno set. */
+gboolean sv_index_write (SvSnapshot *snapshot, int fd, const SvCaptureEnding *ending);
+
+static inline guint64
+sv_frame_get_span (const SvFrame *frame)
+{
+  return sizeof (SvFrame) + sv_frame_pad (frame->size);
+}

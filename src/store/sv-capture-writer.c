@@ -1,0 +1,281 @@
+#include "sv-capture-writer.h"
+
+#include "sv-capture-private.h"
+#include "sv-output.h"
+
+/* A name is defined again at later uses, each time this much later, so that damage to one definition costs
+ * few events. */
+#define REPEAT_FACTOR 64
+#define COLUMN_BYTES_PER_EVENT 35
+#define INDEX_BYTES_PER_EVENT 13
+#define INDEX_BYTES_PER_NAME 40
+#define INDEX_BYTES 512
+
+G_STATIC_ASSERT (SV_RUN_SIZE *(guint64) (SV_MAX_ENTRY_SIZE + 4 * SV_FULL_FRAME_SIZE) < G_MAXUINT32);
+
+typedef struct {
+  SvEventId next;
+  guint64 interval;
+} Schedule;
+
+struct _SvCaptureWriter {
+  GString *out;
+  guint64 size; /* of all that was ever appended to @out */
+  guint64 n_events, index_size;
+
+  SvNames *names[SV_LIST_SOURCES];
+  GHashTable *source_numbers; /* SvSource -> its number in the file, plus 1 */
+  const SvSource *last_source;
+  guint32 last_source_number;
+  GArray *schedules[SV_N_LISTS];
+
+  /* The frames that are not yet in @out. */
+  GString *definitions, *entries;
+  GString *notes; /* the latest that were saved */
+  guint n_entries;
+  gint64 previous_ts;
+
+  SvChunk *columns;
+  guint n_slots;
+  guint64 runs[SV_RUNS_PER_CHUNK];
+};
+
+SvCaptureWriter *
+sv_capture_writer_new (GString *out)
+{
+  SvCaptureWriter *self = g_new0 (SvCaptureWriter, 1);
+
+  self->out = out;
+  self->size = sizeof (SvCaptureHeader);
+  self->index_size = INDEX_BYTES;
+  for (SvList list = 0; list < SV_N_LISTS; list++) {
+    if (list != SV_LIST_SOURCES)
+      self->names[list] = sv_names_new (sv_list_get_capacity (list));
+    self->schedules[list] = g_array_new (FALSE, TRUE, sizeof (Schedule));
+  }
+  self->source_numbers = g_hash_table_new (NULL, NULL);
+  self->definitions = g_string_new (NULL);
+  self->entries = g_string_new (NULL);
+  self->notes = g_string_new (NULL);
+  self->columns = sv_chunk_new ();
+  sv_capture_header_append (out);
+  return self;
+}
+
+void
+sv_capture_writer_free (SvCaptureWriter *self)
+{
+  for (SvList list = 0; list < SV_N_LISTS; list++) {
+    if (list != SV_LIST_SOURCES)
+      sv_names_free (self->names[list]);
+    g_array_unref (self->schedules[list]);
+  }
+  g_hash_table_unref (self->source_numbers);
+  g_string_free (self->definitions, TRUE);
+  g_string_free (self->entries, TRUE);
+  g_string_free (self->notes, TRUE);
+  sv_chunk_free (self->columns);
+  g_free (self);
+}
+
+static void
+move_to_frame (SvCaptureWriter *self, SvFrameType type, GString *body)
+{
+  sv_frame_append (self->out, type, self->n_events - self->n_entries + 1, self->n_entries,
+                   (SvText){ body->str, body->len });
+  self->size += sizeof (SvFrame) + sv_frame_pad (body->len);
+  g_string_truncate (body, 0);
+}
+
+void
+sv_capture_writer_flush (SvCaptureWriter *self)
+{
+  guint first = self->n_slots - self->n_entries;
+
+  if (self->n_entries == 0)
+    return;
+  if (self->definitions->len > 0)
+    move_to_frame (self, SV_FRAME_NAMES, self->definitions);
+  if (first % SV_RUN_SIZE == 0)
+    self->runs[first / SV_RUN_SIZE] = self->size;
+  for (guint slot = first; slot < self->n_slots; slot++)
+    self->columns->payload[slot] +=
+        (guint32) (self->size + sizeof (SvFrame) - self->runs[first / SV_RUN_SIZE]);
+  move_to_frame (self, SV_FRAME_EVENTS, self->entries);
+  self->n_entries = 0;
+  self->previous_ts = 0;
+}
+
+static void
+append_columns (SvCaptureWriter *self)
+{
+  GString *out = self->out;
+  gsize start = sv_frame_begin (out);
+  guint64 present = 0;
+
+  g_string_set_size (out, out->len + sizeof present);
+  sv_text_append (out, (SvText){ (const char *) self->runs,
+                                 sv_count_parts (self->n_slots, SV_RUN_SIZE) * sizeof *self->runs });
+  for (guint i = 0; i < G_N_ELEMENTS (sv_saved_columns); i++) {
+    char *column = G_STRUCT_MEMBER (char *, self->columns, sv_saved_columns[i].member);
+    gsize size = self->n_slots * sv_saved_columns[i].width;
+
+    if (sv_is_all_zeros (column, size))
+      continue;
+    memset (column + size, 0, sv_frame_pad (size) - size);
+    sv_text_append (out, (SvText){ column, sv_frame_pad (size) });
+    present |= 1U << i;
+  }
+  memcpy (out->str + start + sizeof (SvFrame), &present, sizeof present);
+  sv_frame_end (out, start, SV_FRAME_COLUMNS, self->n_events - self->n_slots + 1, self->n_slots);
+  self->size += out->len - start;
+  self->n_slots = 0;
+}
+
+static G_GNUC_NO_INLINE void
+define (SvCaptureWriter *self, SvList list, guint32 number)
+{
+  GArray *schedules = self->schedules[list];
+  gsize len_before = self->definitions->len;
+  Schedule *schedule;
+
+  if (list == SV_LIST_SOURCES)
+    sv_definition_append_source (self->definitions, number, self->last_source);
+  else
+    sv_definition_append (self->definitions,
+                          (SvDefinition){ list, number, sv_names_get (self->names[list], number) });
+  if (number >= schedules->len) {
+    g_array_set_size (schedules, number + 1);
+    self->index_size += self->definitions->len - len_before + INDEX_BYTES_PER_NAME;
+  }
+  schedule = &g_array_index (schedules, Schedule, number);
+  schedule->interval = MAX (schedule->interval, 1) * REPEAT_FACTOR;
+  schedule->next = self->n_events + schedule->interval;
+}
+
+static inline void
+use_name (SvCaptureWriter *self, SvList list, guint32 number)
+{
+  const GArray *schedules = self->schedules[list];
+
+  if (number >= schedules->len || g_array_index (schedules, Schedule, number).next <= self->n_events)
+    define (self, list, number);
+}
+
+static guint32
+use_word (SvCaptureWriter *self, SvList list, SvText *text)
+{
+  guint32 word = sv_table_intern_word (self->names[list], *text);
+
+  if (word != 0) {
+    use_name (self, list, word - 1);
+    *text = (SvText){ 0 };
+  }
+  return word;
+}
+
+static gboolean
+use_source (SvCaptureWriter *self, const SvSource *source)
+{
+  if (source != self->last_source) {
+    guint number = GPOINTER_TO_UINT (g_hash_table_lookup (self->source_numbers, source));
+
+    if (number == 0) {
+      if ((number = g_hash_table_size (self->source_numbers) + 1) > sv_list_get_capacity (SV_LIST_SOURCES))
+        return FALSE;
+      g_hash_table_insert (self->source_numbers, (gpointer) source, GUINT_TO_POINTER (number));
+    }
+    self->last_source = source;
+    self->last_source_number = number - 1;
+  }
+  use_name (self, SV_LIST_SOURCES, self->last_source_number);
+  return TRUE;
+}
+
+static gboolean
+use_actor (SvCaptureWriter *self, SvText *name, guint32 *number)
+{
+  if ((*number = sv_names_intern (self->names[SV_LIST_ACTORS], *name)) == SV_NO_NAME)
+    return FALSE;
+  use_name (self, SV_LIST_ACTORS, *number);
+  *name = (SvText){ 0 };
+  return TRUE;
+}
+
+const char *
+sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event)
+{
+  SvEntry entry = { *event };
+  gsize max_size;
+
+  sv_payload_measure (event, &max_size);
+  if (max_size > SV_MAX_ENTRY_SIZE - 1024)
+    return "it is too large for a capture file";
+  if (event->kind != SV_KIND_LOSS &&
+      !(use_actor (self, &entry.event.from, &entry.from) && use_actor (self, &entry.event.to, &entry.to)))
+    return "there are already 1,000,000 actors";
+  if (!use_source (self, event->source))
+    return "there are already 1,000,000 sources";
+  entry.source = self->last_source_number;
+  entry.label = use_word (self, SV_LIST_LABELS, &entry.event.label);
+  entry.cat = use_word (self, SV_LIST_CATS, &entry.event.cat);
+
+  sv_chunk_put_entry (self->columns, self->n_slots++, &entry,
+                      (guint32) sv_entry_append (self->entries, &entry, self->previous_ts));
+  self->previous_ts = event->ts;
+  self->n_entries++;
+  self->n_events++;
+  if (self->n_slots % SV_RUN_SIZE == 0 || self->entries->len + self->definitions->len > SV_FULL_FRAME_SIZE)
+    sv_capture_writer_flush (self);
+  if (self->n_slots == SV_CHUNK_SIZE)
+    append_columns (self);
+  return NULL;
+}
+
+void
+sv_capture_writer_note (SvCaptureWriter *self, SvDiagnostics *diagnostics)
+{
+  g_autoptr (GPtrArray) list = sv_diagnostics_list (diagnostics);
+  g_autoptr (GString) notes = g_string_new (NULL);
+
+  sv_notes_append (notes, SV_NOTES_OF_READING, list);
+  if (g_string_equal (notes, self->notes))
+    return;
+  g_string_append_len (g_string_truncate (self->notes, 0), notes->str, (gssize) notes->len);
+  sv_capture_writer_flush (self);
+  move_to_frame (self, SV_FRAME_NOTES, notes);
+}
+
+guint64
+sv_capture_writer_measure (const SvCaptureWriter *self)
+{
+  return self->size + self->definitions->len + self->entries->len +
+         (guint64) self->n_slots * COLUMN_BYTES_PER_EVENT + self->n_events * INDEX_BYTES_PER_EVENT +
+         self->index_size + 2 * self->notes->len;
+}
+
+static gboolean
+write_out (SvCaptureWriter *self, int fd)
+{
+  gboolean is_written = sv_write_all (fd, self->out->str, self->out->len);
+
+  g_string_truncate (self->out, 0);
+  return is_written;
+}
+
+gboolean
+sv_capture_writer_finish (SvCaptureWriter *self, int fd, const SvCaptureEnding *ending)
+{
+  g_autoptr (SvSnapshot) snapshot = NULL;
+
+  sv_capture_writer_flush (self);
+  if (self->n_slots > 0)
+    append_columns (self);
+  if (!write_out (self, fd))
+    return FALSE;
+  if (self->n_events <= SV_MAX_INDEXED_EVENTS &&
+      (snapshot = sv_capture_open_own (fd, self->size, self->n_events)) != NULL)
+    return sv_index_write (snapshot, fd, ending);
+  sv_saved_end_append (self->out, self->n_events, 0, self->size);
+  return write_out (self, fd);
+}

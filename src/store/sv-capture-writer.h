@@ -1,0 +1,33 @@
+/* Turns events into the bytes of a capture file, and holds no more than one chunk's columns meanwhile. */
+#pragma once
+
+#include "sv-diagnostics.h"
+#include "sv-snapshot.h"
+
+typedef struct _SvCaptureWriter SvCaptureWriter;
+
+/* Either function may be NULL. */
+typedef struct {
+  /* Asked now and then during long work; returning FALSE gives it up. */
+  gboolean (*keep_going) (gpointer data);
+  /* An SvDiagnostic for each oddity in how the events pair up, to be saved with the index; or NULL. */
+  GPtrArray *(*audit) (const SvSnapshot *snapshot, gpointer data);
+  gpointer data;
+} SvCaptureEnding;
+
+/* Appends to @out, which the caller writes to the file and empties whenever it likes. */
+SvCaptureWriter *sv_capture_writer_new (GString *out);
+void sv_capture_writer_free (SvCaptureWriter *self);
+/* Returns NULL, or why @event cannot be kept. */
+const char *sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event);
+/* Afterwards the bytes so far hold every event so far. */
+void sv_capture_writer_flush (SvCaptureWriter *self);
+/* Saves what went wrong in reading the events, in place of what was saved before. */
+void sv_capture_writer_note (SvCaptureWriter *self, SvDiagnostics *diagnostics);
+/* About the most that the file would take if it were finished now. */
+guint64 sv_capture_writer_measure (const SvCaptureWriter *self);
+/* Writes what is left to @fd, which has had all the bytes so far, and ends the capture. If @fd can be mapped,
+ * that includes order, pairing and summaries. Returns FALSE with errno set. */
+gboolean sv_capture_writer_finish (SvCaptureWriter *self, int fd, const SvCaptureEnding *ending);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvCaptureWriter, sv_capture_writer_free)

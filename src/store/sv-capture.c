@@ -1,0 +1,449 @@
+#include "sv-capture-private.h"
+
+#include "sv-pairing.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ZEROS_SIZE (SV_CHUNK_SIZE * sizeof (gint64))
+#define MIN_ENTRY_SIZE 8
+
+gboolean
+sv_capture_sniff (int fd)
+{
+  char header[sizeof (SvCaptureHeader)];
+
+  return pread (fd, header, sizeof header, 0) == sizeof header &&
+         sv_capture_header_read (header) == SV_CAPTURE_VERSION;
+}
+
+gboolean
+sv_capture_read_header (const SvCapture *self, guint64 offset, SvFrame *frame)
+{
+  return offset % 8 == 0 && offset < self->size && self->size - offset >= sizeof (SvFrame) &&
+         sv_frame_read (self->bytes + offset, frame) && sv_frame_get_span (frame) <= self->size - offset;
+}
+
+const char *
+sv_capture_read_frame (const SvCapture *self, guint64 offset, SvFrameType type, SvFrame *frame)
+{
+  if (!sv_capture_read_header (self, offset, frame) || frame->type != type)
+    return NULL;
+  offset += sizeof (SvFrame);
+  return self->is_own || sv_frame_check_body (frame, self->bytes + offset) ? self->bytes + offset : NULL;
+}
+
+void
+sv_capture_report (SvCapture *self, const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_rec_mutex_lock (&self->lock);
+  if (self->on_damage != NULL)
+    self->on_damage (message, self->damage_data);
+  g_rec_mutex_unlock (&self->lock);
+}
+
+void
+sv_capture_watch (SvCapture *self, SvDamageFunc on_damage, gpointer data)
+{
+  g_rec_mutex_lock (&self->lock);
+  self->on_damage = on_damage;
+  self->damage_data = data;
+  g_rec_mutex_unlock (&self->lock);
+}
+
+gboolean
+sv_capture_is_finished (const SvCapture *self)
+{
+  return self->is_finished;
+}
+
+SvText
+sv_capture_get_notes (const SvCapture *self)
+{
+  return (SvText){ self->notes->str, self->notes->len };
+}
+
+void
+sv_capture_move_sources (SvCapture *self, SvSources *sources)
+{
+  g_autoptr (SvSources) own = self->table->sources;
+
+  g_assert (sv_sources_get_count (sources) == 0);
+  for (guint32 i = 0; i < self->sources->len; i++) {
+    const SvSourceSummary *summary = &g_array_index (self->sources, SvSourceSummary, i);
+    const SvSource *saved = sv_sources_get (own, i);
+    SvSource *source = sv_sources_add (sources, saved->name, saved->pid, saved->instance, saved->format);
+
+    source->n_events = MIN (summary->n_events, self->table->n_events);
+    source->n_lost = MIN (summary->n_lost, G_MAXINT64);
+    source->clocks = summary->clocks % (2U << SV_CLOCK_NONE);
+  }
+  self->table->sources = sv_sources_ref (sources);
+}
+
+/* The pages of a file that was emptied cannot be brought back, but the user can be told what happened. */
+static void
+on_bus_error (int number, siginfo_t *info, void *context)
+{
+  static const char message[] = "seqview: an open capture file was cut short, or can no longer be read\n";
+
+  if (info->si_code == BUS_ADRERR && write (STDERR_FILENO, message, sizeof message - 1) > 0)
+    _exit (EXIT_FAILURE);
+  raise (number);
+}
+
+/* A copy cannot change under its reader, as a mapping can. */
+static gpointer
+get_bytes (int fd, gsize size, gboolean should_copy)
+{
+  gpointer bytes;
+
+  if (!should_copy) {
+    sigaction (SIGBUS,
+               &(struct sigaction){ .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_RESETHAND },
+               NULL);
+    return mmap (NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+  }
+  bytes = sv_map_memory (size, MAP_POPULATE);
+  if (pread (fd, bytes, size, 0) == (gssize) size)
+    return bytes;
+  munmap (bytes, size);
+  return MAP_FAILED;
+}
+
+/* The table owns the result. */
+static SvCapture *
+map_file (int fd, guint64 max_copied_size)
+{
+  g_autoptr (SvSources) sources = sv_sources_new ();
+  struct stat status;
+  gpointer bytes;
+  SvCapture *self;
+
+  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode) || !sv_capture_sniff (fd) ||
+      (bytes = get_bytes (fd, (gsize) status.st_size, (guint64) status.st_size <= max_copied_size)) ==
+          MAP_FAILED)
+    return NULL;
+  self = g_new (SvCapture, 1);
+  *self = (SvCapture){ sv_table_new (sources),
+                       bytes,
+                       (guint64) status.st_size,
+                       .chunks = g_array_new (FALSE, TRUE, sizeof (SvSavedChunk)),
+                       .sources = g_array_new (FALSE, TRUE, sizeof (SvSourceSummary)),
+                       .notes = g_string_new (NULL),
+                       .zeros = sv_map_memory (ZEROS_SIZE, 0) };
+  g_rec_mutex_init (&self->lock);
+  self->table->capture = self;
+  return self;
+}
+
+void
+sv_capture_free (SvCapture *self)
+{
+  for (guint i = 0; i < self->chunks->len; i++)
+    g_clear_pointer (&self->table->chunks[i], sv_capture_free_chunk);
+  g_clear_pointer (&self->index, sv_index_free);
+  g_array_unref (self->chunks);
+  g_array_unref (self->sources);
+  g_string_free (self->notes, TRUE);
+  munmap (self->zeros, ZEROS_SIZE);
+  munmap ((gpointer) self->bytes, self->size);
+  g_rec_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+/* Numbers must count up from 0, and stand for different names. The first definition of each counts. */
+static gboolean
+define_names (SvTable *table, const char *start, const char *end)
+{
+  SvNames *const lists[] = { table->actors, table->labels, table->cats };
+  g_auto (SvEntryCursor) cursor = { start, end };
+  SvDefinition name;
+
+  while (cursor.at < cursor.end) {
+    if (!sv_definition_take (&cursor, &name))
+      return FALSE;
+    if (name.list == SV_LIST_SOURCES
+            ? name.number >= sv_sources_get_count (table->sources) &&
+                  sv_definition_add_source (&name, table->sources)->number != name.number
+            : name.number >= sv_names_get_count (lists[name.list]) &&
+                  sv_names_intern (lists[name.list], name.text) != name.number)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+add_events (SvCapture *self, guint64 offset, const SvFrame *frame)
+{
+  SvTable *table = self->table;
+
+  if (frame->first != table->n_events + 1 || frame->count == 0 ||
+      frame->count > SV_RUN_SIZE - table->n_events % SV_RUN_SIZE ||
+      frame->size < frame->count * MIN_ENTRY_SIZE ||
+      table->n_events == (guint64) SV_TABLE_MAX_CHUNKS * SV_CHUNK_SIZE)
+    return FALSE;
+  if (table->n_events % SV_CHUNK_SIZE == 0)
+    g_array_append_vals (self->chunks, &(SvSavedChunk){ offset }, 1);
+  table->n_events += frame->count;
+  return TRUE;
+}
+
+/* Whether the file merely ends inside the frame at @offset. */
+static gboolean
+is_cut_at (const SvCapture *self, guint64 offset)
+{
+  SvFrame frame;
+
+  return self->size - offset < sizeof frame ||
+         (sv_frame_read (self->bytes + offset, &frame) && sv_frame_get_span (&frame) > self->size - offset);
+}
+
+/* Whatever follows from the events is worked out anew. */
+static void
+take_notes (SvCapture *self, SvText notes)
+{
+  g_autoptr (GPtrArray) list = sv_notes_read (notes, SV_NOTES_OF_READING);
+
+  sv_notes_append (g_string_truncate (self->notes, 0), SV_NOTES_OF_READING, list);
+}
+
+/* Finds the names and the chunks without an index. */
+static gboolean
+walk_frames (SvCapture *self)
+{
+  SvText names = { 0 };
+  SvFrame frame;
+
+  for (guint64 offset = sizeof (SvCaptureHeader); !is_cut_at (self, offset);
+       offset += sv_frame_get_span (&frame)) {
+    const char *body;
+
+    if (!sv_capture_read_header (self, offset, &frame) ||
+        (body = sv_capture_read_frame (self, offset, frame.type, &frame)) == NULL)
+      return FALSE;
+    /* Names wait for their events, so that a cut between the two leaves no actor without any. */
+    if (names.data != NULL && !define_names (self->table, names.data, names.data + names.len))
+      return FALSE;
+    names = frame.type == SV_FRAME_NAMES ? (SvText){ body, frame.size } : (SvText){ 0 };
+    if (frame.type == SV_FRAME_EVENTS && !add_events (self, offset, &frame))
+      return FALSE;
+    if (frame.type == SV_FRAME_NOTES)
+      take_notes (self, (SvText){ body, frame.size });
+    if (frame.type == SV_FRAME_COLUMNS && self->chunks->len > 0)
+      g_array_index (self->chunks, SvSavedChunk, self->chunks->len - 1).columns = offset;
+    if ((self->is_finished = frame.type == SV_FRAME_END))
+      return offset + sv_frame_get_span (&frame) == self->size;
+  }
+  return TRUE;
+}
+
+static void
+count_loss (SvSourceSummary *source, SvDiagnostics *losses, const SvTable *table, SvEventId id)
+{
+  SvEvent loss;
+
+  sv_table_get_event (table, id, &loss);
+  source->n_lost += MIN (sv_event_get_loss_count (&loss), G_MAXINT64 - source->n_lost);
+  sv_notes_report_loss (losses, &loss);
+}
+
+static SvTimeRange
+summarize (SvCapture *self)
+{
+  SvTable *table = self->table;
+  /* No other thread has the table yet. */
+  guint64 *events_by_actor = (guint64 *) table->events_by_actor;
+  g_autoptr (SvDiagnostics) losses = sv_diagnostics_new ();
+  g_autoptr (GPtrArray) list = NULL;
+  SvTimeRange range = { 0 };
+
+  g_array_set_size (self->sources, sv_sources_get_count (table->sources));
+  for (SvEventId id = 1; id <= table->n_events; id++) {
+    const SvChunk *chunk = sv_table_get_chunk (table, id);
+    guint slot = sv_chunk_slot (id);
+    SvSourceSummary *source = &g_array_index (self->sources, SvSourceSummary, chunk->source[slot]);
+
+    sv_time_range_widen (&range, chunk->ts[slot], sv_chunk_get_clock (chunk, slot));
+    source->n_events++;
+    source->clocks |= 1U << sv_chunk_get_clock (chunk, slot);
+    if (sv_chunk_get_kind (chunk, slot) == SV_KIND_LOSS) {
+      count_loss (source, losses, table, id);
+    } else {
+      events_by_actor[chunk->from[slot]]++;
+      events_by_actor[chunk->to[slot]] += chunk->to[slot] != chunk->from[slot];
+    }
+  }
+  list = sv_diagnostics_list (losses);
+  sv_notes_append (self->notes, SV_NOTES_OF_LOSSES, list);
+  return range;
+}
+
+static void
+note_damage (const char *message, gpointer is_damaged)
+{
+  *(gboolean *) is_damaged = TRUE;
+}
+
+static SvSnapshot *
+open_unindexed (SvCapture *self)
+{
+  SvTable *table = self->table;
+  gboolean is_damaged = FALSE;
+  SvPairing *pairing;
+  SvTimeRange range;
+  GArray *order;
+
+  if (!walk_frames (self) || table->n_events == 0 || sv_sources_get_count (table->sources) == 0)
+    return NULL;
+  sv_capture_watch (self, note_damage, &is_damaged);
+  range = summarize (self);
+  order = sv_order_build (table);
+  pairing = sv_pairing_new (table);
+  sv_pairing_update (pairing, order, 1);
+  sv_pairing_free (pairing);
+  sv_capture_watch (self, NULL, NULL);
+  if (!is_damaged)
+    return sv_snapshot_new (table, order, range);
+  g_array_unref (order);
+  return NULL;
+}
+
+/* Each chunk must have room for its events, so that the work of reading a file is bounded by its size. */
+static gboolean
+are_chunks_apart (const SvSavedChunk *chunks, guint64 n_events, guint64 end)
+{
+  for (guint64 i = sv_count_parts (n_events, SV_CHUNK_SIZE); i-- > 0; end = chunks[i].events)
+    if (chunks[i].events > end ||
+        (end - chunks[i].events) / MIN_ENTRY_SIZE < MIN (n_events - i * SV_CHUNK_SIZE, SV_CHUNK_SIZE))
+      return FALSE;
+  return TRUE;
+}
+
+/* The frames after the index. Later versions of seqview may put more there. */
+static gboolean
+read_tail (SvCapture *self, guint64 offset)
+{
+  for (SvFrame frame; offset < self->size; offset += sv_frame_get_span (&frame)) {
+    const char *body;
+
+    if (!sv_capture_read_header (self, offset, &frame))
+      return FALSE;
+    if (frame.type != SV_FRAME_NOTES)
+      continue;
+    if ((body = sv_capture_read_frame (self, offset, SV_FRAME_NOTES, &frame)) == NULL)
+      return FALSE;
+    g_string_append_len (g_string_truncate (self->notes, 0), body, frame.size);
+  }
+  return TRUE;
+}
+
+static SvSnapshot *
+open_indexed (SvCapture *self, guint64 offset)
+{
+  SvTable *table = self->table;
+  SvFrame frame;
+  const SvSavedSummary *summary =
+      (gconstpointer) sv_capture_read_frame (self, offset, SV_FRAME_INDEX, &frame);
+  guint64 n_chunks, n_blocks;
+  const SvSavedChunk *chunks;
+  const SvBlockSummary *blocks;
+  const SvActorSummary *actors;
+  const SvSourceSummary *sources;
+
+  if (summary == NULL || frame.size < sizeof *summary || summary->n_events == 0 ||
+      summary->n_events > SV_MAX_INDEXED_EVENTS || summary->n_sources == 0 ||
+      summary->first_ts > summary->last_ts)
+    return NULL;
+  n_chunks = sv_count_parts (summary->n_events, SV_CHUNK_SIZE);
+  n_blocks = sv_count_parts (summary->n_events, SV_BLOCK_SIZE);
+  if (sizeof *summary + n_chunks * sizeof *chunks + n_blocks * sizeof *blocks +
+          summary->n_actors * (guint64) sizeof *actors + summary->n_sources * (guint64) sizeof *sources >
+      frame.size)
+    return NULL;
+  chunks = (gconstpointer) (summary + 1);
+  blocks = (gconstpointer) (chunks + n_chunks);
+  actors = (gconstpointer) (blocks + n_blocks);
+  sources = (gconstpointer) (actors + summary->n_actors);
+  if (!are_chunks_apart (chunks, summary->n_events, offset) ||
+      !read_tail (self, offset + sv_frame_get_span (&frame)) ||
+      !define_names (table, (const char *) (sources + summary->n_sources),
+                     (const char *) summary + frame.size) ||
+      sv_names_get_count (table->actors) != summary->n_actors ||
+      sv_sources_get_count (table->sources) != summary->n_sources)
+    return NULL;
+
+  table->n_events = summary->n_events;
+  for (guint32 actor = 0; actor < summary->n_actors; actor++)
+    atomic_init (&table->events_by_actor[actor], CLAMP (actors[actor].n_events, 1, table->n_events));
+  g_array_append_vals (self->chunks, chunks, (guint) n_chunks);
+  g_array_append_vals (self->sources, sources, summary->n_sources);
+  self->is_finished = TRUE;
+  self->index = sv_index_new (self, blocks, actors);
+  return sv_snapshot_new_indexed (
+      table, self->index,
+      (SvTimeRange){ summary->has_time != 0, summary->is_dated != 0, summary->first_ts, summary->last_ts });
+}
+
+static guint64
+find_index (const SvCapture *self)
+{
+  guint64 offset = self->size - sizeof (SvFrame) - sizeof (SvSavedEnd);
+  SvFrame frame;
+  const SvSavedEnd *end = (gconstpointer) sv_capture_read_frame (self, offset, SV_FRAME_END, &frame);
+
+  return end != NULL && frame.size == sizeof *end && end->end == offset ? end->index : 0;
+}
+
+static gboolean
+check_all_frames (const SvCapture *self)
+{
+  SvFrame frame;
+
+  for (guint64 offset = sizeof (SvCaptureHeader); offset < self->size; offset += sv_frame_get_span (&frame))
+    if (!sv_capture_read_header (self, offset, &frame) ||
+        !sv_frame_check_body (&frame, self->bytes + offset + sizeof frame))
+      return FALSE;
+  return TRUE;
+}
+
+SvSnapshot *
+sv_capture_open (int fd, guint64 max_checked_size)
+{
+  SvCapture *self = map_file (fd, max_checked_size);
+  SvSnapshot *snapshot = NULL;
+  guint64 index;
+
+  if (self == NULL)
+    return NULL;
+  if ((index = find_index (self)) == 0)
+    snapshot = open_unindexed (self);
+  else if (self->size > max_checked_size || check_all_frames (self))
+    snapshot = open_indexed (self, index);
+  sv_table_unref (self->table);
+  return snapshot;
+}
+
+SvSnapshot *
+sv_capture_open_own (int fd, guint64 size, guint64 n_events)
+{
+  SvCapture *self = map_file (fd, 0);
+  SvSnapshot *snapshot = NULL;
+
+  if (self == NULL)
+    return NULL;
+  self->is_own = TRUE;
+  if (self->size == size && (snapshot = open_unindexed (self)) != NULL && self->table->n_events != n_events)
+    g_clear_pointer (&snapshot, sv_snapshot_unref);
+  sv_table_unref (self->table);
+  return snapshot;
+}

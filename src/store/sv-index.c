@@ -1,0 +1,180 @@
+#include "sv-index.h"
+
+#include "sv-capture-private.h"
+#include "sv-carry.h"
+
+struct _SvIndex {
+  SvCapture *capture;
+  const SvBlockSummary *blocks;
+  const SvActorSummary *actors;
+  guint n_blocks;
+  _Atomic guint8 *is_sound; /* for each block */
+  /* Once a block has proved damaged: the order made anew, as each block's first id and the distances. */
+  _Atomic gboolean is_resorted;
+  SvEventId *firsts;
+  gint32 *distances;
+  atomic_flag has_reported_open;
+};
+
+SvIndex *
+sv_index_new (SvCapture *capture, const SvBlockSummary *blocks, const SvActorSummary *actors)
+{
+  SvIndex *self = g_new0 (SvIndex, 1);
+
+  self->capture = capture;
+  self->blocks = blocks;
+  self->n_blocks = (guint) sv_count_parts (capture->table->n_events, SV_BLOCK_SIZE);
+  self->actors = actors;
+  self->is_sound = g_malloc0 (self->n_blocks);
+  return self;
+}
+
+void
+sv_index_free (SvIndex *self)
+{
+  g_free ((gpointer) self->is_sound);
+  g_free (self->firsts);
+  g_free (self->distances);
+  g_free (self);
+}
+
+static guint
+count_events (const SvIndex *self, guint block)
+{
+  return (guint) MIN (self->capture->table->n_events - (guint64) block * SV_BLOCK_SIZE, SV_BLOCK_SIZE);
+}
+
+static SvBlock
+get_saved_block (const SvIndex *self, guint index)
+{
+  const SvBlockSummary *summary = &self->blocks[index];
+  gconstpointer distances =
+      summary->order != 0 ? self->capture->bytes + summary->order + sizeof (SvFrame) : NULL;
+
+  return (SvBlock){ distances, summary->first.id, count_events (self, index) };
+}
+
+/* If every block's keys rise from its own first to below the next one's, each event has just one place. */
+static gboolean
+check_block (const SvIndex *self, guint index)
+{
+  const SvBlockSummary *summary = &self->blocks[index];
+  const SvTable *table = self->capture->table;
+  SvTimeKey previous = summary->first;
+  SvFrame frame;
+  SvBlock block;
+
+  if (summary->order != 0 &&
+      (sv_capture_read_frame (self->capture, summary->order, SV_FRAME_ORDER, &frame) == NULL ||
+       frame.size != count_events (self, index) * sizeof (gint32)))
+    return FALSE;
+  block = get_saved_block (self, index);
+  for (guint i = 0; i < block.count; i++) {
+    SvEventId id = sv_block_get (&block, i);
+    SvTimeKey key;
+
+    if (id - 1 >= table->n_events)
+      return FALSE;
+    key = sv_table_get_time_key (table, id);
+    if (i == 0 ? key.ts != previous.ts || key.id != previous.id : !sv_time_key_is_before (previous, key))
+      return FALSE;
+    previous = key;
+  }
+  return index + 1 == self->n_blocks || sv_time_key_is_before (previous, summary[1].first);
+}
+
+static void
+resort (SvIndex *self)
+{
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->capture->lock);
+  g_autoptr (GArray) order = NULL;
+  guint64 place = 0;
+
+  if (self->is_resorted)
+    return;
+  sv_capture_report (self->capture, "the saved order is damaged, and was made anew from the events");
+  order = sv_order_build (self->capture->table);
+  self->firsts = g_new0 (SvEventId, self->n_blocks);
+  self->distances = g_new (gint32, self->capture->table->n_events);
+  for (guint b = 0; b < order->len; b++) {
+    const SvBlock *block = &g_array_index (order, SvBlock, b);
+
+    for (guint i = 0; i < block->count; i++, place++) {
+      if (place % SV_BLOCK_SIZE == 0)
+        self->firsts[place / SV_BLOCK_SIZE] = sv_block_get (block, i);
+      self->distances[place] = (gint32) (sv_block_get (block, i) - self->firsts[place / SV_BLOCK_SIZE]);
+    }
+  }
+  self->is_resorted = TRUE;
+}
+
+SvBlock
+sv_index_get_block (SvIndex *self, guint block)
+{
+  if (!self->is_resorted && (self->is_sound[block] || (self->is_sound[block] = check_block (self, block))))
+    return get_saved_block (self, block);
+  if (!self->is_resorted)
+    resort (self);
+  return (SvBlock){ self->distances + (gsize) block * SV_BLOCK_SIZE, self->firsts[block],
+                    count_events (self, block) };
+}
+
+static SvPlace
+find (SvIndex *self, SvTimeKey key, gboolean is_resorted)
+{
+  const SvTable *table = self->capture->table;
+  guint low = 0, high = self->n_blocks, offset;
+  SvBlock block;
+
+  while (high - low > 1) {
+    guint middle = low + (high - low) / 2;
+
+    if (sv_time_key_is_before (key, is_resorted ? sv_table_get_time_key (table, self->firsts[middle])
+                                                : self->blocks[middle].first))
+      high = middle;
+    else
+      low = middle;
+  }
+  block = sv_index_get_block (self, low);
+  offset = sv_block_find (&block, table, key);
+  return offset < block.count ? (SvPlace){ low, offset } : (SvPlace){ low + 1, 0 };
+}
+
+SvPlace
+sv_index_find (SvIndex *self, SvTimeKey key)
+{
+  gboolean was_resorted = self->is_resorted;
+  SvPlace place = find (self, key, was_resorted);
+
+  return self->is_resorted == was_resorted ? place : find (self, key, TRUE);
+}
+
+const SvEventId *
+sv_index_get_open (SvIndex *self, SvOrder order, guint block, guint *count)
+{
+  guint64 offset = self->blocks[block].open[order];
+  SvFrame frame;
+  const SvEventId *ids = (gconstpointer) sv_capture_read_frame (self->capture, offset, SV_FRAME_OPEN, &frame);
+  gboolean is_sound = ids != NULL && frame.size <= SV_MAX_CARRIED * sizeof *ids;
+
+  for (guint i = 0; is_sound && i < frame.size / sizeof *ids; i++)
+    is_sound = ids[i] - 1 < self->capture->table->n_events;
+  if (!is_sound && offset != 0 && !atomic_flag_test_and_set (&self->has_reported_open))
+    sv_capture_report (self->capture, "a list of open calls is damaged, so some long bars are not drawn");
+  *count = is_sound ? frame.size / sizeof *ids : 0;
+  return ids;
+}
+
+SvLife
+sv_index_get_life (const SvIndex *self, SvOrder order, guint32 actor)
+{
+  SvLife life = self->actors[actor].lives[order];
+
+  return MAX (life.spawn, life.exit) <= self->capture->table->n_events ? life : (SvLife){ 0 };
+}
+
+const SvBlockSummary *
+sv_index_get_summary (const SvIndex *self, guint block)
+{
+  return &self->blocks[block];
+}

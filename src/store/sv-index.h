@@ -1,0 +1,18 @@
+/* What a finished capture file saves so that opening it takes no pass over its events: their time order, what
+ * is open where each block starts, and summaries. Any thread may read it. */
+#pragma once
+
+#include "sv-capture-layout.h"
+#include "sv-snapshot.h"
+
+SvBlock sv_index_get_block (SvIndex *self, guint block);
+/* Like sv_order_find(). It reads one block. */
+SvPlace sv_index_find (SvIndex *self, SvTimeKey key);
+/* Some of the calls and sends that are open where @block starts: see sv-carry.h. They are events of the
+ * table, and no more is checked. */
+const SvEventId *sv_index_get_open (SvIndex *self, SvOrder order, guint block, guint *count);
+
+/* Summaries are the file's word, so let nothing but looks depend on them. They describe the events as they
+ * were recorded, with no overlay. */
+SvLife sv_index_get_life (const SvIndex *self, SvOrder order, guint32 actor);
+const SvBlockSummary *sv_index_get_summary (const SvIndex *self, guint block);

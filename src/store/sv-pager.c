@@ -1,0 +1,59 @@
+#include "sv-pager.h"
+
+#include "sv-output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Each may cost two of the 65,530 mappings that Linux allows a process. */
+#define MAX_STRETCHES 24000
+
+struct _SvPager {
+  int fd;
+  off_t size;
+  const char *last_end; /* what continues from here joins the mapping before it */
+  guint n_stretches;
+  gboolean has_failed;
+};
+
+SvPager *
+sv_pager_new (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, ".pages-XXXXXX", NULL);
+  int fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+
+  if (fd < 0)
+    return NULL;
+  unlink (path);
+  return g_memdup2 (&(SvPager){ fd }, sizeof (SvPager));
+}
+
+void
+sv_pager_free (SvPager *self)
+{
+  close (self->fd);
+  g_free (self);
+}
+
+void
+sv_pager_move (SvPager *self, gpointer memory, gsize size)
+{
+  self->n_stretches += memory != self->last_end;
+  self->has_failed =
+      self->has_failed || self->n_stretches > MAX_STRETCHES || !sv_write_all (self->fd, memory, size) ||
+      mmap (memory, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, self->fd, self->size) == MAP_FAILED;
+  self->size += (off_t) size;
+  self->last_end = (char *) memory + size;
+}
+
+gpointer
+sv_map_memory (gsize size, int flags)
+{
+  gpointer memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+  if (memory == MAP_FAILED)
+    g_error ("no memory for more events: %s", g_strerror (errno));
+  return memory;
+}
