@@ -1,4 +1,5 @@
 #include "sv-audit.h"
+#include "sv-capture.h"
 #include "sv-command.h"
 #include "sv-json.h"
 #include "sv-output.h"
@@ -49,20 +50,22 @@ append_diagnostic (GString *out, const SvDiagnostic *diagnostic)
   g_string_append_printf (out, "  %s\n", diagnostic->info->hint);
 }
 
+/* A capture file's index has saved them. */
 static GPtrArray *
-list_diagnostics (SvDiagnostics *of_reading, const SvSnapshot *snapshot)
+list_findings (const SvSnapshot *snapshot)
 {
-  GPtrArray *diagnostics = sv_diagnostics_list (of_reading);
-
-  g_ptr_array_extend_and_steal (diagnostics, sv_audit (snapshot, NULL));
-  return diagnostics;
+  if (sv_snapshot_get_index (snapshot) == NULL)
+    return sv_audit (snapshot, NULL);
+  return sv_notes_read (sv_capture_get_notes (sv_snapshot_get_table (snapshot)->capture),
+                        SV_NOTES_OF_PAIRING);
 }
 
 static void
 append_text (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
 {
   g_autoptr (GArray) files = sv_collector_list_files (collector);
-  g_autoptr (GPtrArray) diagnostics = list_diagnostics (sv_collector_get_diagnostics (collector), snapshot);
+  g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (sv_collector_get_diagnostics (collector));
+  g_autoptr (GPtrArray) findings = list_findings (snapshot);
   SvSources *sources = sv_collector_get_sources (collector);
 
   for (guint i = 0; i < files->len; i++) {
@@ -93,6 +96,8 @@ append_text (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
   }
   for (guint i = 0; i < diagnostics->len; i++)
     append_diagnostic (out, diagnostics->pdata[i]);
+  for (guint i = 0; i < findings->len; i++)
+    append_diagnostic (out, findings->pdata[i]);
 }
 
 static JsonObject *
@@ -144,11 +149,8 @@ describe_inputs (JsonObject *root, SvCollector *collector)
 }
 
 static void
-describe_diagnostics (JsonObject *root, SvDiagnostics *all, const SvSnapshot *snapshot)
+describe_diagnostics (JsonArray *list, const GPtrArray *diagnostics)
 {
-  g_autoptr (GPtrArray) diagnostics = list_diagnostics (all, snapshot);
-  JsonArray *list = add_array (root, "diagnostics");
-
   for (guint i = 0; i < diagnostics->len; i++) {
     const SvDiagnostic *diagnostic = diagnostics->pdata[i];
     const SvDiagnosticPlace *first = diagnostic->places->pdata[0];
@@ -169,6 +171,7 @@ append_json (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
 {
   SvDiagnostics *diagnostics = sv_collector_get_diagnostics (collector);
   SvTimeRange range = sv_snapshot_get_time_range (snapshot);
+  g_autoptr (GPtrArray) of_reading = sv_diagnostics_list (diagnostics), findings = list_findings (snapshot);
   g_autoptr (JsonObject) root = json_object_new ();
   g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), root);
   g_autofree char *json = NULL;
@@ -183,7 +186,8 @@ append_json (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
     json_object_set_int_member (root, "last_ts", range.last);
   }
   describe_inputs (root, collector);
-  describe_diagnostics (root, diagnostics, snapshot);
+  describe_diagnostics (add_array (root, "diagnostics"), of_reading);
+  describe_diagnostics (json_object_get_array_member (root, "diagnostics"), findings);
   json = json_to_string (node, FALSE);
   sv_json_append_printable (out, sv_text (json));
   g_string_append_c (out, '\n');

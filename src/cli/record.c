@@ -1,3 +1,4 @@
+#include "sv-audit.h"
 #include "sv-command.h"
 #include "sv-recorder.h"
 #include "sv-signals.h"
@@ -13,9 +14,11 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_BY_SIGNAL 128
 
+#define MIN_SLOWLY_INDEXED 5000000
+
 typedef struct {
-  char *path;
-  gboolean should_force, is_strict;
+  SvRecorderOptions output;
+  gboolean is_strict;
   SvTimeUnit unit;
   char **command;
   SvTaps *taps;
@@ -24,8 +27,9 @@ typedef struct {
 
 typedef struct {
   GPid child; /* 0 unless the command is running */
-  gboolean is_done;
+  _Atomic gboolean is_done;
   int status;
+  gboolean is_finishing, is_hurried;
 } Run;
 
 static void
@@ -33,9 +37,9 @@ on_child_exit (GPid pid, int wait_status, gpointer data)
 {
   Run *run = data;
 
-  *run =
-      (Run){ 0, TRUE,
-             WIFEXITED (wait_status) ? WEXITSTATUS (wait_status) : EXIT_BY_SIGNAL + WTERMSIG (wait_status) };
+  run->child = 0;
+  run->is_done = TRUE;
+  run->status = WIFEXITED (wait_status) ? WEXITSTATUS (wait_status) : EXIT_BY_SIGNAL + WTERMSIG (wait_status);
 }
 
 static void
@@ -43,6 +47,7 @@ on_signal (int number, gboolean is_from_terminal, gpointer data)
 {
   Run *run = data;
 
+  run->is_hurried = run->is_finishing;
   /* Recording goes on until the command has ended, so that its last events are kept. */
   if (run->child == 0)
     run->is_done = TRUE;
@@ -50,11 +55,25 @@ on_signal (int number, gboolean is_from_terminal, gpointer data)
     kill (run->child, number);
 }
 
-static gboolean
-on_write_failure (gpointer run)
+/* On the ingest thread. */
+static void
+end_recording (gpointer run)
 {
   ((Run *) run)->is_done = TRUE;
-  return G_SOURCE_REMOVE;
+  g_main_context_wakeup (NULL);
+}
+
+static void
+on_write_failure (const GError *error, gpointer data)
+{
+  Run *run = data;
+
+  if (!run->is_finishing)
+    sv_command_warn ("%s", error->message);
+  else
+    sv_command_warn ("%s; the events are in it, but it has no index, so it opens more slowly",
+                     error->message);
+  end_recording (run);
 }
 
 /* Before the output is opened, so that a mistyped command neither leaves a file nor empties one. */
@@ -98,7 +117,8 @@ start_command (Run *run, const Settings *settings, char **environment)
   if (g_spawn_async (NULL, settings->command, environment,
                      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                     g_str_equal (settings->path, "-") ? divert_output : NULL, NULL, &run->child, &error)) {
+                     g_str_equal (settings->output.path, "-") ? divert_output : NULL, NULL, &run->child,
+                     &error)) {
     g_child_watch_add (run->child, on_child_exit, run);
     return;
   }
@@ -109,17 +129,42 @@ start_command (Run *run, const Settings *settings, char **environment)
 }
 
 static gboolean
-finish_recording (SvRecorder *recorder, const char *path)
+is_patient (gpointer run)
 {
-  g_autoptr (GString) count = g_string_new (NULL);
-  g_autoptr (GError) error = NULL;
-  guint64 n_written;
+  g_main_context_iteration (NULL, FALSE);
+  return !((Run *) run)->is_hurried;
+}
 
-  if (!sv_recorder_finish (recorder, &n_written, &error))
-    sv_command_warn ("%s", error->message);
-  sv_append_counted (count, n_written, "event");
-  sv_command_warn ("wrote %s to %s", count->str, g_str_equal (path, "-") ? "standard output" : path);
-  return error == NULL;
+static GPtrArray *
+audit (const SvSnapshot *snapshot, gpointer run)
+{
+  return sv_audit (snapshot, NULL);
+}
+
+static gboolean
+finish_recording (SvRecorder *recorder, const SvRecorderOptions *output, Run *run)
+{
+  const char *name = g_str_equal (output->path, "-") ? "standard output" : output->path;
+  g_autoptr (GString) text = g_string_new ("wrote ");
+  gboolean is_whole;
+
+  /* Signals that came while the clients were drained are no wish to skip the index. */
+  while (g_main_context_iteration (NULL, FALSE))
+    continue;
+  run->is_finishing = output->is_capture;
+  if (output->is_capture && sv_recorder_count_written (recorder) >= MIN_SLOWLY_INDEXED)
+    sv_command_warn ("indexing %s; its events are already safe", name);
+  is_whole = sv_recorder_finish (recorder, &(SvCaptureEnding){ is_patient, audit, run });
+  sv_append_counted (text, sv_recorder_count_written (recorder), "event");
+  g_string_append_printf (text, " to %s", name);
+  if (sv_recorder_is_at_limit (recorder))
+    g_string_append (text, ", and stopped at the limit");
+  if (is_whole && sv_recorder_count_dropped (recorder) > 0) {
+    sv_append_count (g_string_append (text, "; --keep dropped the "), sv_recorder_count_dropped (recorder));
+    g_string_append (text, " before them");
+  }
+  sv_command_warn ("%s", text->str);
+  return is_whole;
 }
 
 static int
@@ -127,15 +172,17 @@ record (const Settings *settings, GPtrArray *ports, GError **error)
 {
   g_auto (GStrv) environment = ports->len > 0 ? make_environment (ports->pdata[0]) : NULL;
   Run run = { 0 };
-  SvRecorder *recorder =
-      sv_recorder_new (settings->path, settings->should_force, on_write_failure, &run, error);
+  SvRecorderOptions output = settings->output;
+  g_autoptr (SvRecorder) recorder = NULL;
   SvCollector *collector;
   int status;
 
-  if (recorder == NULL)
+  output.watcher = (SvRecorderWatcher){ on_write_failure, end_recording, .data = &run };
+  if ((recorder = sv_recorder_new (&output, error)) == NULL)
     return EXIT_FAILURE;
   sv_signals_watch (on_signal, &run);
   collector = sv_collector_new (sv_recorder_get_destination (recorder), settings->unit);
+  sv_recorder_set_collector (recorder, collector);
   sv_diagnostics_echo (sv_collector_get_diagnostics (collector), SV_PROGRAM);
   sv_collector_listen (collector, ports);
   sv_collector_connect (collector, settings->peers);
@@ -148,10 +195,10 @@ record (const Settings *settings, GPtrArray *ports, GError **error)
   sv_taps_finish (settings->taps);
   sv_collector_stop (collector);
   status = sv_command_conclude (collector, settings->is_strict);
-  sv_collector_free (collector);
-  if (!finish_recording (recorder, settings->path))
+  if (!finish_recording (recorder, &output, &run))
     status = EXIT_FAILURE;
-  /* A recording that has failed is no reason to end the command, or to abandon it. */
+  sv_collector_free (collector);
+  /* A recording that has failed or is full is no reason to end the command, or to abandon it. */
   while (run.child != 0)
     g_main_context_iteration (NULL, TRUE);
   return run.status != 0 ? run.status : status;
@@ -161,20 +208,23 @@ int
 sv_command_record (GOptionContext *options, char **arguments, GError **error)
 {
   g_autofree char *path = NULL, *token_file = NULL, *unit = NULL, *private_folder = NULL;
+  g_autofree char *limit = NULL, *keep = NULL, *lower_path = NULL;
   g_auto (GStrv) addresses = NULL;
   g_auto (GStrv) command = NULL;
   g_auto (GStrv) peer_texts = NULL;
   g_autoptr (SvTaps) taps = sv_taps_new (options);
   Settings settings = { .taps = taps };
   const GOptionEntry entries[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The JSON Lines file to write; - for standard output",
-      "OUT" },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+      "The file: .seqv or .jsonl; - for JSON Lines on standard output", "OUT" },
     { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &addresses, "unix:PATH or tcp:HOST:PORT; may be repeated",
       "ADDRESS" },
     SV_DIALER_OPTION (&peer_texts),
     { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &token_file, "Holds the token that TCP clients must give",
       "FILE" },
-    { "force", 0, 0, G_OPTION_ARG_NONE, &settings.should_force, "Overwrite OUT if it exists" },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &settings.output.overwrites, "Overwrite OUT if it exists" },
+    SV_LIMIT_OPTION (&limit),
+    SV_KEEP_OPTION (&keep),
     { "ts-unit", 0, 0, G_OPTION_ARG_STRING, &unit, "The unit of ts where none is declared", "s|ms|us|ns" },
     { "strict", 0, 0, G_OPTION_ARG_NONE, &settings.is_strict, "Exit with 1 if any input is skipped" },
     { NULL },
@@ -186,12 +236,14 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
   g_option_context_set_strict_posix (options, TRUE);
   if ((command = sv_command_parse (options, entries, arguments, error)) == NULL ||
       !sv_time_unit_parse_option (unit, &settings.unit, error) ||
+      !sv_bounds_parse_options (limit, keep, &settings.output.bounds, error) ||
       (settings.peers = peers = sv_dialer_parse_option (peer_texts, error)) == NULL)
     return EXIT_FAILURE;
   if (path == NULL)
     return sv_fail (error, SV_ERROR_USAGE, "name the file to write with -o");
-  if (g_str_has_suffix (path, ".seqv") || g_str_has_suffix (path, ".gz"))
-    return sv_fail (error, SV_ERROR_USAGE, "%s: a recording is plain JSON Lines; name it NAME.jsonl", path);
+  if (g_str_has_suffix (lower_path = g_ascii_strdown (path, -1), ".gz"))
+    return sv_fail (error, SV_ERROR_USAGE,
+                    "%s: a recording is not compressed; name it NAME.seqv or NAME.jsonl", path);
   if (command[0] != NULL && (status = check_command (command[0])) != EXIT_SUCCESS)
     return status;
   if (!sv_taps_start (taps, command, error))
@@ -204,7 +256,8 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
     addresses = g_new0 (char *, 2);
     addresses[0] = g_strconcat ("unix:", private_folder, "/socket", NULL);
   }
-  settings.path = path;
+  settings.output.path = path;
+  settings.output.is_capture = g_str_has_suffix (lower_path, ".seqv");
   settings.command = sv_taps_wrap_command (taps, command);
   ports = addresses == NULL && peers->len > 0
               ? g_ptr_array_new ()

@@ -4,6 +4,7 @@
 #include "sv-server.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 /* How long a gap in a stream's numbering may wait for the records that would fill it. */
 #define SETTLE_DELAY_MS 1000
@@ -22,8 +23,9 @@ struct _SvCollector {
   SvServer *server;
   GPtrArray *files, *dialers;
   guint n_files_before_batch;
+  SvFileInput *mapped; /* the latest that was */
   GSource *settle_timer;
-  gboolean is_stopping;
+  gboolean has_listened, is_stopping;
 
   GMutex lock;
   GCond changed;
@@ -47,6 +49,23 @@ get_file (SvCollector *self, guint index)
   return g_ptr_array_index (self->files, index);
 }
 
+static gboolean
+map_file (SvCollector *self, guint index)
+{
+  SvFileInput *file = get_file (self, index);
+  guint64 n_events = 0;
+  int fd;
+
+  if (self->destination->map == NULL || self->has_listened || self->dialers->len > 0 ||
+      index + 1 < self->files->len || (fd = sv_file_input_open_whole (file)) < 0)
+    return FALSE;
+  if ((n_events = self->destination->map (self->destination, fd, sv_file_input_get_progress (file)->name)) >
+      0)
+    sv_file_input_mark_mapped (self->mapped = file, n_events);
+  close (fd);
+  return n_events > 0;
+}
+
 /* Starts the next file if none is loading. */
 static SvCollectorStatus
 advance_files (SvCollector *self)
@@ -57,7 +76,8 @@ advance_files (SvCollector *self)
   for (guint i = 0; i < self->files->len; i++) {
     const SvFileProgress *progress = sv_file_input_get_progress (get_file (self, i));
 
-    if (progress->state == SV_FILE_WAITING && status.n_loading == 0)
+    if (progress->state == SV_FILE_WAITING && status.n_loading == 0 &&
+        (status.n_streams > 0 || !map_file (self, i)))
       sv_file_input_start (get_file (self, i));
     status.n_loading += progress->state == SV_FILE_WAITING || progress->state == SV_FILE_LOADING;
     status.n_streams += progress->state == SV_FILE_STREAMING;
@@ -97,6 +117,8 @@ flush (SvIngest *ingest, gboolean is_live)
   else if (self->settle_timer == NULL)
     self->settle_timer =
         sv_ingest_attach (ingest, g_timeout_source_new (SETTLE_DELAY_MS), on_settle_timer, self);
+
+  ingest->is_loading_file = FALSE;
 
   g_mutex_lock (&self->lock);
   if (status.n_loading == 0 || status.n_connections < self->status.n_connections)
@@ -261,9 +283,16 @@ sv_collector_get_status (SvCollector *self)
   return self->status;
 }
 
+gboolean
+sv_collector_is_loading_file (SvCollector *self)
+{
+  return self->ingest.is_loading_file;
+}
+
 static void
 perform_listen (SvCollector *self, Request *request)
 {
+  self->has_listened = TRUE;
   sv_server_add_port (self->server, request->data);
 }
 
@@ -374,10 +403,28 @@ sv_collector_steer_finish (GAsyncResult *result)
 }
 
 static void
+forget_counts (SvCollector *self)
+{
+  sv_intake_reset (self->ingest.intake);
+  for (guint32 i = 0; i < sv_sources_get_count (self->ingest.sources); i++) {
+    SvSource *source = sv_sources_get (self->ingest.sources, i);
+
+    source->n_events = source->n_lost = source->clocks = 0;
+  }
+  sv_diagnostics_clear (self->ingest.diagnostics);
+}
+
+static void
 perform_read (SvCollector *self, Request *request)
 {
   g_auto (GStrv) paths = request->data;
+  int fd = self->mapped != NULL ? self->destination->unmap (self->destination) : -1;
 
+  /* A mapped file cannot take other events in, so it is read after all. */
+  if (fd >= 0) {
+    forget_counts (self);
+    sv_file_input_read_again (self->mapped, fd);
+  }
   sv_file_list_gather (&self->ingest, (const char *const *) paths, request->mode, self->files);
 }
 
@@ -452,8 +499,7 @@ static void
 perform_reset (SvCollector *self, Request *request)
 {
   perform_cancel (self, request);
-  sv_intake_reset (self->ingest.intake);
-  sv_diagnostics_clear (self->ingest.diagnostics);
+  forget_counts (self);
 }
 
 void

@@ -15,6 +15,11 @@ struct _SvDestination {
   SvSink sink;
   /* After each turn of an input, and whenever the status changes. See SvIngest. */
   gboolean (*flush) (SvDestination *self, gboolean is_live);
+  /* Both or neither. Offers a file that is the only input, to be taken whole: returns how many events that
+   * gave, or 0 to have it read. @fd stays the caller's. */
+  guint64 (*map) (SvDestination *self, int fd, const char *name);
+  /* Before more files are read. Drops the file that is mapped and returns its descriptor, or returns -1. */
+  int (*unmap) (SvDestination *self);
 };
 
 typedef struct {
@@ -38,6 +43,9 @@ SvDiagnostics *sv_collector_get_diagnostics (SvCollector *self);
 GMainContext *sv_collector_get_context (SvCollector *self);
 /* From any thread. */
 SvCollectorStatus sv_collector_get_status (SvCollector *self);
+
+/* For a destination: whether the event in hand is from a file that can be read again. */
+gboolean sv_collector_is_loading_file (SvCollector *self);
 
 /* Takes the ports out of @ports, and prints "listening on ADDRESS" for each. */
 void sv_collector_listen (SvCollector *self, GPtrArray *ports);

@@ -1,37 +1,12 @@
-#include "sv-document.h"
-
-#include "sv-store.h"
+#include "sv-document-private.h"
 
 #define MIN_PUBLISH_INTERVAL (16 * G_TIME_SPAN_MILLISECOND)
 /* Ordering very late events is costly, so publishing gets at most this share of the ingest thread. */
 #define PUBLISH_SHARE 5
 
-typedef struct {
-  SvDestination destination;
-  SvDocument *document;
-} Destination;
-
-struct _SvDocument {
-  GObject parent_instance;
-  Destination destination;
-  SvCollector *collector;
-  GSource *notifier;
-
-  /* The ingest thread's own. */
-  SvStore *store;
-  GSource *publisher;
-  gint64 next_publish;
-  guint64 n_events, n_flushed;
-
-  GMutex lock;
-  SvSnapshot *snapshot;
-  SvCollectorStatus status;
-  SvEventId last_live, last_saved;
-};
-
 G_DEFINE_FINAL_TYPE (SvDocument, sv_document, G_TYPE_OBJECT)
 
-static guint changed_signal;
+static guint changed_signal, spool_failed_signal, limit_reached_signal;
 
 static gboolean
 dispatch_once (GSource *source, GSourceFunc callback, gpointer data)
@@ -55,16 +30,29 @@ attach_alarm (GMainContext *context, GSourceFunc callback, gpointer data)
 static gboolean
 on_notify (gpointer data)
 {
-  g_signal_emit (data, changed_signal, 0);
+  g_autoptr (SvDocument) self = g_object_ref (data);
+  g_autofree char *failure = NULL;
+  gboolean is_at_limit;
+
+  g_mutex_lock (&self->lock);
+  failure = g_steal_pointer (&self->spool_failed);
+  is_at_limit = self->limit_reached;
+  self->limit_reached = FALSE;
+  g_mutex_unlock (&self->lock);
+  g_signal_emit (self, changed_signal, 0);
+  if (failure != NULL)
+    g_signal_emit (self, spool_failed_signal, 0, failure);
+  if (is_at_limit)
+    g_signal_emit (self, limit_reached_signal, 0, self->bounds.limit);
   return G_SOURCE_CONTINUE;
 }
 
-static void
-publish (gpointer data)
+void
+sv_document_publish (SvDocument *self)
 {
-  SvDocument *self = data;
   gint64 start = g_get_monotonic_time ();
-  SvSnapshot *snapshot = sv_store_take_snapshot (self->store);
+  SvSnapshot *snapshot =
+      self->mapped != NULL ? sv_snapshot_ref (self->mapped) : sv_store_take_snapshot (self->store);
   SvCollectorStatus status = sv_collector_get_status (self->collector);
   SvSnapshot *previous;
 
@@ -76,6 +64,17 @@ publish (gpointer data)
   g_mutex_unlock (&self->lock);
   sv_snapshot_unref (previous);
   g_source_set_ready_time (self->notifier, 0);
+  sv_store_page_out (self->store);
+  if (self->next_store != NULL) {
+    sv_snapshot_unref (sv_store_take_snapshot (self->next_store));
+    sv_store_page_out (self->next_store);
+  }
+}
+
+static void
+publish (gpointer self)
+{
+  sv_document_publish (self);
 }
 
 static gboolean
@@ -88,9 +87,11 @@ on_publish (gpointer data)
 static const char *
 take_event (SvSink *sink, const SvEvent *event)
 {
-  SvDocument *self = ((Destination *) sink)->document;
-  const char *refusal = sv_store_append (self->store, event);
+  SvDocument *self = ((SvDocumentSink *) sink)->document;
+  const char *refusal = self->spools ? sv_document_spool_event (self, event) : NULL;
 
+  if (refusal == NULL)
+    refusal = sv_store_append (self->store, event);
   self->n_events += refusal == NULL;
   return refusal;
 }
@@ -98,8 +99,14 @@ take_event (SvSink *sink, const SvEvent *event)
 static gboolean
 flush (SvDestination *destination, gboolean is_live)
 {
-  SvDocument *self = ((Destination *) destination)->document;
+  SvDocument *self = ((SvDocumentSink *) destination)->document;
 
+  /* If the spool fails the user is told, and the events are still here to be saved. */
+  if (self->spool != NULL) {
+    SvDestination *spool = sv_recorder_get_destination (self->spool);
+
+    spool->flush (spool, is_live);
+  }
   if (is_live && self->n_events > self->n_flushed) {
     g_mutex_lock (&self->lock);
     self->last_live = self->n_events;
@@ -110,12 +117,22 @@ flush (SvDestination *destination, gboolean is_live)
   return TRUE;
 }
 
+char *
+sv_document_stop (SvDocument *self)
+{
+  sv_collector_stop (self->collector);
+  return sv_document_close_spool (self, !self->is_discarded && self->last_live > self->last_saved);
+}
+
 static void
 sv_document_finalize (GObject *object)
 {
   SvDocument *self = SV_DOCUMENT (object);
 
-  sv_collector_stop (self->collector);
+  g_free (sv_document_stop (self));
+  sv_document_drop_mapped (self);
+  g_clear_pointer (&self->recovered, sv_orphan_free);
+  g_free (self->spool_failed);
   sv_ingest_clear_source (&self->publisher);
   sv_ingest_clear_source (&self->notifier);
   sv_collector_free (self->collector);
@@ -131,13 +148,17 @@ sv_document_class_init (SvDocumentClass *klass)
   G_OBJECT_CLASS (klass)->finalize = sv_document_finalize;
   changed_signal =
       g_signal_new ("changed", SV_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  spool_failed_signal = g_signal_new ("spool-failed", SV_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                      NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  limit_reached_signal = g_signal_new ("limit-reached", SV_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                       NULL, G_TYPE_NONE, 1, G_TYPE_UINT64);
 }
 
 static void
 sv_document_init (SvDocument *self)
 {
   g_mutex_init (&self->lock);
-  self->destination = (Destination){ { { take_event }, flush }, self };
+  self->destination = (SvDocumentSink){ { { take_event }, flush, sv_document_map, sv_document_unmap }, self };
   self->notifier = attach_alarm (g_main_context_get_thread_default (), on_notify, self);
 }
 
@@ -196,12 +217,15 @@ replace_store (gpointer data)
 {
   SvDocument *self = data;
 
+  sv_document_drop_mapped (self);
+  sv_document_close_spool (self, FALSE);
   sv_store_free (self->store);
   self->store = sv_store_new (sv_collector_get_sources (self->collector));
   self->n_events = self->n_flushed = 0;
   publish (self);
   g_mutex_lock (&self->lock);
   self->last_live = self->last_saved = SV_NO_EVENT;
+  g_clear_pointer (&self->recovered, sv_orphan_discard);
   g_mutex_unlock (&self->lock);
 }
 
@@ -216,7 +240,8 @@ sv_document_has_unsaved_events (SvDocument *self)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  return self->last_live > self->last_saved;
+  return self->last_live > self->last_saved ||
+         (self->recovered != NULL && sv_snapshot_get_n_events (self->snapshot) > self->last_saved);
 }
 
 void
@@ -224,6 +249,11 @@ sv_document_mark_saved (SvDocument *self, SvSnapshot *saved)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (sv_snapshot_get_table (saved) == sv_snapshot_get_table (self->snapshot))
-    self->last_saved = MAX (self->last_saved, sv_snapshot_get_n_events (saved));
+  saved = sv_snapshot_get_recorded (saved);
+  self->last_saved = MAX (self->last_saved,
+                          sv_snapshot_carry_over (self->snapshot, saved, sv_snapshot_get_n_events (saved)));
+  if (self->last_saved == sv_snapshot_get_n_events (self->snapshot) && self->status.n_loading == 0 &&
+      sv_diagnostics_get_count (sv_collector_get_diagnostics (self->collector),
+                                SV_DIAGNOSTIC_LOAD_CANCELLED) == 0)
+    g_clear_pointer (&self->recovered, sv_orphan_discard);
 }

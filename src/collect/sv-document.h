@@ -1,11 +1,14 @@
 /* A store and the collector that fills it. Any number of views may share one.
  *
  * "changed" is emitted in the main context that made the document, at most once a frame, when there is a
- * new snapshot, status or diagnostic. */
+ * new snapshot, status or diagnostic. So are "spool-failed", with a message, and "limit-reached", with the
+ * limit. */
 #pragma once
 
+#include "sv-bounds.h"
 #include "sv-collector.h"
 #include "sv-snapshot.h"
+#include "sv-spool.h"
 
 #define SV_TYPE_DOCUMENT (sv_document_get_type ())
 G_DECLARE_FINAL_TYPE (SvDocument, sv_document, SV, DOCUMENT, GObject)
@@ -27,3 +30,15 @@ void sv_document_clear (SvDocument *self);
 /* Whether there are events from sockets or pipes that no saved file holds. */
 gboolean sv_document_has_unsaved_events (SvDocument *self);
 void sv_document_mark_saved (SvDocument *self, SvSnapshot *saved);
+
+/* Call before adding inputs. Live events then go to a spool before they are acknowledged, and older ones
+ * leave memory. The spool outlives the document if it holds unsaved events that were not discarded. */
+void sv_document_spool (SvDocument *self, SvBounds bounds);
+/* Takes over @orphan, which the document is about to read. Its events count as unsaved. */
+void sv_document_adopt (SvDocument *self, SvOrphan *orphan);
+/* The user wants none of the unsaved events back. */
+void sv_document_discard (SvDocument *self);
+/* Stops all input for good. Returns the spool's path if that stays, or NULL. */
+char *sv_document_stop (SvDocument *self);
+/* Whether @path is a large capture that a new document would map, and this one would read event by event. */
+gboolean sv_document_would_read_slowly (SvDocument *self, const char *path);

@@ -1,6 +1,7 @@
 #include "sv-file-input.h"
 
 #include "sv-formats.h"
+#include "sv-frame.h"
 #include "sv-importer.h"
 
 #include <errno.h>
@@ -180,14 +181,47 @@ on_readable (int fd, GIOCondition condition, gpointer data)
   return read_block (data);
 }
 
+static int
+open_path (const SvFileInput *self)
+{
+  /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
+  return is_stdin (self) ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open (self->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+int
+sv_file_input_open_whole (const SvFileInput *self)
+{
+  return self->progress.size > 0 && self->mode != SV_READ_FOLLOW && self->log == NULL && self->fd < 0
+             ? open_path (self)
+             : -1;
+}
+
+void
+sv_file_input_mark_mapped (SvFileInput *self, guint64 n_events)
+{
+  self->progress.state = SV_FILE_DONE;
+  self->progress.format = g_strdup (SV_CAPTURE_FORMAT);
+  self->context.n_mapped_sources = sv_sources_get_count (self->ingest->sources);
+  self->progress.n_records = n_events;
+}
+
+void
+sv_file_input_read_again (SvFileInput *self, int fd)
+{
+  self->fd = fd;
+  self->progress.state = SV_FILE_WAITING;
+  self->progress.n_records = 0;
+  g_clear_pointer (&self->progress.format, g_free);
+}
+
 static gboolean
-open_path (SvFileInput *self)
+open_input (SvFileInput *self)
 {
   struct stat status;
 
-  /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
-  self->fd = is_stdin (self) ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                             : open (self->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (self->fd < 0)
+    self->fd = open_path (self);
   if (self->fd < 0 || fstat (self->fd, &status) != 0)
     return FALSE;
   self->is_regular = S_ISREG (status.st_mode);
@@ -198,7 +232,7 @@ void
 sv_file_input_start (SvFileInput *self)
 {
   self->is_regular = self->log != NULL;
-  if (self->is_socket ? self->fd < 0 : self->log == NULL && !open_path (self)) {
+  if (self->is_socket ? self->fd < 0 : self->log == NULL && !open_input (self)) {
     end (self, g_strerror (errno));
     return;
   }
@@ -306,6 +340,7 @@ read_block (gpointer data)
 
   if (len < 0 && (errno == EAGAIN || errno == EINTR))
     return G_SOURCE_CONTINUE;
+  self->ingest->is_loading_file = self->is_regular && !is_followed;
   if (len < 0) {
     end (self, g_strerror (errno));
   } else if (len == 0 && is_followed) {

@@ -37,6 +37,11 @@ void sv_file_input_free (SvFileInput *self);
 void sv_file_input_start (SvFileInput *self);
 /* Reads what has arrived on a socket or a pipe by now. */
 void sv_file_input_drain (SvFileInput *self);
+/* Instead of starting: a descriptor of its own if this is a regular file that is to be read once, or -1. */
+int sv_file_input_open_whole (const SvFileInput *self);
+void sv_file_input_mark_mapped (SvFileInput *self, guint64 n_events);
+/* Makes a mapped file wait for its turn again. Takes over @fd, since the path may be gone by now. */
+void sv_file_input_read_again (SvFileInput *self, int fd);
 /* Stops reading, and says so if anything was left. */
 void sv_file_input_cancel (SvFileInput *self);
 const SvFileProgress *sv_file_input_get_progress (const SvFileInput *self);

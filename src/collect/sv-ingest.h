@@ -15,8 +15,9 @@ struct _SvIngest {
   SvDiagnostics *diagnostics;
   SvIntake *intake;
   SvTimeUnit unit;
-  GData *shared; /* see SvReaderContext */
-  char *block;   /* SV_READ_SIZE bytes of scratch space */
+  GData *shared;            /* see SvReaderContext */
+  char *block;              /* SV_READ_SIZE bytes of scratch space */
+  gboolean is_loading_file; /* from the start of such a turn until its flush */
   /* Inputs call this after each turn. @is_live says that the events exist nowhere else. Returns whether
    * everything so far is safe, and may be acknowledged. */
   gboolean (*flush) (SvIngest *self, gboolean is_live);

@@ -1,5 +1,6 @@
 #include "sv-intake.h"
 
+#include "sv-notes.h"
 #include "sv-range-set.h"
 #include "sv-time.h"
 
@@ -20,6 +21,8 @@ struct _SvIntake {
   GPtrArray *accounts; /* by source number; may hold NULL */
   gboolean expects_more_files;
 };
+
+const char sv_left_out[] = "it is not wanted";
 
 static void
 account_free (gpointer data)
@@ -54,12 +57,6 @@ sv_intake_free (SvIntake *self)
 void
 sv_intake_reset (SvIntake *self)
 {
-  for (guint i = 0; i < self->accounts->len; i++) {
-    Account *account = g_ptr_array_index (self->accounts, i);
-
-    if (account != NULL)
-      account->source->n_events = account->source->n_lost = 0;
-  }
   g_ptr_array_set_size (self->accounts, 0);
 }
 
@@ -81,14 +78,8 @@ get_account (SvIntake *self, SvSource *source)
 static void
 report_loss (SvIntake *self, const SvEvent *loss)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
-  guint64 count = sv_event_get_loss_count (loss);
-
-  loss->source->n_lost += count;
-  sv_event_append_loss_text (loss, text);
-  sv_diagnostics_report (self->diagnostics,
-                         count > 0 ? SV_DIAGNOSTIC_EVENTS_LOST : SV_DIAGNOSTIC_POSSIBLE_LOSS, MAX (count, 1),
-                         loss->source->name, 0, "%s", text->str);
+  loss->source->n_lost += sv_event_get_loss_count (loss);
+  sv_notes_report_loss (self->diagnostics, loss);
 }
 
 static const char *
@@ -98,7 +89,7 @@ deliver (SvIntake *self, Account *account, const SvEvent *event)
   _Atomic guint64 *n_events = &event->source->n_events;
 
   if (refusal != NULL)
-    return refusal;
+    return refusal != sv_left_out ? refusal : NULL;
   if (event->kind == SV_KIND_LOSS)
     report_loss (self, event);
   else

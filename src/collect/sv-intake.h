@@ -7,6 +7,9 @@
 
 typedef struct _SvIntake SvIntake;
 
+/* What a destination returns for an event that it passes over on purpose, and accounts for itself. */
+extern const char sv_left_out[];
+
 SvIntake *sv_intake_new (SvSink *destination, SvDiagnostics *diagnostics);
 void sv_intake_free (SvIntake *self);
 /* Forgets everything, for a document that starts afresh. */

@@ -1,34 +1,206 @@
 #include "sv-recorder.h"
 
 #include "sv-error.h"
-#include "sv-output.h"
-#include "sv-record-writer.h"
+#include "sv-tape.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define OWN_NAME "the capture"
+/* It doubles each time that there are new notes, so that a stream of garbage cannot fill the disk. */
+#define FIRST_NOTE_INTERVAL (G_TIME_SPAN_SECOND / 4)
+/* Closing a larger file that has lost its name holds up the thread. */
+#define MAX_QUICKLY_CLOSED (16 * 1024 * 1024)
+
+typedef struct {
+  SvTape *tape; /* NULL for a successor that has not begun */
+  int fd;
+  guint64 n_events;
+  guint64 n_dropped; /* before it began */
+} Generation;
+
 struct _SvRecorder {
   SvDestination destination;
-  char *path;
-  int fd;
-  SvRecordWriter writer;
-  GString *buffer;
-  guint64 n_taken, n_written;
-  GError *error;
-  GSourceFunc on_failure;
-  gpointer failure_data;
+  SvRecorderOptions options;
+  SvCollector *collector;
+  char *name;
+  char *target, *successor_path; /* only with --keep */
+  gboolean is_successor_named;
+  Generation current, next;
+  SvSource *own_source;
+
+  guint64 n_taken, n_left_out, n_written;
+  guint64 n_represented; /* the events that were taken, and those that their losses stand for */
+  gint64 next_note, note_interval;
+  gboolean has_failed;
 };
+
+static void
+fail (SvRecorder *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  sv_fail_with_errno (&error, "cannot write %s", self->name);
+  self->has_failed = TRUE;
+  if (self->options.watcher.failed != NULL)
+    self->options.watcher.failed (error, self->options.watcher.data);
+}
+
+static void
+write_out (SvRecorder *self, const Generation *generation)
+{
+  if (generation->tape != NULL && !sv_tape_flush (generation->tape, self->has_failed ? -1 : generation->fd))
+    fail (self);
+}
+
+/* Nameless where the file system allows, so that a crash leaves nothing behind. */
+static int
+open_successor (SvRecorder *self)
+{
+  g_autofree char *folder = g_path_get_dirname (self->target);
+  int fd = access ("/proc/self/fd", F_OK) == 0 ? open (folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600) : -1;
+
+  if ((self->is_successor_named = fd < 0))
+    fd = open (self->successor_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (fd >= 0)
+    flock (fd, LOCK_EX | LOCK_NB);
+  return fd;
+}
+
+static gboolean
+rename_successor (SvRecorder *self)
+{
+  g_autofree char *nameless = g_strdup_printf ("/proc/self/fd/%d", self->next.fd);
+
+  if (!self->is_successor_named &&
+      linkat (AT_FDCWD, nameless, AT_FDCWD, self->successor_path, AT_SYMLINK_FOLLOW) != 0)
+    return FALSE;
+  self->is_successor_named = rename (self->successor_path, self->target) != 0;
+  return !self->is_successor_named;
+}
+
+static void
+discard_successor (SvRecorder *self)
+{
+  if (self->next.fd >= 0)
+    close (self->next.fd);
+  if (self->is_successor_named)
+    unlink (self->successor_path);
+  self->is_successor_named = FALSE;
+  self->next.fd = -1;
+}
+
+static void
+branch (SvRecorder *self, const SvEvent *first)
+{
+  g_autofree char *contents = g_strdup_printf (
+      "{\"count\":%" G_GUINT64_FORMAT ",\"reason\":\"--keep holds only the newest\"}", self->n_represented);
+  SvEvent loss = { first->ts,
+                   first->clock,
+                   SV_KIND_LOSS,
+                   .from = sv_text (OWN_NAME),
+                   .to = sv_text (OWN_NAME),
+                   .label = sv_text (""),
+                   .contents = sv_text (contents) };
+
+  if (self->own_source == NULL)
+    self->own_source = sv_sources_add (sv_collector_get_sources (self->collector), OWN_NAME, 0, NULL, NULL);
+  loss.source = self->own_source;
+  self->next = (Generation){ sv_tape_new (self->options.is_capture), -1, .n_dropped = self->n_taken };
+  if (!self->has_failed && (self->next.fd = open_successor (self)) < 0)
+    fail (self);
+  sv_tape_append (self->next.tape, &loss);
+  if (self->options.watcher.branched != NULL)
+    self->options.watcher.branched (&loss, self->options.watcher.data);
+}
+
+static gpointer
+close_file (gpointer fd)
+{
+  close (GPOINTER_TO_INT (fd));
+  return NULL;
+}
+
+static void
+drop_oldest (SvRecorder *self)
+{
+  int old_fd = self->current.fd;
+
+  sv_tape_note (self->next.tape, sv_collector_get_diagnostics (self->collector));
+  write_out (self, &self->next);
+  if (!self->has_failed && !rename_successor (self))
+    fail (self);
+  if (self->has_failed) {
+    discard_successor (self);
+    self->next.fd = old_fd;
+
+  } else if (self->options.bounds.keep > MAX_QUICKLY_CLOSED) {
+    g_thread_unref (g_thread_new ("close", close_file, GINT_TO_POINTER (old_fd)));
+  } else {
+    close (old_fd);
+  }
+  sv_tape_free (self->current.tape);
+  self->current = self->next;
+  self->next = (Generation){ NULL, -1 };
+  if (!self->has_failed)
+    self->n_written = self->current.n_events;
+  if (self->options.watcher.dropped != NULL)
+    self->options.watcher.dropped (self->options.watcher.data);
+}
+
+gboolean
+sv_recorder_is_at_limit (const SvRecorder *self)
+{
+  return self->options.bounds.limit > 0 && self->n_taken >= self->options.bounds.limit;
+}
 
 static const char *
 take_event (SvSink *sink, const SvEvent *event)
 {
   SvRecorder *self = (SvRecorder *) sink;
+  guint64 keep = self->options.bounds.keep;
+  const char *refusal;
 
-  sv_record_writer_append (&self->writer, self->buffer, event, SV_NO_EVENT, SV_NO_EVENT);
+  if (sv_recorder_is_at_limit (self)) {
+    self->n_left_out++;
+    return NULL;
+  }
+  if (keep > 0 && self->next.tape == NULL && sv_tape_measure (self->current.tape) >= keep / 2)
+    branch (self, event);
+  if ((refusal = sv_tape_append (self->current.tape, event)) != NULL)
+    return refusal;
+  self->current.n_events++;
   self->n_taken++;
+  self->n_represented += MIN (event->kind == SV_KIND_LOSS ? MAX (sv_event_get_loss_count (event), 1) : 1,
+                              G_MAXINT64 - self->n_represented);
+  if (self->next.tape != NULL) {
+    self->next.n_events += sv_tape_append (self->next.tape, event) == NULL;
+    if (sv_tape_measure (self->current.tape) > keep)
+      drop_oldest (self);
+  }
+  if (sv_recorder_is_at_limit (self) && self->options.watcher.reached_limit != NULL)
+    self->options.watcher.reached_limit (self->options.watcher.data);
   return NULL;
+}
+
+/* So that a capture that is cut short still tells what was skipped. */
+static void
+note_now_and_then (SvRecorder *self)
+{
+  gint64 now = g_get_monotonic_time ();
+  guint64 size = sv_tape_measure (self->current.tape);
+
+  if (now < self->next_note)
+    return;
+  sv_tape_note (self->current.tape, sv_collector_get_diagnostics (self->collector));
+  if (sv_tape_measure (self->current.tape) != size)
+    self->note_interval *= 2;
+  self->next_note = now + self->note_interval;
 }
 
 static gboolean
@@ -36,52 +208,115 @@ flush (SvDestination *destination, gboolean is_live)
 {
   SvRecorder *self = (SvRecorder *) destination;
 
-  if (self->error == NULL && !sv_write_all (self->fd, self->buffer->str, self->buffer->len)) {
-    sv_fail_with_errno (&self->error, "cannot write %s", self->path);
-    g_idle_add (self->on_failure, self->failure_data);
-  }
-  if (self->error == NULL)
-    self->n_written = self->n_taken;
-  g_string_truncate (self->buffer, 0);
-  return self->error == NULL;
+  if (self->n_left_out > 0)
+    sv_diagnostics_report (sv_collector_get_diagnostics (self->collector), SV_DIAGNOSTIC_LIMIT_REACHED,
+                           self->n_left_out, "--limit", 0,
+                           "events after the first %" G_GUINT64_FORMAT " are left out",
+                           self->options.bounds.limit);
+  self->n_left_out = 0;
+  note_now_and_then (self);
+  write_out (self, &self->current);
+  if (!self->has_failed)
+    self->n_written = self->current.n_events;
+  write_out (self, &self->next);
+  return !self->has_failed;
+}
+
+static char *
+resolve (const char *path)
+{
+  char *real = realpath (path, NULL), *copy = g_strdup (real != NULL ? real : path);
+
+  free (real);
+  return copy;
 }
 
 static int
-open_output (const char *path, gboolean overwrite)
+open_output (const SvRecorderOptions *options, GError **error)
 {
+  gboolean is_stdout = g_str_equal (options->path, "-");
+  g_autofree char *target = resolve (options->path);
   struct stat status;
+  gboolean exists = stat (options->path, &status) == 0;
+  int fd;
 
-  if (g_str_equal (path, "-"))
-    return fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-  /* A terminal or a pipe holds nothing that could be overwritten. */
-  if (stat (path, &status) == 0 && !S_ISREG (status.st_mode) && !S_ISBLK (status.st_mode))
-    return open (path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-  return open (path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0600);
+  if (options->bounds.keep > 0 && (is_stdout || (exists && !S_ISREG (status.st_mode)))) {
+    sv_fail (error, SV_ERROR_USAGE, "--keep needs a file to write, which it can replace");
+    return -1;
+  }
+  if (is_stdout) {
+    fd = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  } else if (exists && !S_ISREG (status.st_mode) && !S_ISBLK (status.st_mode)) {
+    /* A terminal or a pipe holds nothing that could be overwritten. */
+    fd = open (options->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+  } else {
+    /* A viewer may have the old capture mapped, and the new one must be private. */
+    if (options->is_capture && options->overwrites && exists && S_ISREG (status.st_mode) &&
+        access (target, W_OK) == 0)
+      unlink (target);
+    fd = open (target,
+               (options->is_capture ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC |
+                   (options->overwrites ? O_TRUNC : O_EXCL),
+               0600);
+    if (fd >= 0)
+      flock (fd, LOCK_EX | LOCK_NB);
+  }
+  if (fd < 0 && errno == EEXIST)
+    sv_fail (error, SV_ERROR_FAILED, "%s already exists; --force overwrites it", options->path);
+  else if (fd < 0)
+    sv_fail_with_errno (error, "cannot write %s", options->path);
+  return fd;
 }
 
 SvRecorder *
-sv_recorder_new (const char *path, gboolean overwrite, GSourceFunc on_failure, gpointer data, GError **error)
+sv_recorder_new_without_file (const SvRecorderOptions *options)
 {
-  int fd = open_output (path, overwrite);
-  SvRecorder *self;
+  SvRecorder *self = g_new (SvRecorder, 1);
 
-  if (fd < 0) {
-    if (errno == EEXIST)
-      sv_fail (error, SV_ERROR_FAILED, "%s already exists; --force overwrites it", path);
-    else
-      sv_fail_with_errno (error, "cannot write %s", path);
-    return NULL;
-  }
-  self = g_new (SvRecorder, 1);
   *self = (SvRecorder){
     .destination = { { take_event }, flush },
-    .path = g_strdup (g_str_equal (path, "-") ? "standard output" : path),
-    .fd = fd,
-    .buffer = g_string_new (NULL),
-    .on_failure = on_failure,
-    .failure_data = data,
+    .options = *options,
+    .current = { sv_tape_new (options->is_capture), -1 },
+    .next = { NULL, -1 },
+    .note_interval = FIRST_NOTE_INTERVAL,
+    .has_failed = TRUE,
   };
+  self->options.path = NULL;
   return self;
+}
+
+SvRecorder *
+sv_recorder_new (const SvRecorderOptions *options, GError **error)
+{
+  int fd = open_output (options, error);
+  SvRecorder *self;
+
+  if (fd < 0)
+    return NULL;
+  self = sv_recorder_new_without_file (options);
+  self->current.fd = fd;
+  self->has_failed = FALSE;
+  self->name = g_strdup (g_str_equal (options->path, "-") ? "standard output" : options->path);
+  if (options->bounds.keep > 0) {
+    g_autofree char *folder = g_path_get_dirname (self->target = resolve (options->path));
+
+    self->successor_path = g_strdup_printf ("%s/.seqview-next-%d-%08x", folder, getpid (), g_random_int ());
+  }
+  return self;
+}
+
+void
+sv_recorder_free (SvRecorder *self)
+{
+  discard_successor (self);
+  if (self->current.fd >= 0)
+    close (self->current.fd);
+  g_clear_pointer (&self->next.tape, sv_tape_free);
+  sv_tape_free (self->current.tape);
+  g_free (self->successor_path);
+  g_free (self->target);
+  g_free (self->name);
+  g_free (self);
 }
 
 SvDestination *
@@ -90,19 +325,38 @@ sv_recorder_get_destination (SvRecorder *self)
   return &self->destination;
 }
 
-gboolean
-sv_recorder_finish (SvRecorder *self, guint64 *n_written, GError **error)
+void
+sv_recorder_set_collector (SvRecorder *self, SvCollector *collector)
 {
-  gboolean is_whole;
+  self->collector = collector;
+}
 
-  if (close (self->fd) != 0 && self->error == NULL)
-    sv_fail_with_errno (&self->error, "cannot write %s", self->path);
-  *n_written = self->n_written;
-  is_whole = self->error == NULL;
-  if (!is_whole)
-    g_propagate_error (error, self->error);
-  g_string_free (self->buffer, TRUE);
-  g_free (self->path);
-  g_free (self);
-  return is_whole;
+guint64
+sv_recorder_count_written (const SvRecorder *self)
+{
+  return self->n_written;
+}
+
+guint64
+sv_recorder_count_dropped (const SvRecorder *self)
+{
+  return self->current.n_dropped;
+}
+
+gboolean
+sv_recorder_finish (SvRecorder *self, const SvCaptureEnding *ending)
+{
+  int fd = self->current.fd;
+
+  discard_successor (self);
+  if (self->has_failed)
+    return FALSE;
+  sv_tape_note (self->current.tape, sv_collector_get_diagnostics (self->collector));
+  if (!sv_tape_finish (self->current.tape, fd, ending))
+    fail (self);
+  self->current.fd = -1;
+  /* Some file systems tell of a full disk only now. */
+  if (close (fd) != 0 && !self->has_failed)
+    fail (self);
+  return !self->has_failed;
 }

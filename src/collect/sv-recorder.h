@@ -1,14 +1,49 @@
-/* A destination that appends events to a JSON Lines file and keeps none in memory. It reports them safe
- * only once they are written. */
+/* A destination that appends events to a file and keeps none in memory. It reports them safe only once they
+ * are written.
+ *
+ * To keep to a size, it also writes to a successor from when the file is half full, and renames that over the
+ * file once it is full. So the file is whole at every moment, and no pause is needed to rewrite it. */
 #pragma once
 
+#include "sv-bounds.h"
+#include "sv-capture-writer.h"
 #include "sv-collector.h"
+
+/* Called on the ingest thread. Any may be NULL. */
+typedef struct {
+  void (*failed) (const GError *error, gpointer data);
+  void (*reached_limit) (gpointer data);
+  /* A successor begins, with @loss in place of all the events so far. */
+  void (*branched) (const SvEvent *loss, gpointer data);
+  /* It has taken over, and the events before it are gone. */
+  void (*dropped) (gpointer data);
+  gpointer data;
+} SvRecorderWatcher;
+
+typedef struct {
+  const char *path; /* may be "-" */
+  gboolean is_capture, overwrites;
+  SvBounds bounds;
+  SvRecorderWatcher watcher;
+} SvRecorderOptions;
 
 typedef struct _SvRecorder SvRecorder;
 
-/* @path may be "-". @on_failure is called in the default main context if writing fails. */
-SvRecorder *sv_recorder_new (const char *path, gboolean overwrite, GSourceFunc on_failure, gpointer data,
-                             GError **error);
+/* The file is locked with flock() while it is open. */
+SvRecorder *sv_recorder_new (const SvRecorderOptions *options, GError **error);
+/* Writes nothing, like one that has failed, but still keeps to the bounds and tells its watcher. */
+SvRecorder *sv_recorder_new_without_file (const SvRecorderOptions *options);
+/* Leaves a capture with no end, unless it was finished. */
+void sv_recorder_free (SvRecorder *self);
 SvDestination *sv_recorder_get_destination (SvRecorder *self);
-/* Call after the collector has stopped. Frees @self. */
-gboolean sv_recorder_finish (SvRecorder *self, guint64 *n_written, GError **error);
+/* Call before the first event. */
+void sv_recorder_set_collector (SvRecorder *self, SvCollector *collector);
+/* Whether further events are only counted. */
+gboolean sv_recorder_is_at_limit (const SvRecorder *self);
+/* The events that are safe in the file, and those that were dropped to keep to the size. */
+guint64 sv_recorder_count_written (const SvRecorder *self);
+guint64 sv_recorder_count_dropped (const SvRecorder *self);
+/* Call after the collector has stopped. A failure also goes to the watcher, on this thread. */
+gboolean sv_recorder_finish (SvRecorder *self, const SvCaptureEnding *ending);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvRecorder, sv_recorder_free)

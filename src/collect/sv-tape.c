@@ -1,0 +1,78 @@
+#include "sv-tape.h"
+
+#include "sv-output.h"
+#include "sv-record-writer.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct _SvTape {
+  GString *buffer;
+  SvCaptureWriter *capture; /* NULL for JSON Lines */
+  SvRecordWriter records;
+  guint64 n_flushed;
+};
+
+SvTape *
+sv_tape_new (gboolean is_capture)
+{
+  SvTape *self = g_new0 (SvTape, 1);
+
+  self->buffer = g_string_new (NULL);
+  self->capture = is_capture ? sv_capture_writer_new (self->buffer) : NULL;
+  return self;
+}
+
+void
+sv_tape_free (SvTape *self)
+{
+  g_clear_pointer (&self->capture, sv_capture_writer_free);
+  g_string_free (self->buffer, TRUE);
+  g_free (self);
+}
+
+const char *
+sv_tape_append (SvTape *self, const SvEvent *event)
+{
+  if (self->capture != NULL)
+    return sv_capture_writer_append (self->capture, event);
+  sv_record_writer_append (&self->records, self->buffer, event, SV_NO_EVENT, SV_NO_EVENT);
+  return NULL;
+}
+
+void
+sv_tape_note (SvTape *self, SvDiagnostics *diagnostics)
+{
+  if (self->capture != NULL)
+    sv_capture_writer_note (self->capture, diagnostics);
+}
+
+guint64
+sv_tape_measure (const SvTape *self)
+{
+  return self->capture != NULL ? sv_capture_writer_measure (self->capture)
+                               : self->n_flushed + self->buffer->len;
+}
+
+gboolean
+sv_tape_flush (SvTape *self, int fd)
+{
+  gboolean is_written;
+
+  if (self->capture != NULL)
+    sv_capture_writer_flush (self->capture);
+  is_written = fd < 0 || sv_write_all (fd, self->buffer->str, self->buffer->len);
+  self->n_flushed += self->buffer->len;
+  g_string_truncate (self->buffer, 0);
+  return is_written;
+}
+
+gboolean
+sv_tape_finish (SvTape *self, int fd, const SvCaptureEnding *ending)
+{
+  if (self->capture == NULL)
+    return sv_tape_flush (self, fd);
+  /* A pipe or a terminal cannot be synchronized. */
+  return sv_capture_writer_finish (self->capture, fd, ending) &&
+         (fdatasync (fd) == 0 || errno == EINVAL || errno == EROFS);
+}

@@ -1,0 +1,19 @@
+/* Events on their way into one file, as JSON Lines or as a capture. */
+#pragma once
+
+#include "sv-capture-writer.h"
+
+typedef struct _SvTape SvTape;
+
+SvTape *sv_tape_new (gboolean is_capture);
+void sv_tape_free (SvTape *self);
+/* Returns NULL, or why @event cannot be kept. */
+const char *sv_tape_append (SvTape *self, const SvEvent *event);
+/* JSON Lines has no place for them. */
+void sv_tape_note (SvTape *self, SvDiagnostics *diagnostics);
+/* About the size that the file would have if it were finished now. */
+guint64 sv_tape_measure (const SvTape *self);
+
+/* Both return FALSE with errno set. With an @fd of -1, flushing drops the bytes. */
+gboolean sv_tape_flush (SvTape *self, int fd);
+gboolean sv_tape_finish (SvTape *self, int fd, const SvCaptureEnding *ending);
