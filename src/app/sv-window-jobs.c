@@ -65,6 +65,8 @@ sv_window_start_job (SvWindow *self, SvJob *job, const char *path)
   job->export.axis = sv_session_get_axis (self->session);
   job->export.title = g_strdup (self->title);
   job->export.scale = 1;
+  job->export.diagnostics =
+      sv_collector_get_diagnostics (sv_document_get_collector (sv_window_get_document (self)));
   job->export.path = g_strdup (path);
   job->export.cancellable = g_cancellable_new ();
   job->export.notes = g_ptr_array_new_with_free_func (g_free);

@@ -1,8 +1,8 @@
 export_dep = declare_dependency(
   link_with: static_library('sv-export',
     'sv-chart.c', 'sv-export.c', 'sv-jsonl.c', 'sv-ladder.c', 'sv-listing.c', 'sv-mermaid.c', 'sv-mscgen.c',
-    'sv-paged.c', 'sv-plantuml.c', 'sv-sheet.c', 'sv-svg.c', 'sv-walk.c',
-    dependencies: [diagram_dep, dependency('cairo-pdf'), dependency('cairo-png')],
+    'sv-paged.c', 'sv-plantuml.c', 'sv-seqv.c', 'sv-sheet.c', 'sv-svg.c', 'sv-walk.c',
+    dependencies: [analysis_dep, diagram_dep, dependency('cairo-pdf'), dependency('cairo-png')],
   ),
   include_directories: '.',
   dependencies: diagram_dep,

@@ -14,6 +14,7 @@ static const SvExportFormat formats[] = {
   { "txt", "Text ladder", sv_write_ladder, 0666 },
   /* Contents may hold secrets, so records are private. */
   { "jsonl", "JSON Lines", sv_write_jsonl, 0600 },
+  { "seqv", "Capture file", sv_write_seqv, 0600 },
   { 0 },
 };
 

@@ -1,6 +1,7 @@
 /* Writes a view to a file. To add a format, write one function and give it a row in sv-export.c. */
 #pragma once
 
+#include "sv-diagnostics.h"
 #include "sv-output.h"
 #include "sv-time-axis.h"
 
@@ -10,7 +11,8 @@ typedef struct {
   const char *title; /* may be NULL */
   double scale;
   const char *path;
-  GCancellable *cancellable; /* may be NULL */
+  GCancellable *cancellable;  /* may be NULL */
+  SvDiagnostics *diagnostics; /* of reading the events, for a capture file to keep; may be NULL */
 
   _Atomic double progress; /* 0 to 1; for any thread */
   GPtrArray *notes;        /* what the user must be told, such as that labels were shortened */
@@ -45,3 +47,4 @@ gboolean sv_write_plantuml (SvExport *export, SvOutput *output, GError **error);
 gboolean sv_write_mscgen (SvExport *export, SvOutput *output, GError **error);
 gboolean sv_write_ladder (SvExport *export, SvOutput *output, GError **error);
 gboolean sv_write_jsonl (SvExport *export, SvOutput *output, GError **error);
+gboolean sv_write_seqv (SvExport *export, SvOutput *output, GError **error);

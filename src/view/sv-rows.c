@@ -47,11 +47,33 @@ sv_rows_only_adds (const SvRows *self, const SvRows *earlier)
           sv_snapshot_get_n_events (earlier->snapshot) == sv_snapshot_get_n_events (self->snapshot));
 }
 
+/* A capture file opens with no pass over its events, unless a filter needs one. */
+static gboolean
+take_whole_capture (SvRows *self)
+{
+  guint32 n_actors = sv_snapshot_get_n_actors (self->snapshot);
+  g_autoptr (SvViewSpec) unfiltered = NULL;
+
+  if (sv_snapshot_get_index (self->snapshot) == NULL)
+    return FALSE;
+  sv_view_spec_clear_filters (unfiltered = sv_view_spec_copy (self->spec));
+  if (!sv_view_spec_has_same_rows (self->spec, unfiltered))
+    return FALSE;
+  self->passing = sv_row_set_new_whole (self->snapshot, self->spec->order);
+  self->is_listed = memset (g_malloc (n_actors + 1), TRUE, n_actors + 1);
+  self->wants_lane = g_new0 (guint8, n_actors + 1);
+  for (guint32 actor = 0; actor < n_actors; actor++)
+    self->wants_lane[actor] = sv_snapshot_count_actor_events (self->snapshot, actor) > 0;
+  return TRUE;
+}
+
 static gboolean
 sift (SvRows *self, const SvRows *previous, GCancellable *cancellable)
 {
   g_autoptr (SvSieve) sieve = NULL;
 
+  if (take_whole_capture (self))
+    return TRUE;
   self->wants_lane = g_new0 (guint8, sv_snapshot_get_n_actors (self->snapshot) + 1);
   if (previous != NULL)
     memcpy (self->wants_lane, previous->wants_lane, sv_snapshot_get_n_actors (previous->snapshot));
