@@ -8,6 +8,7 @@
 
 /* In the order tried. Records come last and take anything, since they may follow any amount of log text. */
 static const SvFormat *const formats[] = {
+  &sv_format_capture,
   &sv_format_erlang_node,
   &sv_format_erlang_doctor, /* a special case of the next */
   &sv_format_et_log,
