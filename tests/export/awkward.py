@@ -30,6 +30,9 @@ def expect(name, newline="\n"):
 # With these options the fixture has every kind of row: arrows, an action, a loss, stubs and the others lane.
 EVERY_FORM = ["--actors", "a,b,c,d", "--stubs", "--max-actors", "2", FIXTURES / "events_every_form.jsonl"]
 EVERY_FORM_LANES = ["a", "b", "others (2)"]
-EVERY_FORM_CAPTIONS = ["message", "call", "send", "receive (1.00 ms)", "spawn", "return (4.00 ms)",
-                       "exception (no call)", "exit", "action", "12 events lost from a: it was full",
-                       "out → far", "in ← far", "merged (b → c)", "within (c → d)"]
+EVERY_FORM_LABELS = ["message", "call", "send", "receive", "spawn", "return", "exception", "exit", "action",
+                     "12 events lost from a: it was full", "out → far", "in ← far", "merged (b → c)",
+                     "within (c → d)"]
+# A text format has no other place for a remark than the label.
+REMARKS = {"receive": " (1.00 ms)", "return": " (4.00 ms)", "exception": " (no call)"}
+EVERY_FORM_CAPTIONS = [label + REMARKS.get(label, "") for label in EVERY_FORM_LABELS]

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from awkward import EVERY_FORM, EVERY_FORM_CAPTIONS, EVERY_FORM_LANES, NAMES, TITLE, expect
+from awkward import EVERY_FORM, EVERY_FORM_LABELS, EVERY_FORM_LANES, NAMES, TITLE, expect
 from cli.harness import FIXTURES, event
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -46,10 +46,10 @@ def test_svg_holds_awkward_text_as_text(cli, name):
 
 def test_svg_and_pdf_show_every_form_of_row(cli):
     svg = export_svg(cli, *EVERY_FORM)
-    assert (texts(svg, "actor"), texts(svg, "label")) == (EVERY_FORM_LANES, EVERY_FORM_CAPTIONS)
+    assert (texts(svg, "actor"), texts(svg, "label")) == (EVERY_FORM_LANES, EVERY_FORM_LABELS)
     cli.run("export", "-o", "out.pdf", *EVERY_FORM)
     [page] = read_pages(cli)
-    assert [text for text in EVERY_FORM_LANES + EVERY_FORM_CAPTIONS if text not in page] == []
+    assert [text for text in EVERY_FORM_LANES + EVERY_FORM_LABELS if text not in page] == []
 
 
 def test_svg_has_room_for_200_actors(cli):
