@@ -3,6 +3,7 @@
 #include "erlang/sv-erlang-formats.h"
 #include "node/sv-node-reader.h"
 #include "pcap/sv-pcap-reader.h"
+#include "spans/sv-span-formats.h"
 #include "strace/sv-strace-reader.h"
 #include "sv-reader.h"
 
@@ -19,6 +20,9 @@ static const SvFormat *const formats[] = {
   /* Keeps other text waiting, so it follows the formats that are plain text. */
   &sv_format_pony,
   &sv_format_chrome,
+  &sv_format_otlp,
+  &sv_format_jaeger,
+  &sv_format_zipkin,
   &sv_format_records,
 };
 
