@@ -2,6 +2,7 @@
 
 #include "sv-contents-view.h"
 #include "sv-json.h"
+#include "sv-traceback-view.h"
 #include "sv-widgets.h"
 
 #define MAX_TITLE_CHARS 80
@@ -12,14 +13,16 @@
 struct _SvInspector {
   AdwBin parent_instance;
   GtkStack *stack;
-  GtkLabel *title, *subtitle;
+  GtkLabel *title, *subtitle, *bookmark;
   GtkWidget *hidden_note;
   GtkGrid *fields;
   SvContentsView *contents;
+  SvTracebackView *traceback;
 
   SvSession *session;
   /* What the fields show, so that they are only rebuilt when that changes. */
   SvEventId event, partner, parent;
+  guint64 fingerprint;
   int n_fields;
   GString *text;
 };
@@ -136,6 +139,38 @@ add_times (SvInspector *self, const SvEvent *event)
   }
 }
 
+static GString *
+start_line (SvInspector *self, const char *words)
+{
+  return g_string_append (g_string_append (self->text, self->text->len > 0 ? "\n" : ""), words);
+}
+
+/* What the view's rules or a clock offset have changed. */
+static void
+add_recorded (SvInspector *self, const SvEvent *event)
+{
+  SvEvent recorded;
+
+  sv_snapshot_get_event (sv_snapshot_get_recorded (get_snapshot (self)), self->event, &recorded);
+  if (recorded.ts != event->ts && recorded.clock != SV_CLOCK_NONE) {
+    if (sv_clock_tells_date (recorded.clock))
+      sv_time_append_clock (start_line (self, "at "), recorded.ts, 9);
+    else
+      sv_time_append_seconds (start_line (self, "at "), recorded.ts, 9);
+  }
+  if (!sv_text_equal (recorded.label, event->label))
+    sv_text_append_display (start_line (self, recorded.label.len > 0 ? "as " : "with no label"),
+                            recorded.label, MAX_FIELD_CHARS);
+  if (!sv_text_equal (recorded.from, event->from))
+    sv_text_append_display (start_line (self, "from "), recorded.from, MAX_FIELD_CHARS);
+  if (!sv_text_equal (recorded.to, event->to))
+    sv_text_append_display (start_line (self, "to "), recorded.to, MAX_FIELD_CHARS);
+  if (recorded.detail != event->detail)
+    sv_append_int (start_line (self, "with detail "), recorded.detail);
+  if (self->text->len > 0)
+    add_field (self, "Recorded");
+}
+
 static void
 add_links (SvInspector *self, const SvEvent *event)
 {
@@ -208,6 +243,7 @@ show_fields (SvInspector *self, const SvEvent *event)
     gtk_grid_remove_row (self->fields, --self->n_fields);
   show_heading (self, event);
   add_times (self, event);
+  add_recorded (self, event);
   add_number (self, "Detail", event->detail);
   add_text (self, "Category", event->cat);
   add_tag (self, event->tag);
@@ -223,13 +259,40 @@ show_fields (SvInspector *self, const SvEvent *event)
   add_extras (self, event->extras);
 }
 
+/* Covers all of an event that a view can change. */
+static guint64
+add_to_fingerprint (const SvSnapshot *snapshot, SvEventId id, guint64 fingerprint)
+{
+  SvEvent event;
+
+  if (id == SV_NO_EVENT)
+    return fingerprint;
+  sv_snapshot_get_event (snapshot, id, &event);
+  event.label.len = MIN (event.label.len, MAX_FIELD_CHARS * 4UL);
+  fingerprint = sv_text_hash (event.label, fingerprint + (guint64) event.ts);
+  return sv_text_hash (event.to, sv_text_hash (event.from, fingerprint + event.detail));
+}
+
+static void
+show_bookmark (SvInspector *self)
+{
+  const char *note = sv_view_spec_get_bookmark (sv_session_get_spec (self->session),
+                                                sv_session_get_selected (self->session));
+  g_autoptr (GString) text = g_string_new ("Bookmark");
+
+  if (note != NULL && note[0] != '\0')
+    sv_text_append_display (g_string_append (text, ": "), sv_text (note), MAX_FIELD_CHARS);
+  sv_label_update (self->bookmark, text->str);
+  gtk_widget_set_visible (GTK_WIDGET (self->bookmark), note != NULL);
+}
+
 static void
 update (SvInspector *self)
 {
   SvEventId selected = sv_session_get_selected (self->session), partner, parent;
   SvSnapshot *snapshot = get_snapshot (self);
   SvEvent event = { 0 };
-  guint64 row;
+  guint64 row, fingerprint;
 
   if (selected != SV_NO_EVENT)
     sv_snapshot_get_event (snapshot, selected, &event);
@@ -243,11 +306,17 @@ update (SvInspector *self)
 
   gtk_widget_set_visible (
       self->hidden_note,
-      !sv_row_set_find (sv_rows_get_set (sv_session_get_rows (self->session)), selected, &row));
+      !sv_row_set_find (sv_rows_get_passing (sv_session_get_rows (self->session)), selected, &row));
   partner = sv_snapshot_get_link (snapshot, selected, SV_LINK_PARTNER);
   parent = sv_snapshot_get_link (snapshot, selected, SV_LINK_PARENT);
-  if (selected == self->event && partner == self->partner && parent == self->parent)
+  show_bookmark (self);
+  sv_traceback_view_show (self->traceback, snapshot, selected);
+  fingerprint = add_to_fingerprint (
+      snapshot, selected, add_to_fingerprint (snapshot, partner, add_to_fingerprint (snapshot, parent, 0)));
+  if (selected == self->event && partner == self->partner && parent == self->parent &&
+      fingerprint == self->fingerprint)
     return;
+  self->fingerprint = fingerprint;
   self->event = selected;
   self->partner = partner;
   self->parent = parent;
@@ -260,6 +329,7 @@ sv_inspector_set_session (SvInspector *self, SvSession *session)
   self->session = g_object_ref (session);
   sv_watch (session, "selected", update, self);
   sv_watch (session, "rows-changed", update, self);
+  sv_watch (session, "spec-changed", show_bookmark, self);
 }
 
 static void
@@ -279,6 +349,7 @@ sv_inspector_class_init (SvInspectorClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = sv_inspector_finalize;
   g_type_ensure (SV_TYPE_CONTENTS_VIEW);
+  g_type_ensure (SV_TYPE_TRACEBACK_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, SV_RESOURCE ("inspector.ui"));
   gtk_widget_class_bind_template_child (widget_class, SvInspector, stack);
   gtk_widget_class_bind_template_child (widget_class, SvInspector, title);
@@ -286,6 +357,8 @@ sv_inspector_class_init (SvInspectorClass *klass)
   gtk_widget_class_bind_template_child (widget_class, SvInspector, hidden_note);
   gtk_widget_class_bind_template_child (widget_class, SvInspector, fields);
   gtk_widget_class_bind_template_child (widget_class, SvInspector, contents);
+  gtk_widget_class_bind_template_child (widget_class, SvInspector, bookmark);
+  gtk_widget_class_bind_template_child (widget_class, SvInspector, traceback);
 }
 
 static void
@@ -295,4 +368,5 @@ sv_inspector_init (SvInspector *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   sv_label_wrap_anywhere (self->title);
   sv_label_wrap_anywhere (self->subtitle);
+  sv_label_wrap_anywhere (self->bookmark);
 }

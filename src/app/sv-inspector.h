@@ -1,4 +1,4 @@
-/* Every field of the selected event, and its contents. */
+/* Every field of the selected event, its contents and its traceback. */
 #pragma once
 
 #include "sv-session.h"
