@@ -4,7 +4,7 @@ model_dep = declare_dependency(
     'sv-diagnostics.c', 'sv-error.c', 'sv-event.c', 'sv-json.c', 'sv-json-scan.c', 'sv-names.c',
     'sv-output.c', 'sv-record-writer.c', 'sv-source.c', 'sv-text.c', 'sv-time.c',
     'term/sv-term.c', 'term/sv-term-equal.c', 'term/sv-term-head.c', 'term/sv-term-number.c',
-    'term/sv-term-print.c', 'term/sv-term-text.c',
+    'term/sv-term-plain.c', 'term/sv-term-print.c', 'term/sv-term-text.c',
     dependencies: [glib_dep, math_dep, dependency('zlib')],
   ),
   include_directories: ['.', 'term'],
