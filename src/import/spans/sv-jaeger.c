@@ -280,7 +280,7 @@ close_trace (gpointer data)
                          ? g_array_index (self->processes, guint32, 2 * found + 1)
                          : make_up_process (self, span->resource);
   }
-  sv_span_pool_settle (self->pool);
+  sv_span_reader_settle (self);
   g_array_set_size (self->processes, 0);
 }
 

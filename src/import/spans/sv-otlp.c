@@ -299,7 +299,7 @@ close_resource (gpointer data)
 
   for (guint32 i = sv_span_pool_count_settled (self->pool); i < self->pool->count; i++)
     self->pool->spans[i].resource = self->resource;
-  sv_span_pool_settle (self->pool);
+  sv_span_reader_settle (self);
   self->resource = self->scope_start = 0;
 }
 
@@ -363,16 +363,42 @@ otlp_create (const SvReaderContext *context)
 
 const SvFormat sv_format_otlp = SV_SPAN_FORMAT ("otlp", otlp_sniff, otlp_create);
 
-SvSpanTally
-sv_otlp_read (SvSpanPool *pool, const SvReaderContext *context, SvText document)
+/* The list has the kinds that were reported, in their order. Returns the message of the gravest. */
+static char *
+pass_on_diagnostics (SvDiagnostics *own, const SvReaderContext *context)
 {
-  SvReader *reader = sv_span_reader_new (context, NULL, &root_rule, SV_UNIT_NS, pool);
+  g_autoptr (GPtrArray) list = sv_diagnostics_list (own);
+  char *gravest = NULL;
+
+  for (guint kind = 0, i = 0; i < list->len; kind++) {
+    const SvDiagnostic *diagnostic = list->pdata[i];
+    const SvDiagnosticPlace *first = diagnostic->places->pdata[0];
+
+    if (sv_diagnostics_get_count (own, kind) == 0)
+      continue;
+    sv_diagnostics_report (context->diagnostics, kind, diagnostic->count, context->name, 0, "%s",
+                           first->message);
+    if (i++ == 0)
+      gravest = g_strdup (first->message);
+  }
+  return gravest;
+}
+
+SvSpanTally
+sv_otlp_read (SvSpanPool *pool, const SvReaderContext *context, SvSource *source, SvText document,
+              char **reason)
+{
+  g_autoptr (SvDiagnostics) diagnostics = sv_diagnostics_new ();
+  SvReaderContext own = { .name = context->name, .diagnostics = diagnostics };
+  SvReader *reader = sv_span_reader_new (&own, &sv_format_otlp, &root_rule, SV_UNIT_NS, pool);
   SvSpanTally tally;
 
+  reader->source = source;
   sv_span_stream_feed (reader->stream, document.data, document.len);
   sv_span_stream_finish (reader->stream);
   tally =
       (SvSpanTally){ reader->n_taken, reader->n_rejected + sv_span_stream_count_skipped (reader->stream) };
   sv_span_reader_free (reader);
+  *reason = pass_on_diagnostics (diagnostics, context);
   return tally;
 }

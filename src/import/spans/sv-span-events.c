@@ -9,19 +9,19 @@
 
 struct _SvSpanWriter {
   SvSpanPool *pool;
-  const SvSpanOutlet *outlet;
+  const SvReaderContext *context;
   GString *id, *parent, *tag, *contents, *extras, *own, *label;
   SvTraceId tagged;
   guint n_tagged_digits;
 };
 
 SvSpanWriter *
-sv_span_writer_new (SvSpanPool *pool, const SvSpanOutlet *outlet)
+sv_span_writer_new (SvSpanPool *pool, const SvReaderContext *context)
 {
   SvSpanWriter *self = g_new (SvSpanWriter, 1);
 
   *self = (SvSpanWriter){ pool,
-                          outlet,
+                          context,
                           g_string_new (NULL),
                           g_string_new (NULL),
                           g_string_new (NULL),
@@ -384,7 +384,7 @@ describe (SvSpanWriter *self, const SvSpanStep *step, SvEvent *event)
 void
 sv_span_writer_write (SvSpanWriter *self, const SvSpanStep *step)
 {
-  const SvReaderContext *context = self->outlet->context;
+  const SvReaderContext *context = self->context;
   const SvNames *words = self->pool->words;
   const SvSpan *span = step->span;
   SvEvent event = { .ts = step->ts,
@@ -394,10 +394,15 @@ sv_span_writer_write (SvSpanWriter *self, const SvSpanStep *step)
                     .to = sv_names_get (words, step->to),
                     .tag = write_tag (self, span),
                     .id = write_id (self->id, span->shown_id, span->serial),
-                    .source = self->outlet->source };
+                    .source = sv_sources_get (context->sources, span->source) };
   const char *refusal = "a service's name is longer than 4 KiB";
   gint64 recorded;
 
+  if (step->detail > SV_DETAIL_SPAN_INTERNAL)
+    sv_source_suggest_opening (
+        event.source, &(SvOpening){ SV_DETAIL_SPAN_INTERNAL, step->type == SV_STEP_ACTION
+                                                                 ? "Span events are hidden"
+                                                                 : "The durations of sends are hidden" });
   if (span->scope != SV_NO_NAME)
     event.cat = sv_names_get (words, span->scope);
   self->extras->len = 0;
@@ -408,6 +413,6 @@ sv_span_writer_write (SvSpanWriter *self, const SvSpanStep *step)
   event.extras = absent_if_empty (sv_string_text (self->extras));
   if (MAX (event.from.len, event.to.len) > SV_MAX_ACTOR_NAME ||
       (refusal = context->sink->event (context->sink, &event)) != NULL)
-    sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_OVER_LIMIT, 1, context->name, 0,
-                           "event skipped: %s", refusal);
+    sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_OVER_LIMIT, 1,
+                           sv_span_get_input (span, context), 0, "event skipped: %s", refusal);
 }

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct _SvSpanWriter SvSpanWriter;
 
-SvSpanWriter *sv_span_writer_new (SvSpanPool *pool, const SvSpanOutlet *outlet);
+SvSpanWriter *sv_span_writer_new (SvSpanPool *pool, const SvReaderContext *context);
 void sv_span_writer_free (SvSpanWriter *self);
 void sv_span_writer_write (SvSpanWriter *self, const SvSpanStep *step);
 

@@ -82,8 +82,9 @@ file_span (SvSpanLinks *self, guint32 number)
   if (repeats (span, first) || repeats (span, get_holder (self, slot->other))) {
     span->flags |= SV_SPAN_REPEATED | SV_SPAN_SHOWN;
     self->pool->n_shown++;
-    sv_diagnostics_report (self->context->diagnostics, SV_DIAGNOSTIC_REPEATED_RECORD, 1, self->context->name,
-                           0, "the span %016" G_GINT64_MODIFIER "x came twice, and is shown once", span->id);
+    sv_diagnostics_report (self->context->diagnostics, SV_DIAGNOSTIC_REPEATED_RECORD, 1,
+                           sv_span_get_input (span, self->context), 0,
+                           "the span %016" G_GINT64_MODIFIER "x came twice, and is shown once", span->id);
   } else if (slot->other == 0 && (span->kind == SV_SPAN_SERVER) != (first->kind == SV_SPAN_SERVER)) {
     slot->other = number + 1;
   }
@@ -155,8 +156,8 @@ cut_cycle (SvSpanLinks *self, SvSpan *member)
   }
   if (!(top->flags & SV_SPAN_FOLLOWS))
     sv_diagnostics_report (
-        self->context->diagnostics, SV_DIAGNOSTIC_MISSING_PARENT, 1, self->context->name, 0,
-        "the span %016" G_GINT64_MODIFIER "x is its own ancestor, and is drawn as a root", top->id);
+        self->context->diagnostics, SV_DIAGNOSTIC_MISSING_PARENT, 1, sv_span_get_input (top, self->context),
+        0, "the span %016" G_GINT64_MODIFIER "x is its own ancestor, and is drawn as a root", top->id);
   top->parent = SV_NO_SPAN;
   top->parent_id = 0;
 }

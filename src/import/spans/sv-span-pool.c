@@ -160,7 +160,7 @@ sv_span_pool_add_resource (SvSpanPool *self, SvText attributes)
 }
 
 void
-sv_span_pool_settle (SvSpanPool *self)
+sv_span_pool_settle (SvSpanPool *self, const SvSource *source)
 {
   guint32 now = sv_span_clock ();
 
@@ -169,6 +169,7 @@ sv_span_pool_settle (SvSpanPool *self)
 
     span->service = g_array_index (self->resources, SvResource, span->resource).service;
     span->arrival = now;
+    span->source = source->number;
   }
 }
 

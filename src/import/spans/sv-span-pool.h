@@ -66,7 +66,7 @@ typedef struct {
   /* Its events' id. Where ids repeat, @serial tells them apart. A client takes both from its server. */
   guint64 shown_id;
   guint32 serial;
-  guint32 resource;
+  guint32 source, resource;
   guint32 service, scope; /* words */
   guint32 arrival;        /* in ms, on a clock that wraps */
   guint32 parent, first_child, next_sibling;
@@ -99,12 +99,6 @@ typedef struct {
   GArray *resources;
 } SvSpanPool;
 
-/* Where a pool's events go. */
-typedef struct {
-  const SvReaderContext *context;
-  SvSource *source;
-} SvSpanOutlet;
-
 SvSpanPool *sv_span_pool_new (void);
 void sv_span_pool_free (SvSpanPool *self);
 /* The span is unsettled. FALSE if the pool is full. */
@@ -112,14 +106,14 @@ gboolean sv_span_pool_add (SvSpanPool *self, const SvSpan *span, const SvText pa
 /* @attributes is a compact JSON object. */
 guint32 sv_span_pool_add_resource (SvSpanPool *self, SvText attributes);
 /* Gives the unsettled spans their services, by the resources that they have now. */
-void sv_span_pool_settle (SvSpanPool *self);
+void sv_span_pool_settle (SvSpanPool *self, const SvSource *source);
 /* Frees the bodies of the spans that are shown, and forgets all but the latest of those. */
 void sv_span_pool_sweep (SvSpanPool *self);
 
-/* Turns every settled span into events. */
-void sv_span_pool_release_all (SvSpanPool *self, const SvSpanOutlet *outlet);
+/* Turns every settled span into events. With no name in @context, diagnostics name the span's source. */
+void sv_span_pool_release_all (SvSpanPool *self, const SvReaderContext *context);
 /* Only the traces that are whole, and those that have waited long enough for the rest. */
-void sv_span_pool_release_ready (SvSpanPool *self, const SvSpanOutlet *outlet);
+void sv_span_pool_release_ready (SvSpanPool *self, const SvReaderContext *context);
 
 static inline guint32
 sv_span_pool_count_settled (const SvSpanPool *self)
@@ -141,6 +135,12 @@ sv_span_get_part (const SvSpan *self, SvSpanPart part)
   for (guint i = 0; i < part; i++)
     at += self->body->sizes[i];
   return (SvText){ at, self->body->sizes[part] };
+}
+
+static inline const char *
+sv_span_get_input (const SvSpan *self, const SvReaderContext *context)
+{
+  return context->name != NULL ? context->name : sv_sources_get (context->sources, self->source)->name;
 }
 
 static inline guint32

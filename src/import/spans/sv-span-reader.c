@@ -1,5 +1,7 @@
 #include "sv-span-reader.h"
 
+#define WAITING_KEY "sv-waiting-spans"
+
 SvReader *
 sv_span_reader_new (const SvReaderContext *context, const SvFormat *format, const SvSpanRule *root,
                     SvTimeUnit unit, SvSpanPool *borrowed_pool)
@@ -9,6 +11,7 @@ sv_span_reader_new (const SvReaderContext *context, const SvFormat *format, cons
   *self = (SvReader){ context,
                       format,
                       borrowed_pool != NULL ? borrowed_pool : sv_span_pool_new (),
+                      borrowed_pool == NULL,
                       sv_span_stream_new (context, root, self),
                       .scope = SV_NO_NAME,
                       .group = g_string_new (NULL),
@@ -18,18 +21,19 @@ sv_span_reader_new (const SvReaderContext *context, const SvFormat *format, cons
 }
 
 static void
-release (SvReader *self, void (*how) (SvSpanPool *, const SvSpanOutlet *))
+release (SvReader *self, void (*how) (SvSpanPool *, const SvReaderContext *))
 {
-  const SvReaderContext *context = self->context;
-  gboolean is_program = context->transport == SV_TRANSPORT_SOCKET;
+  if (self->owns_pool)
+    how (self->pool, self->context);
+}
 
-  if (self->format == NULL || !sv_span_pool_is_holding (self->pool))
-    return;
-  if (self->source == NULL)
-    self->source =
-        sv_sources_add (context->sources, context->source_name, is_program ? context->source_pid : 0, NULL,
-                        is_program ? NULL : self->format->name);
-  how (self->pool, &(SvSpanOutlet){ context, self->source });
+void
+sv_span_formats_release_waiting (const SvReaderContext *context)
+{
+  g_autoptr (SvSpanPool) pool = g_datalist_remove_no_notify (context->shared, WAITING_KEY);
+
+  if (pool != NULL)
+    sv_span_pool_release_all (pool, context);
 }
 
 void
@@ -38,7 +42,7 @@ sv_span_reader_free (SvReader *self)
   /* A stream that is stopped has no finish. */
   sv_span_stream_abandon (self->stream);
   release (self, sv_span_pool_release_all);
-  if (self->format != NULL)
+  if (self->owns_pool)
     sv_span_pool_free (self->pool);
   sv_span_stream_free (self->stream);
   sv_span_draft_clear (&self->draft);
@@ -51,6 +55,9 @@ gboolean
 sv_span_reader_feed (SvReader *self, const char *bytes, gsize len, GError **error)
 {
   sv_span_stream_feed (self->stream, bytes, len);
+  /* A connection never pauses. */
+  if (self->context->transport == SV_TRANSPORT_SOCKET)
+    release (self, sv_span_pool_release_ready);
   return TRUE;
 }
 
@@ -73,10 +80,19 @@ sv_span_reader_pause (SvReader *self)
   release (self, is_old ? sv_span_pool_release_all : sv_span_pool_release_ready);
 }
 
-gboolean
-sv_span_reader_is_holding (SvReader *self)
+void
+sv_span_reader_settle (SvReader *self)
 {
-  return sv_span_pool_is_holding (self->pool);
+  const SvReaderContext *context = self->context;
+  gboolean is_program = context->transport == SV_TRANSPORT_SOCKET;
+
+  if (self->pool->n_unsettled == 0)
+    return;
+  if (self->source == NULL)
+    self->source =
+        sv_sources_add (context->sources, context->source_name, is_program ? context->source_pid : 0, NULL,
+                        is_program ? NULL : self->format->name);
+  sv_span_pool_settle (self->pool, self->source);
 }
 
 void

@@ -8,11 +8,12 @@
 
 struct _SvReader {
   const SvReaderContext *context;
-  const SvFormat *format; /* NULL if the pool is borrowed, and released by its owner */
+  const SvFormat *format;
   SvSpanPool *pool;
+  gboolean owns_pool; /* else its owner releases it */
   SvSpanStream *stream;
   SvSpanDraft draft;
-  SvSource *source; /* NULL until the first release */
+  SvSource *source; /* NULL until the first span */
   gboolean has_paused;
   guint64 n_taken, n_rejected;
 
@@ -27,7 +28,7 @@ SvReader *sv_span_reader_new (const SvReaderContext *context, const SvFormat *fo
 gboolean sv_span_reader_feed (SvReader *self, const char *bytes, gsize len, GError **error);
 gboolean sv_span_reader_finish (SvReader *self, GError **error);
 void sv_span_reader_pause (SvReader *self);
-gboolean sv_span_reader_is_holding (SvReader *self);
+
 void sv_span_reader_free (SvReader *self);
 
 #define SV_SPAN_FORMAT(name, sniff, create)                                                                  \
@@ -37,6 +38,8 @@ void sv_span_reader_free (SvReader *self);
   }
 
 void sv_span_reader_commit (SvReader *self, guint32 resource, guint64 line);
+/* For when the resources of all spans so far are known. */
+void sv_span_reader_settle (SvReader *self);
 
 static inline GString *
 sv_span_reader_begin_group (SvReader *self)

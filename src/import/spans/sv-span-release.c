@@ -62,11 +62,11 @@ is_ready (Inspection *self, SvSpan *root)
 }
 
 static void
-release (SvSpanPool *self, const SvSpanOutlet *outlet, gboolean takes_all)
+release (SvSpanPool *self, const SvReaderContext *context, gboolean takes_all)
 {
   guint32 n_shown_before = self->n_shown;
-  g_autoptr (SvSpanLinks) links = sv_span_links_new (self, outlet->context);
-  g_autoptr (SvSpanWalk) walk = sv_span_walk_new (self, links, outlet);
+  g_autoptr (SvSpanLinks) links = sv_span_links_new (self, context);
+  g_autoptr (SvSpanWalk) walk = sv_span_walk_new (self, links, context);
   g_autoptr (GPtrArray) stack = g_ptr_array_new ();
   g_autoptr (GString) peer = g_string_new (NULL);
   Inspection inspection = { self, links, stack, peer, sv_span_clock () };
@@ -83,20 +83,20 @@ release (SvSpanPool *self, const SvSpanOutlet *outlet, gboolean takes_all)
 }
 
 void
-sv_span_pool_release_all (SvSpanPool *self, const SvSpanOutlet *outlet)
+sv_span_pool_release_all (SvSpanPool *self, const SvReaderContext *context)
 {
   if (sv_span_pool_is_holding (self))
-    release (self, outlet, TRUE);
+    release (self, context, TRUE);
 }
 
 void
-sv_span_pool_release_ready (SvSpanPool *self, const SvSpanOutlet *outlet)
+sv_span_pool_release_ready (SvSpanPool *self, const SvReaderContext *context)
 {
   gint64 start = g_get_monotonic_time ();
 
   if (!sv_span_pool_is_holding (self) || start < self->next_attempt)
     return;
-  release (self, outlet, FALSE);
+  release (self, context, FALSE);
   self->next_attempt =
       start + MIN (REST_FACTOR * (g_get_monotonic_time () - start), QUIET_MS * G_TIME_SPAN_MILLISECOND);
 }

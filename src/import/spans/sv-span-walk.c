@@ -16,35 +16,30 @@ typedef struct {
 struct _SvSpanWalk {
   SvSpanPool *pool;
   const SvSpanLinks *links;
-  const SvSpanOutlet *outlet;
+  const SvReaderContext *context;
   SvSpanWriter *writer;
   GString *peer;
   Task *tasks;
   SvSpanStep *steps;
   gsize n_tasks, task_capacity, n_steps, step_capacity;
-  gboolean has_fine_detail;
 };
 
-#define REPORT(self, kind, ...)                                                                              \
-  sv_diagnostics_report ((self)->outlet->context->diagnostics, kind, 1, (self)->outlet->context->name, 0,    \
-                         __VA_ARGS__)
+#define REPORT(self, span, kind, ...)                                                                        \
+  sv_diagnostics_report ((self)->context->diagnostics, kind, 1, sv_span_get_input (span, (self)->context),   \
+                         0, __VA_ARGS__)
 
 SvSpanWalk *
-sv_span_walk_new (SvSpanPool *pool, const SvSpanLinks *links, const SvSpanOutlet *outlet)
+sv_span_walk_new (SvSpanPool *pool, const SvSpanLinks *links, const SvReaderContext *context)
 {
   SvSpanWalk *self = g_new (SvSpanWalk, 1);
 
-  *self = (SvSpanWalk){ pool, links, outlet, sv_span_writer_new (pool, outlet), g_string_new (NULL) };
+  *self = (SvSpanWalk){ pool, links, context, sv_span_writer_new (pool, context), g_string_new (NULL) };
   return self;
 }
 
 void
 sv_span_walk_free (SvSpanWalk *self)
 {
-  if (self->has_fine_detail)
-    sv_source_suggest_opening (
-        self->outlet->source,
-        &(SvOpening){ SV_DETAIL_SPAN_INTERNAL, "Span events and the durations of sends are hidden" });
   sv_span_writer_free (self->writer);
   g_string_free (self->peer, TRUE);
   g_free (self->tasks);
@@ -66,7 +61,6 @@ add_step (SvSpanWalk *self, SvSpanStep step)
   if (self->n_steps == self->step_capacity)
     self->steps = g_renew (SvSpanStep, self->steps, self->step_capacity = 2 * self->step_capacity + 64);
   self->steps[self->n_steps++] = step;
-  self->has_fine_detail |= step.detail > SV_DETAIL_SPAN_INTERNAL;
 }
 
 static inline gint64
@@ -90,7 +84,7 @@ report_skew (SvSpanWalk *self, const SvSpan *span, const SvSpan *cause, gint64 s
   SvText name = sv_span_get_part (span, SV_PART_NAME);
 
   sv_time_append_duration (amount, ABS (shift));
-  REPORT (self, SV_DIAGNOSTIC_CLOCK_SKEW, "by its clock, \"%.*s\" in %s %s %s; it is drawn %s %s",
+  REPORT (self, span, SV_DIAGNOSTIC_CLOCK_SKEW, "by its clock, \"%.*s\" in %s %s %s; it is drawn %s %s",
           (int) MIN (name.len, 100), name.data, sv_names_get (self->pool->words, span->service).data,
           shift > 0 ? "starts before its cause in" : "runs after its answer has reached",
           sv_names_get (self->pool->words, cause->service).data, amount->str,
@@ -132,22 +126,20 @@ find_peer (SvSpanWalk *self, const SvSpan *span, SvPeerType least)
 }
 
 static void
-add_message (SvSpanWalk *self, SvSpan *consumer, SvSpan *producer, guint32 number)
+add_message (SvSpanWalk *self, SvSpan *consumer, SvSpan *producer, guint32 number, SvSpanStepType half)
 {
   /* Only a producer's span is the sending itself. Another sends at some time within it. */
   gint64 sent = producer->kind == SV_SPAN_PRODUCER
                     ? get_start (producer)
                     : MAX (get_start (producer), MIN (get_start (consumer), get_end (producer)));
   SvSpanStep step = {
-    sent, consumer, producer, producer->service, consumer->service, number, SV_STEP_SEND, SV_DETAIL_SPAN_ARROW
+    sent, consumer, producer, producer->service, consumer->service, number, half, SV_DETAIL_SPAN_ARROW
   };
-
-  add_step (self, step);
   /* A consumer that only links to its producer may have been waiting since before the send. */
-  step.ts = MAX (sent, get_start (consumer));
-  step.type = SV_STEP_RECEIVE;
+  if (half == SV_STEP_RECEIVE)
+    step.ts = MAX (sent, get_start (consumer));
   add_step (self, step);
-  if (sent > get_end (consumer))
+  if (half == SV_STEP_RECEIVE && sent > get_end (consumer))
     report_skew (self, consumer, producer, sv_time_difference (sent, get_start (consumer)));
 }
 
@@ -166,23 +158,23 @@ add_broker_message (SvSpanWalk *self, SvSpan *span)
 }
 
 static void
-add_arrivals (SvSpanWalk *self, SvSpan *span, SvSpan *parent)
+add_arrivals (SvSpanWalk *self, SvSpan *span, SvSpan *parent, SvSpanStepType half)
 {
   guint32 count = 0;
   SvText key, link;
 
   if (sv_span_get_edge (parent, span) == SV_EDGE_SENDS)
-    add_message (self, span, parent, count++);
+    add_message (self, span, parent, count++, half);
   if (span->kind != SV_SPAN_CONSUMER)
     return;
   for (SvJsonIter iter = sv_span_iterate_links (span); sv_json_iter_next (&iter, &key, &link);) {
     SvSpan *producer = sv_span_links_follow (self->links, link);
 
     if (producer != NULL && producer != parent && producer->kind == SV_SPAN_PRODUCER)
-      add_message (self, span, producer, count++);
+      add_message (self, span, producer, count++, half);
   }
   /* One under another consumer processes what that one received. */
-  if (count == 0 && (parent == NULL || parent->kind != SV_SPAN_CONSUMER))
+  if (half == SV_STEP_RECEIVE && count == 0 && (parent == NULL || parent->kind != SV_SPAN_CONSUMER))
     add_broker_message (self, span);
 }
 
@@ -321,19 +313,21 @@ open_span (SvSpanWalk *self, SvSpan *span)
   } else if (span->parent_id != 0 || span->kind == SV_SPAN_SERVER) {
     span->flags |= SV_SPAN_SHOWN_ALONE;
     if (span->parent_id != 0)
-      REPORT (self, SV_DIAGNOSTIC_MISSING_PARENT,
+      REPORT (self, span, SV_DIAGNOSTIC_MISSING_PARENT,
               "the parent %016" G_GINT64_MODIFIER "x of a span in %s is missing", span->parent_id,
               sv_names_get (self->pool->words, span->service).data);
   }
   mark_shown (self, span);
-  add_arrivals (self, span, parent);
   if (edge != SV_EDGE_CALLS && (span->kind == SV_SPAN_CLIENT || span->kind == SV_SPAN_UNSPECIFIED) &&
       (server = aim_call (self, &call)) != NULL)
     share_call (self, &call, span, server);
 
   call.ts = get_start (span);
+  /* A receive lies within its consumer, so the call comes between the two halves. */
+  add_arrivals (self, span, parent, SV_STEP_SEND);
   add_task (self, (Task){ NULL, (guint) self->n_steps });
   add_step (self, call);
+  add_arrivals (self, span, parent, SV_STEP_RECEIVE);
   if (span->kind == SV_SPAN_PRODUCER && !(span->flags & SV_SPAN_CONSUMED))
     add_broker_message (self, span);
   add_actions (self, span);

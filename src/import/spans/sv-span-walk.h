@@ -5,7 +5,7 @@
 
 typedef struct _SvSpanWalk SvSpanWalk;
 
-SvSpanWalk *sv_span_walk_new (SvSpanPool *pool, const SvSpanLinks *links, const SvSpanOutlet *outlet);
+SvSpanWalk *sv_span_walk_new (SvSpanPool *pool, const SvSpanLinks *links, const SvReaderContext *context);
 void sv_span_walk_free (SvSpanWalk *self);
 /* Hands over the events of those spans under @root that are not shown yet, in time order. */
 void sv_span_walk_show_tree (SvSpanWalk *self, SvSpan *root);

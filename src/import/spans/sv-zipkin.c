@@ -150,7 +150,7 @@ take_span (gpointer data, guint64 line)
     return;
   }
   sv_span_reader_commit (self, sv_span_reader_end_group (self), line);
-  sv_span_pool_settle (self->pool);
+  sv_span_reader_settle (self);
 }
 
 static const SvSpanRule root_rule = { .parse = parse_span, .take = take_span };

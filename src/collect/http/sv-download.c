@@ -1,0 +1,199 @@
+#include "sv-download.h"
+
+#include "sv-error.h"
+#include "sv-json-scan.h"
+#include "sv-json.h"
+
+#include <libsoup/soup.h>
+#include <sys/socket.h>
+
+#define DEFAULT_TIMEOUT_S 20
+#define BLOCK_SIZE (64 * 1024)
+
+struct _SvDownload {
+  char *url;
+  guint timeout;
+  GSocket *outlet;
+  GCancellable *cancellable;
+  GThread *thread;
+  char *_Atomic failure;
+};
+
+static guint
+get_timeout (void)
+{
+  const char *text = g_getenv ("SEQVIEW_HTTP_TIMEOUT");
+  guint64 seconds;
+
+  return text != NULL && g_ascii_string_to_unsigned (text, 10, 1, 3600, &seconds, NULL) ? (guint) seconds
+                                                                                        : DEFAULT_TIMEOUT_S;
+}
+
+static gboolean
+is_local (const char *host)
+{
+  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
+
+  return address != NULL ? g_inet_address_get_is_loopback (address)
+                         : g_ascii_strcasecmp (host, "localhost") == 0;
+}
+
+static SoupSession *
+make_session (const SvDownload *self, GUri *uri)
+{
+  SoupSession *session =
+      soup_session_new_with_options ("timeout", self->timeout, "user-agent", "seqview", NULL);
+
+  /* A proxy would take this host for its own. */
+  if (is_local (g_uri_get_host (uri)))
+    soup_session_set_proxy_resolver (session, NULL);
+  return session;
+}
+
+/* Jaeger explains itself in {"errors":[{"msg":…}]}. */
+static char *
+find_explanation (SvText body)
+{
+  g_autofree char *compact = g_malloc0 (body.len + SV_JSON_PADDING);
+  SvText key, first;
+  SvJsonIter errors;
+
+  if (!sv_json_is_valid (body))
+    return NULL;
+  errors = sv_json_iterate (sv_json_get ((SvText){ compact, sv_json_compact (body, compact) }, "errors"));
+  return sv_json_iter_next (&errors, &key, &first) ? sv_json_dup_member (first, "msg") : NULL;
+}
+
+static gboolean
+check_answer (SoupMessage *message, SvText head, GError **error)
+{
+  const char *type =
+      soup_message_headers_get_content_type (soup_message_get_response_headers (message), NULL);
+  g_autofree char *explanation = find_explanation (head);
+  SoupStatus status = soup_message_get_status (message);
+  gboolean is_empty =
+      g_str_has_prefix (head.data, "{\"data\":[]") || g_str_has_prefix (head.data, "{\"data\":null");
+
+  if (explanation != NULL &&
+      (status == SOUP_STATUS_NOT_FOUND || (is_empty && strstr (explanation, "not found") != NULL)))
+    return sv_fail (error, SV_ERROR_FAILED,
+                    "the server has no trace with this id; it may have expired, or not have arrived yet");
+  if (status == SOUP_STATUS_UNAUTHORIZED || status == SOUP_STATUS_FORBIDDEN)
+    return sv_fail (
+        error, SV_ERROR_FAILED,
+        "the server wants a login (%u); put USER:PASSWORD@ before the host, or download the trace as JSON",
+        status);
+  if (!SOUP_STATUS_IS_SUCCESSFUL (status))
+    return sv_fail (error, SV_ERROR_FAILED, "the server answered %u %s%s%s", status,
+                    soup_status_get_phrase (status), explanation != NULL ? ": " : "",
+                    explanation != NULL ? explanation : "");
+  if (type != NULL && g_ascii_strcasecmp (type, "text/html") == 0)
+    return sv_fail (
+        error, SV_ERROR_FAILED,
+        "the server sent a web page; give the URL of a trace, such as http://localhost:16686/trace/ID, or "
+        "download the trace as JSON if it takes a login");
+  return !is_empty || sv_fail (error, SV_ERROR_FAILED, "the server found no traces");
+}
+
+/* Fails only when nobody reads any more. */
+static gboolean
+pass_on (SvDownload *self, const char *bytes, gsize len)
+{
+  for (gssize sent; len > 0; bytes += sent, len -= (gsize) sent)
+    if ((sent = g_socket_send_with_blocking (self->outlet, bytes, len, TRUE, self->cancellable, NULL)) < 0)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+fetch (SvDownload *self, GUri *uri, GError **error)
+{
+  g_autoptr (SoupSession) session = make_session (self, uri);
+  g_autoptr (SoupMessage) message = soup_message_new_from_uri (SOUP_METHOD_GET, uri);
+
+  g_autoptr (GInputStream) body = NULL;
+  g_autofree char *block = g_malloc0 (BLOCK_SIZE + 1);
+  gboolean is_whole;
+  gsize len;
+
+  soup_message_headers_replace (soup_message_get_request_headers (message), "Accept",
+                                "application/json, */*;q=0.5");
+  if ((body = soup_session_send (session, message, self->cancellable, error)) == NULL)
+    return FALSE;
+  is_whole = g_input_stream_read_all (body, block, BLOCK_SIZE, &len, self->cancellable, error);
+  if (!check_answer (message, (SvText){ block, len }, is_whole ? error : NULL))
+    is_whole = len = 0;
+  while (len > 0) {
+    if (!pass_on (self, block, len))
+      break;
+    len = 0;
+    is_whole = is_whole && g_input_stream_read_all (body, block, BLOCK_SIZE, &len, self->cancellable, error);
+  }
+  /* Closing would otherwise read the rest. */
+  g_cancellable_cancel (self->cancellable);
+  g_input_stream_close (body, self->cancellable, NULL);
+  return is_whole;
+}
+
+static char *
+explain (const SvDownload *self, GUri *uri, const GError *error)
+{
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED))
+    return g_strdup_printf (
+        "%s refused the connection; check that Jaeger is running, and its port (usually 16686)",
+        g_uri_get_host (uri));
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
+    return g_strdup_printf ("timed out: %s sent nothing for %u s; SEQVIEW_HTTP_TIMEOUT allows more seconds",
+                            g_uri_get_host (uri), self->timeout);
+  return g_strdup (error->message);
+}
+
+static gpointer
+run (gpointer data)
+{
+  SvDownload *self = data;
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GUri) uri = sv_url_find_data (self->url, &error);
+
+  g_main_context_push_thread_default (context);
+  if (uri == NULL || !fetch (self, uri, &error))
+    self->failure = explain (self, uri, error);
+  g_main_context_pop_thread_default (context);
+  g_socket_close (self->outlet, NULL);
+  return NULL;
+}
+
+SvDownload *
+sv_download_start (const char *url, int *fd)
+{
+  SvDownload *self;
+  int ends[2];
+
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
+    return NULL;
+  *fd = ends[0];
+  self = g_new (SvDownload, 1);
+  *self = (SvDownload){ g_strdup (url), get_timeout (), g_socket_new_from_fd (ends[1], NULL),
+                        g_cancellable_new () };
+  self->thread = g_thread_new ("download", run, self);
+  return self;
+}
+
+const char *
+sv_download_get_failure (SvDownload *self)
+{
+  return self != NULL ? self->failure : NULL;
+}
+
+void
+sv_download_free (SvDownload *self)
+{
+  g_cancellable_cancel (self->cancellable);
+  g_thread_join (self->thread);
+  g_object_unref (self->cancellable);
+  g_object_unref (self->outlet);
+  g_free (self->failure);
+  g_free (self->url);
+  g_free (self);
+}

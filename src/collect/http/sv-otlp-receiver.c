@@ -1,0 +1,294 @@
+#include "sv-otlp-receiver.h"
+
+#include "spans/sv-span-formats.h"
+#include "sv-otlp-request.h"
+
+#define RELEASE_INTERVAL_MS 250
+#define TOKEN_DEADLINE_MS 5000
+#define WIND_DOWN_MS 1000
+
+typedef struct {
+  SvOtlpReceiver *receiver;
+  GSocket *socket;
+  GSocketAddress *remote; /* which libsoup hands back with each request */
+  GIOStream *stream;      /* libsoup's; the connection lasts as long as it does */
+  char *name, *token;
+  SvSource *source;
+  GSource *deadline;
+} Connection;
+
+struct _SvOtlpReceiver {
+  SvSink sink;
+  SvIngest *ingest;
+  SoupServer *server;
+  GHashTable *connections; /* by their remote addresses */
+  GHashTable *sources;     /* by the address of their port */
+  SvSpanPool *pool;
+  SvReaderContext context;
+  GSource *timer;
+  gboolean is_winding_down;
+};
+
+gboolean
+sv_otlp_receiver_check_support (GError **error)
+{
+  return TRUE;
+}
+
+static const char *
+take_event (SvSink *sink, const SvEvent *event)
+{
+  return sv_intake_add_event (((SvOtlpReceiver *) sink)->ingest->intake, event, TRUE);
+}
+
+SvOtlpReceiver *
+sv_otlp_receiver_new (SvIngest *ingest)
+{
+  SvOtlpReceiver *self = g_new (SvOtlpReceiver, 1);
+
+  *self =
+      (SvOtlpReceiver){ { take_event },
+                        ingest,
+                        .connections = g_hash_table_new (NULL, NULL),
+                        .sources = g_hash_table_new (g_str_hash, g_str_equal),
+                        .context = sv_ingest_make_reader_context (ingest, SV_TRANSPORT_SOCKET, &self->sink) };
+  return self;
+}
+
+void
+sv_otlp_receiver_free (SvOtlpReceiver *self)
+{
+  g_assert (g_hash_table_size (self->connections) == 0);
+  sv_ingest_clear_source (&self->timer);
+  g_clear_object (&self->server);
+  g_clear_pointer (&self->pool, sv_span_pool_free);
+  g_hash_table_unref (self->connections);
+  g_hash_table_unref (self->sources);
+  g_free (self);
+}
+
+guint
+sv_otlp_receiver_get_n_connections (const SvOtlpReceiver *self)
+{
+  return g_hash_table_size (self->connections);
+}
+
+static gboolean on_timer (gpointer data);
+
+/* Returns like SvIngest's flush. */
+static gboolean
+release (SvOtlpReceiver *self)
+{
+  if (self->is_winding_down && g_hash_table_size (self->connections) == 0)
+    sv_span_pool_release_all (self->pool, &self->context);
+  else
+    sv_span_pool_release_ready (self->pool, &self->context);
+  if (!sv_span_pool_is_holding (self->pool))
+    sv_ingest_clear_source (&self->timer);
+  else if (self->timer == NULL)
+    self->timer = sv_ingest_attach (self->ingest, g_timeout_source_new (RELEASE_INTERVAL_MS), on_timer, self);
+  return self->ingest->flush (self->ingest, TRUE);
+}
+
+static gboolean
+on_timer (gpointer data)
+{
+  release (data);
+  return G_SOURCE_CONTINUE;
+}
+
+/* Requests */
+
+static Connection *
+get_connection (SvOtlpReceiver *self, SoupServerMessage *message, SvOtlpClient *client)
+{
+  Connection *connection =
+      g_hash_table_lookup (self->connections, soup_server_message_get_remote_address (message));
+
+  *client = (SvOtlpClient){ connection->name, connection->token, self->ingest->diagnostics };
+  return connection;
+}
+
+static void
+on_headers (SoupServer *server, SoupServerMessage *message, const char *path, GHashTable *query,
+            gpointer data)
+{
+  SvOtlpReceiver *self = data;
+  SvOtlpClient client;
+  Connection *connection = get_connection (self, message, &client);
+
+  if (sv_otlp_request_admit (message, &client) && !self->is_winding_down)
+    sv_ingest_clear_source (&connection->deadline);
+  if (soup_server_message_get_status (message) != SOUP_STATUS_NONE)
+    self->ingest->flush (self->ingest, TRUE);
+}
+
+static void
+on_request (SoupServer *server, SoupServerMessage *message, const char *path, GHashTable *query,
+            gpointer data)
+{
+  SvOtlpReceiver *self = data;
+  SvOtlpClient client;
+  const Connection *connection = get_connection (self, message, &client);
+  g_autoptr (GString) body = sv_otlp_request_decode (message, &client);
+  SvReaderContext context = self->context;
+  g_autofree char *reason = NULL;
+  SvSpanTally tally = { 0 };
+  gboolean is_safe;
+
+  context.name = connection->name;
+  if (body != NULL)
+    tally =
+        sv_otlp_read (self->pool, &context, connection->source, (SvText){ body->str, body->len }, &reason);
+  is_safe = release (self);
+  if (body == NULL)
+    return;
+  if (!is_safe)
+    sv_otlp_request_refuse (message, &client, SOUP_STATUS_SERVICE_UNAVAILABLE, "the spans cannot be stored");
+  else if (tally.n_taken == 0 && tally.n_rejected > 0)
+    sv_otlp_request_refuse (message, &client, SOUP_STATUS_BAD_REQUEST, "%s", reason);
+  else
+    sv_otlp_request_confirm (message, tally.n_rejected, reason);
+}
+
+/* Bodies are gathered only once their headers are accepted, and then within the limit. */
+static void
+on_request_started (SoupServer *server, SoupServerMessage *message, gpointer data)
+{
+  soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
+}
+
+/* What libsoup refuses by itself never reaches a handler. */
+static void
+on_request_finished (SoupServer *server, SoupServerMessage *message, SvOtlpReceiver *self)
+{
+  SvOtlpClient client;
+
+  if (soup_server_message_get_uri (message) != NULL ||
+      soup_server_message_get_status (message) < SOUP_STATUS_BAD_REQUEST ||
+      soup_server_message_get_status (message) == SOUP_STATUS_INTERNAL_SERVER_ERROR)
+    return;
+  get_connection (self, message, &client);
+  sv_diagnostics_report (
+      client.diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, client.name, 0,
+      "it does not speak HTTP/1.1; in place of gRPC, set OTEL_EXPORTER_OTLP_PROTOCOL=http/json");
+  self->ingest->flush (self->ingest, TRUE);
+}
+
+/* Connections */
+
+static void
+start (SvOtlpReceiver *self)
+{
+  self->pool = sv_span_pool_new ();
+  self->server = soup_server_new (NULL, NULL);
+  soup_server_add_early_handler (self->server, NULL, on_headers, self, NULL);
+  soup_server_add_handler (self->server, NULL, on_request, self, NULL);
+  g_signal_connect (self->server, "request-started", G_CALLBACK (on_request_started), self);
+  g_signal_connect (self->server, "request-finished", G_CALLBACK (on_request_finished), self);
+}
+
+static void
+on_closed (gpointer data, GObject *stream)
+{
+  Connection *connection = data;
+  SvOtlpReceiver *self = connection->receiver;
+
+  g_hash_table_remove (self->connections, connection->remote);
+  connection->source->n_connections--;
+  sv_ingest_clear_source (&connection->deadline);
+  g_object_unref (connection->socket);
+  g_object_unref (connection->remote);
+  g_free (connection->name);
+  g_free (connection->token);
+  g_free (connection);
+  release (self);
+}
+
+/* libsoup then finds the connection broken, and lets go of it. */
+static gboolean
+on_deadline (gpointer data)
+{
+  Connection *connection = data;
+  SvOtlpReceiver *self = connection->receiver;
+
+  if (!self->is_winding_down)
+    sv_diagnostics_report (self->ingest->diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, connection->name,
+                           0, "no request with the token came within five seconds");
+  sv_ingest_clear_source (&connection->deadline);
+  g_socket_shutdown (connection->socket, TRUE, TRUE, NULL);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+set_deadline (Connection *connection, guint ms)
+{
+  sv_ingest_clear_source (&connection->deadline);
+  connection->deadline =
+      sv_ingest_attach (connection->receiver->ingest, g_timeout_source_new (ms), on_deadline, connection);
+}
+
+static SvSource *
+get_source (SvOtlpReceiver *self, const SvPort *port)
+{
+  SvSource *source = g_hash_table_lookup (self->sources, port->address);
+
+  if (source == NULL) {
+    source = sv_sources_add (self->ingest->sources, port->address, 0, NULL, NULL);
+    g_hash_table_insert (self->sources, source->name, source);
+  }
+  return source;
+}
+
+void
+sv_otlp_receiver_accept (SvOtlpReceiver *self, GSocket *socket, const SvPort *port)
+{
+  g_autoptr (GSocketAddress) local = g_socket_get_local_address (socket, NULL);
+  g_autoptr (GSocketAddress) remote = g_socket_get_remote_address (socket, NULL);
+  g_autoptr (GSocketConnection) socket_connection = NULL;
+  g_autoptr (GIOStream) stream = NULL;
+  g_autofree char *peer = NULL;
+  Connection *connection;
+
+  /* The client has gone already. */
+  if (local == NULL || remote == NULL)
+    return;
+  if (self->server == NULL)
+    start (self);
+  self->is_winding_down = FALSE;
+  g_socket_set_keepalive (socket, TRUE);
+  socket_connection = g_socket_connection_factory_create_connection (socket);
+  stream = g_object_ref (G_IO_STREAM (socket_connection));
+  peer = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (remote));
+  connection = g_new (Connection, 1);
+  *connection = (Connection){ self,
+                              g_object_ref (socket),
+                              g_object_ref (remote),
+                              stream,
+                              g_strconcat ("OTLP from ", peer, NULL),
+                              g_strdup (port->token),
+                              get_source (self, port) };
+  connection->source->n_connections++;
+  g_hash_table_insert (self->connections, remote, connection);
+  g_object_weak_ref (G_OBJECT (stream), on_closed, connection);
+  if (port->token != NULL)
+    set_deadline (connection, TOKEN_DEADLINE_MS);
+  soup_server_accept_iostream (self->server, stream, local, remote, NULL);
+}
+
+void
+sv_otlp_receiver_wind_down (SvOtlpReceiver *self)
+{
+  GHashTableIter iter;
+  Connection *connection;
+
+  self->is_winding_down = TRUE;
+  /* What has arrived can still be read, and the end of the input follows it. */
+  for (g_hash_table_iter_init (&iter, self->connections);
+       g_hash_table_iter_next (&iter, NULL, (gpointer *) &connection);) {
+    g_socket_shutdown (connection->socket, TRUE, FALSE, NULL);
+    set_deadline (connection, WIND_DOWN_MS);
+  }
+  if (self->pool != NULL)
+    release (self);
+}
