@@ -1,9 +1,9 @@
 """Loading a capture of a million packets.
 
-The capture is shaped like a server's: 64 TCP connections at a time, each with a handshake, requests and replies of
-mixed sizes, bare ACKs, a rare retransmission and a close, and a tenth of UDP. Its ports are ones that tshark has no
-dissector for, which spares it work. `seqview-cli info` loads all of it, payloads included. `tshark -n -r` reads the
-same file once. The two are compared by CPU time.
+The capture is shaped like a server's: 64 TCP connections at a time, each with a handshake, requests and
+replies of mixed sizes, bare ACKs, a rare retransmission and a close, and a tenth of UDP. Its ports are ones
+that tshark has no dissector for, which spares it work. `seqview-cli info` loads all of it, payloads
+included. `tshark -n -r` reads the same file once. The two are compared by CPU time.
 """
 
 import json

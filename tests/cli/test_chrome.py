@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 
-from cli.harness import FIXTURES, count_diagnostics, labels, read_line, wait_until
+from cli.harness import FIXTURES, count_diagnostics, labels, parse, read_line, wait_until
 from cli.trace_events import (
     count_pairs,
     entry,
@@ -211,6 +211,15 @@ def test_local_ids_belong_to_their_process(cli):
         for ts, (phase, pid) in enumerate([("b", 1), ("b", 2), ("e", 1), ("e", 2)])
     ]
     assert spans(cli.events(write_trace(cli, *entries))) == [("n", 0, 2), ("n", 1, 3)]
+
+
+def test_an_async_span_is_no_part_of_its_threads_call(cli):
+    path = write_trace(
+        cli, entry("X", 0, "task", dur=2), entry("b", 1, "load", id=1), entry("e", 9, "load", id=1)
+    )
+    rows = parse(cli.run("stats", "--format", "jsonl", path).stdout)
+    assert {row["key"]: row["own_ns"] for row in rows} == {"task": 2000, "load": 8000}
+    assert cli.info(path)["diagnostics"] == []
 
 
 def test_names_that_come_last_name_the_lanes(cli):

@@ -52,8 +52,9 @@ sv_backlog_get_body (const SvBacklog *self, gsize index)
   return (SvHeldBody *) (self->blocks[held->block].bytes + held->offset * G_ALIGNOF (SvHeldBody));
 }
 
-/* Sorting scatters the bodies. A pass over the entries calls this for each index. */
-static inline void
+/* Sorting scatters the bodies. A pass over the entries calls this for each index. Unless it is inlined
+ * early, GCC finds that it has no effect, and drops the call. */
+__attribute__ ((always_inline)) static inline void
 sv_backlog_prefetch (const SvBacklog *self, gsize index)
 {
   const gsize distance = 16, cache_line = 64;

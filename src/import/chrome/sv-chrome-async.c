@@ -93,11 +93,10 @@ sv_chrome_async_emit (SvChromeAsync *self, gsize index, SvEvent *event)
   } else {
     gboolean begins = phase == 'b' || phase == 'S';
 
-    /* The outermost names its operation, which is no call. It would otherwise count as part of whatever its
-     * thread was doing, and outlast that. */
+    /* The outermost says that it has no parent. It would otherwise count as part of whatever its thread was
+     * doing, and outlast that. */
     g_string_assign (self->parent, self->id->str);
-    event->parent =
-        around != NULL ? add_name (self, self->parent, around->name) : sv_text (self->parent->str);
+    event->parent = around != NULL ? add_name (self, self->parent, around->name) : sv_text ("");
     event->to = sv_trace_threads_get_async_lane (self->input->threads,
                                                  around != NULL && !begins ? around->thread : body->thread);
     if (begins)

@@ -108,10 +108,11 @@ emit_entry (SvReader *self, gsize index)
 {
   SvTraceInput *input = &self->input;
   SvHeld held = input->backlog.entries[index];
-  SvEvent event = sv_trace_input_make_event (input, index);
+  SvEvent event;
   gboolean is_flow = (held.flags & (SV_HELD_FLOW_IN | SV_HELD_FLOW_OUT)) != 0;
 
   sv_chrome_spans_advance (self->spans, held.ts);
+  sv_trace_input_make_event (input, index, &event);
   event.from = event.to =
       sv_trace_threads_get_lane (input->threads, sv_backlog_get_body (&input->backlog, index)->thread);
   if (is_total (&event)) {

@@ -233,13 +233,17 @@ write_id (char buffer[MAX_ID_SIZE], char phase, guint64 number)
 static void
 emit_return (SvChromeSpans *self, const Span *span)
 {
-  SvText lane = sv_trace_threads_get_lane (self->input->threads, span->thread);
+  SvEvent event = self->input->blank;
   char id[MAX_ID_SIZE];
 
-  sv_trace_input_emit (self->input, &(SvEvent){ span->end, .kind = SV_KIND_RETURN, span->detail, lane, lane,
-                                                sv_trace_input_get_word (self->input, span->name),
-                                                sv_trace_input_get_word (self->input, span->cat),
-                                                .id = write_id (id, 'X', span->number) });
+  event.ts = span->end;
+  event.kind = SV_KIND_RETURN;
+  event.detail = span->detail;
+  event.from = event.to = sv_trace_threads_get_lane (self->input->threads, span->thread);
+  event.label = sv_trace_input_get_word (self->input, span->name);
+  event.cat = sv_trace_input_get_word (self->input, span->cat);
+  event.id = write_id (id, 'X', span->number);
+  sv_trace_input_emit (self->input, &event);
 }
 
 static inline gboolean

@@ -199,25 +199,11 @@ sv_trace_input_prepare (SvTraceInput *self, SvClock clock)
         sv_sources_add (context->sources, context->source_name,
                         is_program ? context->source_pid : sv_trace_threads_get_only_pid (self->threads),
                         NULL, is_program ? NULL : self->format->name);
-    self->clock =
+    self->blank.detail = SV_DEFAULT_DETAIL;
+    self->blank.clock =
         sv_time_is_plausible_date (self->backlog.entries[self->backlog.count / 2].ts) ? SV_CLOCK_WALL : clock;
   }
   return TRUE;
-}
-
-SvEvent
-sv_trace_input_make_event (const SvTraceInput *self, gsize index)
-{
-  const SvHeldBody *body = sv_backlog_get_body (&self->backlog, index);
-
-  return (SvEvent){
-    .ts = self->backlog.entries[index].ts,
-    .detail = SV_DEFAULT_DETAIL,
-    .label = sv_trace_input_get_word (self, body->name),
-    .cat = sv_trace_input_get_word (self, body->cat),
-    .contents = sv_held_get_args (body),
-    .extras = sv_held_get_extras (body),
-  };
 }
 
 void
@@ -226,7 +212,7 @@ sv_trace_input_emit (SvTraceInput *self, SvEvent *event)
   const char *refusal;
 
   event->source = self->source;
-  event->clock = self->clock;
+  event->clock = self->blank.clock;
   if ((refusal = self->context->sink->event (self->context->sink, event)) != NULL)
     REPORT (self, SV_DIAGNOSTIC_OVER_LIMIT, 0, "record skipped: %s", refusal);
 }

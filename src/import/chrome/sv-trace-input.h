@@ -29,15 +29,13 @@ typedef struct {
   SvNames *words; /* names and categories */
   gint64 latest_ts;
   SvSource *source; /* NULL until the first release */
-  SvClock clock;
+  SvEvent blank;    /* has the clock; copying an event is quicker than clearing one */
 } SvTraceInput;
 
 void sv_trace_input_init (SvTraceInput *self, const SvReaderContext *context, const SvFormat *format);
 void sv_trace_input_clear (SvTraceInput *self);
 /* Sorts the backlog, ready for its release. FALSE if it is empty. @clock is for times that are no dates. */
 gboolean sv_trace_input_prepare (SvTraceInput *self, SvClock clock);
-/* A message on no lane yet, with what the entry at @index says. */
-SvEvent sv_trace_input_make_event (const SvTraceInput *self, gsize index);
 /* Sets the source and the clock. */
 void sv_trace_input_emit (SvTraceInput *self, SvEvent *event);
 
@@ -48,4 +46,18 @@ static inline SvText
 sv_trace_input_get_word (const SvTraceInput *self, guint32 word)
 {
   return word != SV_NO_NAME ? sv_names_get (self->words, word) : (SvText){ 0 };
+}
+
+/* Sets @event to a message on no lane yet, with what the entry at @index says. */
+static inline void
+sv_trace_input_make_event (const SvTraceInput *self, gsize index, SvEvent *event)
+{
+  const SvHeldBody *body = sv_backlog_get_body (&self->backlog, index);
+
+  *event = self->blank;
+  event->ts = self->backlog.entries[index].ts;
+  event->label = sv_trace_input_get_word (self, body->name);
+  event->cat = sv_trace_input_get_word (self, body->cat);
+  event->contents = sv_held_get_args (body);
+  event->extras = sv_held_get_extras (body);
 }

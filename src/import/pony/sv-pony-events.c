@@ -254,9 +254,10 @@ void
 sv_pony_events_emit (SvPonyEvents *self, gsize index)
 {
   const SvReaderContext *context = self->input->context;
-  SvEvent event = sv_trace_input_make_event (self->input, index);
   SvPonyRecord record;
+  SvEvent event;
 
+  sv_trace_input_make_event (self->input, index, &event);
   sv_pony_record_read (&record, self->input, index);
   if (event.ts == 0 && sv_text_is (record.name, "thread_start")) {
     sv_pony_lanes_get_thread (self->lanes, &record);
