@@ -4,6 +4,8 @@
 
 #define N_RECENT 1024
 #define MAX_SHORT_NAME 16
+#define N_RECENT_LONG 512
+#define MAX_LONG_NAME 64
 
 /* All the bytes of a short name, packed so that equal packs mean equal names. */
 typedef struct {
@@ -26,6 +28,10 @@ struct _SvNames {
   guint32 slot_mask;
   guint64 seed;
   ShortName recent[N_RECENT];
+  struct {
+    const char *text;
+    guint32 len, number;
+  } recent_long[N_RECENT_LONG];
 };
 
 SvNames *
@@ -128,6 +134,37 @@ pack (SvText name)
   return packed;
 }
 
+static inline guint64
+load_eight (const char *at)
+{
+  guint64 bytes;
+
+  memcpy (&bytes, at, sizeof bytes);
+  return bytes;
+}
+
+/* Three words of a name tell where to look, which spares the loop of a full hash. */
+static inline guint32
+intern_long (SvNames *self, SvText name)
+{
+  const guint64 stir = G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
+  guint64 sample = (load_eight (name.data) * stir >> 7) +
+                   (load_eight (name.data + name.len / 2 - 4) * stir >> 13) +
+                   load_eight (name.data + name.len - 8);
+  gsize slot = (sample ^ sample >> 32) * stir / (G_MAXUINT64 / N_RECENT_LONG + 1);
+  guint32 number;
+
+  if (self->recent_long[slot].len == name.len &&
+      memcmp (self->recent_long[slot].text, name.data, name.len) == 0)
+    return self->recent_long[slot].number;
+  if ((number = find_or_add (self, name)) != SV_NO_NAME) {
+    self->recent_long[slot].text = name_at (self, number)->text;
+    self->recent_long[slot].len = (guint32) name.len;
+    self->recent_long[slot].number = number;
+  }
+  return number;
+}
+
 /* Every record brings three names, and most are short and were seen a moment ago. */
 guint32
 sv_names_intern (SvNames *self, SvText name)
@@ -136,7 +173,7 @@ sv_names_intern (SvNames *self, SvText name)
   ShortName packed, *recent;
 
   if (name.len == 0 || name.len > MAX_SHORT_NAME)
-    return find_or_add (self, name);
+    return name.len == 0 || name.len > MAX_LONG_NAME ? find_or_add (self, name) : intern_long (self, name);
   packed = pack (name);
   recent =
       &self->recent[((packed.words[0] * stir >> 7) + packed.words[1]) * stir / (G_MAXUINT64 / N_RECENT + 1)];
