@@ -18,3 +18,4 @@ SvSpanTally sv_otlp_read (SvSpanPool *pool, const SvReaderContext *context, SvSo
 /* A trace may be spread over the files that are opened together, one for each service. So their spans wait in
  * the shared data of @context, until this is called after the last. */
 void sv_span_formats_release_waiting (const SvReaderContext *context);
+gboolean sv_span_formats_are_waiting (GData **shared);

@@ -27,6 +27,12 @@ release (SvReader *self, void (*how) (SvSpanPool *, const SvReaderContext *))
     how (self->pool, self->context);
 }
 
+gboolean
+sv_span_formats_are_waiting (GData **shared)
+{
+  return g_datalist_get_data (shared, WAITING_KEY) != NULL;
+}
+
 void
 sv_span_formats_release_waiting (const SvReaderContext *context)
 {
