@@ -1,6 +1,7 @@
 #include "sv-audit.h"
 
 #include "sv-calls.h"
+#include "sv-queues.h"
 #include "sv-walk.h"
 
 #define MAX_PLACES 20
@@ -40,12 +41,12 @@ typedef struct {
   const SvSnapshot *snapshot;
   const SvTable *table;
   GCancellable *cancellable;
-  gboolean is_growing;
+  gboolean is_growing, has_ids;
   SvEventId last_settled;
   SvDiagnostic findings[N_FINDINGS];
 
   /* These tables are keyed by hashes of names, as pairing is. */
-  GHashTable *open_ids;        /* how many calls or sends are open with an id */
+  SvQueues *open_ids;          /* the calls or sends that are open with an id */
   GHashTable *lonely_receives; /* the latest receive that found no send */
   GArray *open_calls;          /* guint64 for each source */
   guint64 n_open, max_open;
@@ -154,9 +155,8 @@ set_open (Audit *self, SvEventId opener, gboolean is_open)
   gboolean is_call = sv_table_get_kind (self->table, opener) == SV_KIND_CALL;
   guint32 source = get_source (self, opener);
   guint64 *n_calls = get_open_calls (self, source);
-  SvText id = is_open || g_hash_table_size (self->open_ids) > 0 ? get_id (self, opener) : (SvText){ 0 };
-  gpointer key;
-  gsize n_open;
+  SvText id = is_open || self->has_ids ? get_id (self, opener) : (SvText){ 0 };
+  guint64 key;
 
   /* On a live trace two returns may claim one call for a moment, so no count goes below 0. */
   if (is_call && (is_open || *n_calls > 0)) {
@@ -166,15 +166,15 @@ set_open (Audit *self, SvEventId opener, gboolean is_open)
   }
   if (id.data == NULL)
     return;
-  key = hash_name (id, source * 2ULL + is_call);
-  n_open = look_up (self->open_ids, key);
-  if (is_open && n_open > 0)
+  self->has_ids = TRUE;
+  key = sv_text_hash (id, (source * 2ULL + is_call) << 24);
+  if (is_open && sv_queues_get_latest (self->open_ids, key) != SV_NO_EVENT)
     report_name (self, REUSED_ID, opener, "has the id", id,
                  is_call ? " of a call that has not returned" : " of a send that has not arrived");
-  if (is_open || n_open > 1)
-    g_hash_table_insert (self->open_ids, key, GSIZE_TO_POINTER (is_open ? n_open + 1 : n_open - 1));
+  if (is_open)
+    sv_queues_add (self->open_ids, key, opener);
   else
-    g_hash_table_remove (self->open_ids, key);
+    sv_queues_remove (self->open_ids, key, opener);
 }
 
 /* What a send and its receive have in common. */
@@ -241,6 +241,15 @@ check_event (Audit *self, SvEventId id, SvKind kind)
   }
 }
 
+static SvText
+get_parent_name (const Audit *self, SvEventId id)
+{
+  SvEvent event;
+
+  sv_snapshot_get_event (self->snapshot, id, &event);
+  return event.parent;
+}
+
 static void
 check_events (Audit *self)
 {
@@ -252,18 +261,10 @@ check_events (Audit *self)
     if ((traits & SV_TRAIT_KIND_MASK) != SV_KIND_MESSAGE)
       check_event (self, id, traits & SV_TRAIT_KIND_MASK);
     if ((traits & SV_TRAIT_NAMES_PARENT) && id <= self->last_settled &&
-        sv_snapshot_get_link (self->snapshot, id, SV_LINK_PARENT) == SV_NO_EVENT)
+        sv_snapshot_get_link (self->snapshot, id, SV_LINK_PARENT) == SV_NO_EVENT &&
+        get_parent_name (self, id).len > 0)
       g_array_append_val (self->orphans, id);
   }
-}
-
-static SvText
-get_parent_name (const Audit *self, SvEventId id)
-{
-  SvEvent event;
-
-  sv_snapshot_get_event (self->snapshot, id, &event);
-  return event.parent;
 }
 
 /* For each name that an orphan asks for, the last call or send that bears it. */
@@ -347,7 +348,7 @@ run (Audit self)
 {
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (diagnostic_free);
 
-  self.open_ids = g_hash_table_new (NULL, NULL);
+  self.open_ids = sv_queues_new (sv_snapshot_get_table (self.snapshot));
   self.lonely_receives = g_hash_table_new (NULL, NULL);
   self.open_calls = g_array_new (FALSE, TRUE, sizeof (guint64));
   self.orphans = g_array_new (FALSE, FALSE, sizeof (SvEventId));
@@ -364,7 +365,7 @@ run (Audit self)
     else
       g_ptr_array_unref (self.findings[i].places);
   }
-  g_hash_table_unref (self.open_ids);
+  sv_queues_free (self.open_ids);
   g_hash_table_unref (self.lonely_receives);
   g_array_unref (self.open_calls);
   g_array_unref (self.orphans);
