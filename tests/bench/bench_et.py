@@ -1,8 +1,8 @@
 """Loading an et log of a million events, beside et_collector.
 
-Each event's contents take about 60 bytes. seqview-cli loads the log into its store and prints the last event.
-et_collector loads it as et_viewer does and prints the size of its table. Times are CPU seconds, the best of three
-runs each, less the time that Erlang takes to start. Memory is the peak resident size.
+Each event's contents take about 60 bytes. "seqview-cli info" loads the log into its store, as every command does,
+and et_collector loads it as et_viewer does. Both print how many events they hold. Times are CPU seconds, the best
+of three runs each, less the time that Erlang takes to start; its schedulers do not spin. Memory is the peak resident size.
 """
 
 import json
@@ -25,10 +25,12 @@ def run(build, folder):
 
     erl(f'ok = et_log:write("{log}", {COUNT})')
     start = erl("ok")
-    theirs = min(erl(f'et_log:load("{log}")') for _ in range(RUNS))
-    ours = min(measure(build, build / "src/cli/seqview-cli", "events", "--strict", "--format=jsonl",
-                       f"--where=index = {COUNT}", log) for _ in range(RUNS))
-    assert int(theirs.output) == COUNT and f"{{order,{COUNT}}}" in json.loads(ours.output)["contents"]
+    cli = build / "src/cli/seqview-cli"
+    runs = [(measure(build, cli, "info", "--strict", "--format=jsonl", log), erl(f'et_log:load("{log}")'))
+            for _ in range(RUNS)]
+    ours, theirs = map(min, zip(*runs))
+    assert int(theirs.output) == json.loads(ours.output)["events"] == COUNT
+    assert f"{{order,{COUNT}}}" in measure(build, cli, "events", f"--where=index = {COUNT}", log).output
 
     their_seconds = theirs.seconds - start.seconds
     speed, memory = their_seconds / ours.seconds, ours.peak_bytes / theirs.peak_bytes

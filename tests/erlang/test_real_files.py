@@ -135,3 +135,18 @@ def test_an_ip_trace_port_is_read_again_after_it_comes_back(cli, erl):
 def test_connect_takes_only_a_tcp_port(cli):
     assert "it is tcp:HOST:PORT" in cli.run("record", "--connect", "unix:x", "-o", "out.jsonl", status=2).stderr
     assert cli.list_files() == []
+
+
+def test_an_et_log_gives_the_same_events_as_a_trace_of_the_same_reports(cli, node):
+    """Plain items of a log take a shortcut through the reader."""
+    node.do("""Names = [a, 'B c', '', list_to_atom([229]), "text", {table, 7}, 'end'],
+        Terms = terms:awkward() ++ terms:random(3, 300) ++ [[{label, x}], {a, [b, "c", <<"d">>, -300], #{[] => {}}}],
+        Reports = [[N rem 101, lists:nth(N rem 7 + 1, Names), bob, lists:nth(N rem 5 + 1, Names), Term]
+                   || {N, Term} <- lists:enumerate(Terms)],
+        terms:write_trace(trace, [{trace, self(), call, {m, report_event, Report}} || Report <- Reports])""",
+            'tools:et_log("log", lists:map(fun erlang:list_to_tuple/1, Reports))')
+
+    def essence(name):
+        return [[e[key] for key in ("kind", "detail", "from", "to", "label", "contents", "sv_term")]
+                for e in cli.events("--strict", "--order=arrival", name)]
+    assert essence("log") == essence("trace")

@@ -1,6 +1,7 @@
 /* Encodings that no current Erlang writes, and bytes that are no term. tests/erlang compares the rest with
  * Erlang itself. */
-#include "sv-term.h"
+#include "sv-json.h"
+#include "sv-term-plain.h"
 
 #define TERM(literal)                                                                                        \
   {                                                                                                          \
@@ -26,6 +27,9 @@ static const struct {
   { TERM ("l\0\0\0\0w\1a"), "a" },
   { TERM ("t\0\0\0\2w\1ah\2M\0\0\0\1\3\xA0jm\0\0\0\1xqw\1mw\1fa\2"),
     "#{a => {<<5:3>>,[]},<<\"x\">> => fun m:f/2}" },
+  { TERM ("h\3t\0\0\0\1jjl\0\0\0\2k\0\1sm\0\0\0\1bjb\xFF\xFF\xFF\xFE"),
+    "{#{[] => []},[\"s\",<<\"b\">>],-2}" },
+  { TERM ("h\2X" NODE "\0\0\0\7\0\0\0\1\0\0\0\2d\0\2ok"), "{<0.7.1>,ok}" },
   { TERM ("C\0\0\0\2\0w\1mw\1rw\1xw\1ya\1a\2"), "#m:r{x = 1,y = 2}" },
 };
 
@@ -102,10 +106,17 @@ use_in_every_way (SvText bytes, SvText other)
 {
   g_autofree char *copy = g_memdup2 (bytes.data, bytes.len);
   g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GString) json = g_string_new (NULL);
+  g_autoptr (GString) unescaped = g_string_new (NULL);
   SvText term = { copy, bytes.len }, parts[2];
 
   sv_term_print (text, term, G_MAXSIZE);
   g_assert_true (g_utf8_validate_len (text->str, text->len, NULL));
+  if (sv_term_print_plain (g_string_truncate (json, 0), term, G_MAXSIZE, FALSE))
+    g_assert_null (sv_term_check (term));
+  sv_term_print_json (g_string_truncate (json, 0), term, G_MAXSIZE);
+  sv_json_append_text (unescaped, (SvText){ json->str, json->len });
+  g_assert_cmpstr (unescaped->str, ==, text->str);
   sv_term_append_text (text, term);
   sv_term_split_tuple (term, parts, 2);
   g_assert_cmpuint (sv_term_count (term), <=, term.len);

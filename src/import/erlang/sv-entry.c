@@ -262,7 +262,7 @@ read_et_event (SvEntry *self, const SvText *fields)
   self->other = fields[5];
   self->word = fields[6];
   self->contents = fields[7];
-  if (sv_term_get_type (self->contents) == SV_TERM_LIST && recover_trace (&raw, self)) {
+  if (sv_entry_may_be_raw_trace (self->contents) && recover_trace (&raw, self)) {
     raw.detail = self->detail;
     *self = raw;
   }

@@ -50,3 +50,13 @@ sv_term_is_process (SvText term)
 
   return type == SV_TERM_PID || type == SV_TERM_PORT;
 }
+
+/* Whether the contents of an et event start with "[{label,". */
+static inline gboolean
+sv_entry_may_be_raw_trace (SvText contents)
+{
+  const gsize heads_size = 5 + 2;
+
+  return contents.len > heads_size && contents.data[0] == SV_TAG_LIST &&
+         sv_term_is_atom ((SvText){ contents.data + heads_size, contents.len - heads_size }, "label");
+}

@@ -1,6 +1,7 @@
 #include "sv-erlang-formats.h"
 
 #include "sv-error.h"
+#include "sv-et-shortcut.h"
 #include "sv-term.h"
 #include "sv-translator.h"
 
@@ -12,8 +13,6 @@
 /* From this size on, a digest of the size follows an item's header. */
 #define FIRST_SIZE_WITH_DIGEST 65528
 #define DIGEST_SIZE 16
-#define TUPLE_TAG 104
-#define COMPRESSED_TAG 80
 /* After damage every byte is tried as a frame's start, until this much has been checked in vain. */
 #define MAX_FUTILE_BYTES ((guint64) 256 * 1024 * 1024)
 
@@ -35,7 +34,8 @@ struct _SvReader {
   const SvFormat *format;
   SvTranslator *translator;
   SvSource *source;
-  GString *held, *inflated;
+  GString *held, *scratch;
+  SvEvent shortcut_event;
   guint64 offset; /* of the first byte that is not used up */
   guint64 n_entries;
   gint64 n_announced; /* by a dump's header; -1 until that is read */
@@ -82,21 +82,39 @@ report (SvReader *self, SvDiagnosticKind kind, guint64 offset, const char *probl
 }
 
 static void
-deliver (SvReader *self, gboolean now)
+emit (SvReader *self, SvEvent *event)
 {
   const SvReaderContext *context = self->context;
+  const char *refusal;
 
-  for (SvEvent event; sv_translator_pop (self->translator, now, &event);) {
-    const char *refusal;
+  if (self->source == NULL)
+    self->source = sv_sources_add (context->sources, context->source_name, context->source_pid, NULL,
+                                   context->transport == SV_TRANSPORT_SOCKET ? NULL : self->format->name);
+  event->source = self->source;
+  if ((refusal = context->sink->event (context->sink, event)) != NULL)
+    sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_OVER_LIMIT, 1, context->name, 0, "%s",
+                           refusal);
+}
 
-    if (self->source == NULL)
-      self->source = sv_sources_add (context->sources, context->source_name, context->source_pid, NULL,
-                                     context->transport == SV_TRANSPORT_SOCKET ? NULL : self->format->name);
-    event.source = self->source;
-    if ((refusal = context->sink->event (context->sink, &event)) != NULL)
-      sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_OVER_LIMIT, 1, context->name, 0, "%s",
-                             refusal);
-  }
+static void
+deliver (SvReader *self, gboolean now)
+{
+  for (SvEvent event; sv_translator_pop (self->translator, now, &event);)
+    emit (self, &event);
+}
+
+static gboolean
+take_by_shortcut (SvReader *self, SvText item)
+{
+  SvEvent *event = &self->shortcut_event;
+
+  if (self->format != &sv_format_et_log || self->damage != NULL ||
+      !sv_translator_is_empty (self->translator) || !sv_et_shortcut_read (item, self->scratch, event))
+    return FALSE;
+  sv_translator_note_passing (self->translator, event);
+  self->n_entries++;
+  emit (self, event);
+  return TRUE;
 }
 
 static void
@@ -205,7 +223,10 @@ read_frame (SvReader *self, SvText bytes, gboolean is_all)
   if (bytes.len - frame.header_size < frame.size)
     return is_all ? skip_damage (self, cut_short, 0) : 0;
 
-  problem = sv_term_unpack ((SvText){ bytes.data + frame.header_size, frame.size }, self->inflated, &term);
+  term = (SvText){ bytes.data + frame.header_size, frame.size };
+  if (take_by_shortcut (self, term))
+    return frame.header_size + frame.size;
+  problem = sv_term_unpack (term, self->scratch, &term);
   if (problem != NULL)
     return skip_damage (self, problem, frame.header_size + frame.size);
   if (self->damage != NULL)
@@ -237,9 +258,21 @@ pause_reader (SvReader *self)
 static gboolean
 feed (SvReader *self, const char *bytes, gsize len, GError **error)
 {
-  g_string_append_len (self->held, bytes, (gssize) len);
-  g_string_erase (self->held, 0,
-                  (gssize) read_frames (self, (SvText){ self->held->str, self->held->len }, FALSE));
+  SvText rest = { bytes, len };
+  GString *held = self->held;
+
+  /* Only a frame that straddles two pieces is copied. */
+  while (held->len > 0 && rest.len > 0) {
+    gsize n_added = MIN (rest.len, MAX (held->len, 256)), n_before = held->len, n_used;
+
+    g_string_append_len (held, rest.data, (gssize) n_added);
+    n_used = read_frames (self, (SvText){ held->str, held->len }, FALSE);
+    if (n_used >= n_before)
+      n_added = n_used - n_before;
+    g_string_erase (held, 0, (gssize) (n_used >= n_before ? held->len : n_used));
+    rest = (SvText){ rest.data + n_added, rest.len - n_added };
+  }
+  sv_text_append (held, sv_text_between (rest.data + read_frames (self, rest, FALSE), bytes + len));
   if (self->context->transport == SV_TRANSPORT_SOCKET)
     deliver (self, TRUE);
   return TRUE;
@@ -281,7 +314,7 @@ create (const SvReaderContext *context, const SvFormat *format)
                     format,
                     sv_translator_new (context),
                     .held = g_string_new (NULL),
-                    .inflated = g_string_new (NULL),
+                    .scratch = g_string_new (NULL),
                     .n_announced = -1 };
 
   return g_memdup2 (&self, sizeof self);
@@ -292,7 +325,7 @@ free_reader (SvReader *self)
 {
   sv_translator_free (self->translator);
   g_string_free (self->held, TRUE);
-  g_string_free (self->inflated, TRUE);
+  g_string_free (self->scratch, TRUE);
   g_free (self);
 }
 
@@ -312,7 +345,7 @@ sniff_trace (const char *head, gsize len, gboolean is_all)
   if (len < at + 2)
     return SV_SNIFF_MORE;
   return (guchar) head[at] == SV_TERM_VERSION_BYTE &&
-                 (head[at + 1] == TUPLE_TAG || head[at + 1] == COMPRESSED_TAG)
+                 (head[at + 1] == SV_TAG_SMALL_TUPLE || head[at + 1] == SV_TAG_COMPRESSED)
              ? SV_SNIFF_YES
              : SV_SNIFF_NO;
 }
@@ -335,7 +368,8 @@ sniff_dump (const char *head, gsize len, gboolean is_all)
     return SV_SNIFF_NO;
   if (len <= tuple + 2)
     return SV_SNIFF_MORE;
-  return head[tuple] == TUPLE_TAG && head[tuple + 2] == TUPLE_TAG ? SV_SNIFF_YES : SV_SNIFF_NO;
+  return head[tuple] == SV_TAG_SMALL_TUPLE && head[tuple + 2] == SV_TAG_SMALL_TUPLE ? SV_SNIFF_YES
+                                                                                    : SV_SNIFF_NO;
 }
 
 static SvReader *

@@ -3,7 +3,6 @@
 #include "sv-mail.h"
 
 #define MAX_SUMMARY_SIZE 48
-#define MAX_LABEL_SIZE 4096
 #define MAX_TAG_DEPTH 3
 #define MAX_TAG_PLACE 4
 
@@ -68,8 +67,8 @@ append_message (GString *out, SvText message, const SvProcess *sender, gboolean 
 static void
 append_function (GString *out, SvText module, SvText function, gint64 arity)
 {
-  sv_label_append_plain (out, module, MAX_LABEL_SIZE);
-  sv_label_append_plain (g_string_append_c (out, ':'), function, MAX_LABEL_SIZE);
+  sv_label_append_plain (out, module, SV_MAX_LABEL_SIZE);
+  sv_label_append_plain (g_string_append_c (out, ':'), function, SV_MAX_LABEL_SIZE);
   sv_append_int (g_string_append_c (out, '/'), arity);
 }
 
@@ -131,12 +130,12 @@ sv_label_append (GString *out, const SvEntry *entry, const SvProcess *sender, gb
   case SV_ENTRY_SPAWN:
   case SV_ENTRY_SPAWNED:
   case SV_ENTRY_PLACE:
-    sv_label_append_plain (out, entry->word, MAX_LABEL_SIZE);
+    sv_label_append_plain (out, entry->word, SV_MAX_LABEL_SIZE);
     append_place (out, entry->contents);
     break;
   case SV_ENTRY_EXIT:
   case SV_ENTRY_REGISTER:
-    sv_label_append_plain (out, entry->word, MAX_LABEL_SIZE);
+    sv_label_append_plain (out, entry->word, SV_MAX_LABEL_SIZE);
     append_summary (g_string_append_c (out, ' '), entry->contents, NULL);
     break;
   case SV_ENTRY_DROP:
@@ -146,6 +145,6 @@ sv_label_append (GString *out, const SvEntry *entry, const SvProcess *sender, gb
     if (entry->serial.data != NULL)
       append_summary (out, entry->contents, NULL);
     else
-      sv_label_append_plain (out, entry->word, MAX_LABEL_SIZE);
+      sv_label_append_plain (out, entry->word, SV_MAX_LABEL_SIZE);
   }
 }

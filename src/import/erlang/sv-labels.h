@@ -4,6 +4,8 @@
 #include "sv-entry.h"
 #include "sv-processes.h"
 
+#define SV_MAX_LABEL_SIZE 4096
+
 /* Text as it is, and any other term as printed, up to about @max_bytes. */
 void sv_label_append_plain (GString *out, SvText term, gsize max_bytes);
 /* @sender may be NULL. @is_reply says that the entry's message answers a request. */

@@ -3,7 +3,6 @@
 #include "sv-json.h"
 #include "sv-term.h"
 
-#define ATOM_TAG 118
 #define MAX_ATOM_CHARS 255
 
 gboolean
@@ -21,7 +20,7 @@ append_atom (GString *out, SvText name)
   if (!g_utf8_validate_len (name.data, name.len, NULL) ||
       g_utf8_strlen (name.data, (gssize) name.len) > MAX_ATOM_CHARS)
     return FALSE;
-  g_string_append_len (atom, (char[]){ ATOM_TAG, (char) (name.len >> 8), (char) name.len }, 3);
+  g_string_append_len (atom, (char[]){ SV_TAG_ATOM, (char) (name.len >> 8), (char) name.len }, 3);
   sv_text_append (atom, name);
   sv_term_append_source (out, (SvText){ atom->str, atom->len });
   return TRUE;

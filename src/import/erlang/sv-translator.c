@@ -8,6 +8,7 @@
 #define MAX_QUEUED_BYTES ((gsize) 16 * 1024 * 1024)
 /* Half of what a record may hold. The term itself is always kept whole. */
 #define MAX_PRINTED_SIZE ((gsize) 8 * 1024 * 1024)
+#define MIN_QUEUE_TRIM 1024
 #define MAX_ADDITION_SIZE 4096
 /* No shorter term prints as more than SV_MAX_ACTOR_NAME. */
 #define SAFE_ACTOR_SIZE 512
@@ -115,6 +116,12 @@ get (const GString *string)
   return (SvText){ string->str, string->len };
 }
 
+static inline SvProcess *
+find_process (SvTranslator *self, SvText term)
+{
+  return sv_term_is_process (term) ? sv_processes_find (self->processes, term) : NULL;
+}
+
 static void
 learn_from_send (SvTranslator *self, Item *item)
 {
@@ -156,8 +163,8 @@ learn (SvTranslator *self, Item *item)
     *(type == SV_ENTRY_USER ? &self->has_fine_reports : &self->has_bookkeeping) = TRUE;
   else if (type == SV_ENTRY_SEND || type == SV_ENTRY_RECEIVE || type == SV_ENTRY_CALL)
     self->has_activity = TRUE;
-  item->subject = sv_processes_find (self->processes, item->entry.subject);
-  item->other = sv_processes_find (self->processes, item->entry.other);
+  item->subject = find_process (self, item->entry.subject);
+  item->other = find_process (self, item->entry.other);
   if (type == SV_ENTRY_SEND || type == SV_ENTRY_LOST_SEND || type == SV_ENTRY_RECEIVE) {
     item->is_reply = sv_mail_inspect (self->mail, self->processes, item->entry.contents);
     (type == SV_ENTRY_RECEIVE ? learn_from_receive : learn_from_send) (self, item);
@@ -177,13 +184,31 @@ is_too_long_a_name (SvTranslator *self, SvText actor)
   return self->texts[TEXT_SCRATCH]->len > SV_MAX_ACTOR_NAME;
 }
 
+/* Takes the memory of the latest event, if that suits. */
+static Item *
+make_item (SvTranslator *self, gsize tuple_size)
+{
+  gsize size = sizeof (Item) + tuple_size;
+  Item *item;
+
+  if (self->popped != NULL && self->popped->size >= size && self->popped->size / 2 < size) {
+    item = g_steal_pointer (&self->popped);
+  } else {
+    item = g_malloc (size);
+    item->size = size;
+  }
+  item->addressee = NULL;
+  item->send = 0;
+  item->is_reply = FALSE;
+  return item;
+}
+
 const char *
 sv_translator_push (SvTranslator *self, SvText tuple)
 {
-  Item *item = g_malloc (sizeof *item + tuple.len);
+  Item *item = make_item (self, tuple.len);
   const char *problem;
 
-  *item = (Item){ .size = sizeof *item + tuple.len };
   problem = sv_entry_parse (&item->entry, (SvText){ memcpy (item + 1, tuple.data, tuple.len), tuple.len });
   if (problem == NULL &&
       (is_too_long_a_name (self, item->entry.subject) || is_too_long_a_name (self, item->entry.other)))
@@ -196,6 +221,19 @@ sv_translator_push (SvTranslator *self, SvText tuple)
   self->n_queued_bytes += item->size;
   learn (self, item);
   return NULL;
+}
+
+gboolean
+sv_translator_is_empty (const SvTranslator *self)
+{
+  return self->queue_start == self->queue->len;
+}
+
+void
+sv_translator_note_passing (SvTranslator *self, const SvEvent *event)
+{
+  self->last_ts = event->ts;
+  self->has_fine_reports |= event->detail > ACTIVITY_DETAIL;
 }
 
 const SvOpening *
@@ -226,6 +264,10 @@ print (SvTranslator *self, SvText term, gsize max_bytes)
 static SvText
 spell (SvTranslator *self, Text text, SvText term, gsize max_bytes)
 {
+  SvText name = sv_term_get_ascii_atom (term);
+
+  if (name.data != NULL)
+    return name;
   sv_label_append_plain (begin (self, text), term, max_bytes);
   return get (self->texts[text]);
 }
@@ -279,7 +321,7 @@ place_in_stack (SvTranslator *self, const Item *item, SvEvent *event)
 {
   const SvEntry *entry = &item->entry;
   const SvProcess *process =
-      entry->type == SV_ENTRY_USER ? sv_processes_find (self->processes, entry->reporter) : item->subject;
+      entry->type == SV_ENTRY_USER ? find_process (self, entry->reporter) : item->subject;
   guint64 call;
 
   if (process == NULL)
@@ -347,7 +389,7 @@ describe (SvTranslator *self, const Item *item, SvEvent *event)
     if (entry->additions[i].data != NULL)
       add_extra (self, addition_keys[i], print (self, entry->additions[i], MAX_ADDITION_SIZE));
   if (entry->contents.data != NULL) {
-    sv_json_append_string (begin (self, TEXT_CONTENTS), print (self, entry->contents, MAX_PRINTED_SIZE));
+    sv_term_print_json (begin (self, TEXT_CONTENTS), entry->contents, MAX_PRINTED_SIZE);
     event->contents = get (self->texts[TEXT_CONTENTS]);
     event->term = entry->contents;
   }
@@ -375,9 +417,13 @@ translate (SvTranslator *self, const Item *item, SvEvent *event)
     event->ts = sv_time_now ();
     event->clock = SV_CLOCK_ARRIVAL;
   }
-  sv_label_append (label, entry, entry->type == SV_ENTRY_RECEIVE ? item->other : item->subject,
-                   item->is_reply);
-  event->label = get (label);
+  if (entry->type == SV_ENTRY_USER) {
+    event->label = spell (self, TEXT_LABEL, entry->word, SV_MAX_LABEL_SIZE);
+  } else {
+    sv_label_append (label, entry, entry->type == SV_ENTRY_RECEIVE ? item->other : item->subject,
+                     item->is_reply);
+    event->label = get (label);
+  }
   if (entry->type == SV_ENTRY_DROP)
     describe_loss (self, entry, event);
   else
@@ -397,11 +443,12 @@ sv_translator_pop (SvTranslator *self, gboolean now, SvEvent *event)
   if (!now && (item->subject != NULL || item->other != NULL) && self->n_queued_bytes <= MAX_QUEUED_BYTES)
     return FALSE;
 
-  g_free (self->popped);
+  if (self->popped != NULL)
+    g_free (self->popped);
   self->popped = item;
   self->n_popped++;
   self->n_queued_bytes -= item->size;
-  if (++self->queue_start * 2 > self->queue->len) {
+  if (++self->queue_start * 2 > self->queue->len && self->queue_start >= MIN_QUEUE_TRIM) {
     g_ptr_array_remove_range (self->queue, 0, self->queue_start);
     self->queue_start = 0;
   }

@@ -35,6 +35,10 @@ const char *sv_translator_push (SvTranslator *self, SvText tuple);
  * that way. */
 gboolean sv_translator_pop (SvTranslator *self, gboolean now, SvEvent *event);
 
+gboolean sv_translator_is_empty (const SvTranslator *self);
+/* For a user's event that a reader makes by itself, which it may only while the queue is empty. */
+void sv_translator_note_passing (SvTranslator *self, const SvEvent *event);
+
 /* A level that would hide only the VM's bookkeeping among the tuples so far, or NULL. */
 const SvOpening *sv_translator_get_opening (const SvTranslator *self);
 

@@ -136,7 +136,7 @@ take_closure (SvTermHead *head, const char *end)
   return TRUE;
 }
 
-static inline __attribute__ ((always_inline)) gboolean
+static gboolean
 read_head (const char *at, const char *end, SvTermHead *head)
 {
   /* A list of no elements is just its tail. */
@@ -216,17 +216,64 @@ sv_term_read_head (SvText term, SvTermHead *head)
   return term.len > 0 && read_head (term.data, term.data + term.len, head);
 }
 
+/* Steps over the commonest heads without filling in an SvTermHead, which is several times faster. */
+static inline __attribute__ ((always_inline)) const char *
+skip (const char *at, const char *end)
+{
+  guint64 pending = 1;
+
+  do {
+    gsize left = end - at, size;
+    guchar tag = left >= 2 ? (guchar) at[0] : left == 1 && at[0] == SV_TAG_NIL ? SV_TAG_NIL : 0;
+
+    if (tag == SV_TAG_LATIN1_ATOM && left >= 3) {
+      size = 3 + sv_term_read_number (at + 1, 2);
+    } else if (tag == SV_TAG_SMALL_ATOM) {
+      size = 2 + (guchar) at[1];
+    } else if (tag == SV_TAG_BYTE) {
+      size = 2;
+    } else if (tag == SV_TAG_SMALL_TUPLE) {
+      size = 2;
+      pending += (guchar) at[1];
+    } else if (tag == SV_TAG_INTEGER) {
+      size = 5;
+    } else if (tag == SV_TAG_NIL) {
+      size = 1;
+    } else if (tag == SV_TAG_LIST && left >= 5) {
+      size = 5;
+      pending += (guint64) sv_term_read_number (at + 1, 4) + 1;
+    } else if (tag == SV_TAG_BINARY && left >= 5) {
+      size = 5 + (gsize) sv_term_read_number (at + 1, 4);
+    } else {
+      SvTermHead head;
+
+      if (!read_head (at, end, &head))
+        return NULL;
+      size = head.next - at;
+      pending += head.n_children;
+    }
+    if (size > left)
+      return NULL;
+    at += size;
+  } while (--pending > 0);
+  return at;
+}
+
 const char *
 sv_term_skip (const char *at, const char *end)
 {
-  SvTermHead head;
+  return skip (at, end);
+}
 
-  for (guint64 pending = 1; pending > 0; pending += head.n_children - 1) {
-    if (pending > (guint64) (end - at) || !read_head (at, end, &head))
-      return NULL;
-    at = head.next;
+gboolean
+sv_term_take_run (const char *at, const char *end, SvText *terms, gsize count)
+{
+  for (const char *next; count > 0; count--, at = next) {
+    if ((next = skip (at, end)) == NULL)
+      return FALSE;
+    *terms++ = sv_text_between (at, next);
   }
-  return at;
+  return TRUE;
 }
 
 SvTermIdentity

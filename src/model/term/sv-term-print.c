@@ -1,10 +1,11 @@
 #include "sv-term-number.h"
+#include "sv-term-plain.h"
 
 typedef struct {
   GString *out;
   gsize limit; /* for the length of @out */
   const char *end;
-  gboolean as_source;
+  gboolean as_source, as_json;
   gboolean cut;
 } Printer;
 
@@ -22,6 +23,15 @@ print_malformed (Printer *self)
 {
   g_string_append_c (self->out, '?');
   return NULL;
+}
+
+/* The only two characters of a printed term that JSON escapes are the quote and the backslash. */
+static inline void
+append_escapable (Printer *self, char c)
+{
+  if (self->as_json && (c == '"' || c == '\\'))
+    g_string_append_c (self->out, '\\');
+  g_string_append_c (self->out, c);
 }
 
 static inline gboolean
@@ -47,21 +57,22 @@ append_quoted_char (Printer *self, gunichar c, char quote)
   const char *name = c != 0 && c < 0x80 ? strchr (named, (int) c) : NULL;
 
   if (c == (gunichar) quote || c == '\\' || name != NULL) {
-    g_string_append_c (out, '\\');
-    g_string_append_c (out, name != NULL ? letters[name - named] : (char) c);
-  } else if (c > 0xFF) {
-    g_string_append_printf (out, "\\x{%X}", c);
-  } else if (is_printable_latin1 (c) && (c < 0x80 || !self->as_source)) {
+    append_escapable (self, '\\');
+    append_escapable (self, name != NULL ? letters[name - named] : (char) c);
+  } else if (c >= ' ' && c < 0x7F) {
+    append_escapable (self, (char) c);
+  } else if (is_printable_latin1 (c) && !self->as_source) {
     g_string_append_unichar (out, c);
   } else {
-    g_string_append_printf (out, "\\%03o", c);
+    append_escapable (self, '\\');
+    g_string_append_printf (out, c > 0xFF ? "x{%X}" : "%03o", c);
   }
 }
 
 static gboolean
 print_quoted_bytes (Printer *self, SvText bytes)
 {
-  g_string_append_c (self->out, '"');
+  append_escapable (self, '"');
   for (const char *at = bytes.data, *end = at + bytes.len; at < end;) {
     const char *plain = at, *stop;
 
@@ -74,7 +85,7 @@ print_quoted_bytes (Printer *self, SvText bytes)
     if (at < stop)
       append_quoted_char (self, (guchar) *at++, '"');
   }
-  g_string_append_c (self->out, '"');
+  append_escapable (self, '"');
   return TRUE;
 }
 
@@ -89,25 +100,6 @@ print_numbered_bytes (Printer *self, SvText bytes)
     sv_append_int (self->out, (guchar) bytes.data[i]);
   }
   return TRUE;
-}
-
-static gboolean
-is_reserved_word (SvText name)
-{
-  static const char words[][8] = {
-    "after", "and",   "andalso", "band", "begin", "bnot",   "bor",     "bsl", "bsr",  "bxor",
-    "case",  "catch", "cond",    "div",  "else",  "end",    "fun",     "if",  "let",  "maybe",
-    "not",   "of",    "or",      "rem",  "try",   "orelse", "receive", "xor", "when",
-  };
-  char padded[sizeof words[0]] = "";
-
-  if (name.len >= sizeof padded)
-    return FALSE;
-  memcpy (padded, name.data, name.len);
-  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
-    if (memcmp (words[i], padded, sizeof padded) == 0)
-      return TRUE;
-  return FALSE;
 }
 
 static inline gboolean
@@ -127,7 +119,7 @@ static void
 append_atom (Printer *self, const SvTermHead *atom)
 {
   GString *out = self->out;
-  gboolean bare = atom->data.len > 0 && !is_reserved_word (atom->data), ascii = TRUE;
+  gboolean bare = atom->data.len > 0 && !sv_term_is_reserved_word (atom->data), ascii = TRUE;
 
   for (const char *at = atom->data.data; bare && at < atom->next;) {
     gboolean first = at == atom->data.data;
@@ -237,7 +229,7 @@ static const char *
 close_with (Printer *self, const char *at, char bracket)
 {
   if (at != NULL)
-    g_string_append_c (self->out, bracket);
+    append_escapable (self, bracket);
   return at;
 }
 
@@ -281,7 +273,7 @@ print_long_string (Printer *self, SvText list)
   SvTermIter iter = sv_term_iterate (list);
   gint64 c;
 
-  g_string_append_c (self->out, '"');
+  append_escapable (self, '"');
   for (SvText element; sv_term_iter_next (&iter, NULL, &element) && sv_term_get_int (element, &c);) {
     if (is_full (self))
       return NULL;
@@ -359,14 +351,17 @@ print_term (Printer *self, const char *at, guint depth)
 }
 
 static gboolean
-print (GString *out, SvText term, gsize max_bytes, gboolean as_source)
+print (Printer printer, SvText term, gsize max_bytes)
 {
-  Printer printer = { out, out->len + MIN (max_bytes, G_MAXSIZE - out->len), .as_source = as_source };
+  GString *out = printer.out;
 
   if (term.len == 0) {
     print_malformed (&printer);
     return FALSE;
   }
+  if (!printer.as_source && sv_term_print_plain (out, term, max_bytes, printer.as_json))
+    return FALSE;
+  printer.limit = out->len + MIN (max_bytes, G_MAXSIZE - out->len);
   printer.end = term.data + term.len;
   print_term (&printer, term.data, 0);
   if (printer.cut)
@@ -377,11 +372,18 @@ print (GString *out, SvText term, gsize max_bytes, gboolean as_source)
 gboolean
 sv_term_print (GString *out, SvText term, gsize max_bytes)
 {
-  return print (out, term, max_bytes, FALSE);
+  return print ((Printer){ out }, term, max_bytes);
+}
+
+void
+sv_term_print_json (GString *out, SvText term, gsize max_bytes)
+{
+  print ((Printer){ g_string_append_c (out, '"'), .as_json = TRUE }, term, max_bytes);
+  g_string_append_c (out, '"');
 }
 
 void
 sv_term_append_source (GString *out, SvText term)
 {
-  print (out, term, G_MAXSIZE, TRUE);
+  print ((Printer){ out, .as_source = TRUE }, term, G_MAXSIZE);
 }

@@ -5,15 +5,13 @@
 #define MALFORMED "the term is malformed or cut short"
 #define TOO_LARGE "the term is larger than 16 MiB"
 
-const char *
-sv_term_check (SvText term)
+static const char *
+check_with_depth (SvText term)
 {
   guint64 outer[SV_TERM_MAX_DEPTH], pending = 1;
   gboolean outer_in_list[SV_TERM_MAX_DEPTH], in_list = FALSE;
   guint depth = 0;
 
-  if (term.len > SV_TERM_MAX_SIZE)
-    return TOO_LARGE;
   while (pending > 0) {
     SvTermHead head;
 
@@ -37,6 +35,18 @@ sv_term_check (SvText term)
     }
   }
   return term.len == 0 ? NULL : "other bytes follow the term";
+}
+
+const char *
+sv_term_check (SvText term)
+{
+  if (term.len > SV_TERM_MAX_SIZE)
+    return TOO_LARGE;
+  /* Each level takes two bytes or more, so a short term cannot be too deep. */
+  if (term.len > 0 && term.len / 2 <= SV_TERM_MAX_DEPTH &&
+      sv_term_skip (term.data, term.data + term.len) == term.data + term.len)
+    return NULL;
+  return check_with_depth (term);
 }
 
 static const char *
@@ -74,18 +84,28 @@ sv_term_unpack (SvText external, GString *scratch, SvText *term)
 }
 
 SvTermType
-sv_term_get_type (SvText term)
+sv_term_decode_type (SvText term)
 {
   SvTermHead head;
+
+  if (term.len > 0 && term.data[0] == SV_TAG_SMALL_TUPLE)
+    return SV_TERM_TUPLE;
+  if (term.len > 0 && term.data[0] == SV_TAG_PID)
+    return SV_TERM_PID;
 
   return sv_term_read_head (term, &head) ? head.type : SV_TERM_INVALID;
 }
 
 gboolean
-sv_term_get_int (SvText term, gint64 *value)
+sv_term_decode_int (SvText term, gint64 *value)
 {
   guint64 magnitude = 0;
   SvTermHead head;
+
+  if (term.len >= 5 && term.data[0] == SV_TAG_INTEGER) {
+    *value = (gint32) sv_term_read_number (term.data + 1, 4);
+    return TRUE;
+  }
 
   if (!sv_term_read_head (term, &head) || head.type != SV_TERM_INTEGER || head.data.len > sizeof magnitude)
     return FALSE;
@@ -131,14 +151,6 @@ sv_term_get_binary (SvText term, SvText *bytes)
     return FALSE;
   *bytes = head.data;
   return TRUE;
-}
-
-gboolean
-sv_term_is_atom (SvText term, const char *ascii)
-{
-  SvTermHead head;
-
-  return sv_term_read_head (term, &head) && head.type == SV_TERM_ATOM && sv_text_is (head.data, ascii);
 }
 
 SvText
@@ -240,14 +252,28 @@ sv_term_iter_next (SvTermIter *iter, SvText *key, SvText *value)
 gssize
 sv_term_split_tuple (SvText term, SvText *elements, gsize n_elements)
 {
-  SvTermIter iter = sv_term_iterate (term);
-  gssize size = iter.tag == SV_TAG_SMALL_TUPLE || iter.tag == SV_TAG_TUPLE ? (gssize) iter.left : -1;
+  guchar tag = term.len > 0 ? (guchar) term.data[0] : 0;
+  gsize head_size = tag == SV_TAG_SMALL_TUPLE ? 2 : 5, n_taken = 0;
+  gssize size = -1;
 
-  for (gsize i = 0; i < n_elements; i++) {
-    elements[i] = (SvText){ 0 };
-    if ((gssize) i < size && !take_child (&iter, &elements[i]))
+  if ((tag == SV_TAG_SMALL_TUPLE || tag == SV_TAG_TUPLE) && term.len >= head_size) {
+    const char *at = term.data + head_size, *end = term.data + term.len;
+    gboolean is_whole;
+
+    size = tag == SV_TAG_SMALL_TUPLE ? (guchar) term.data[1] : sv_term_read_number (term.data + 1, 4);
+    n_taken = MIN ((gsize) size, n_elements);
+    /* The last element, often the largest, ends where the tuple does and needs no walk. */
+    is_whole = size > 0 && n_taken == (gsize) size;
+    if (!sv_term_take_run (at, end, elements, n_taken - is_whole)) {
       size = -1;
+      n_taken = 0;
+    } else if (is_whole) {
+      elements[size - 1] =
+          sv_text_between (size > 1 ? elements[size - 2].data + elements[size - 2].len : at, end);
+    }
   }
+  while (n_taken < n_elements)
+    elements[n_taken++] = (SvText){ 0 };
   return size;
 }
 

@@ -1,8 +1,8 @@
 /* Erlang terms, read in place in the external format.
  *
  * A term is an SvText that holds its bytes without the version byte, as SvEvent.term does. Every function
- * is safe on any bytes: what is malformed is of type SV_TERM_INVALID, has no more children, equals only
- * the same bytes, and prints as "?". */
+ * is safe on any bytes: what is malformed has no more children, equals only the same bytes, and prints as
+ * "?". */
 #pragma once
 
 #include "sv-text.h"
@@ -10,6 +10,39 @@
 #define SV_TERM_VERSION_BYTE 131
 #define SV_TERM_MAX_DEPTH 512
 #define SV_TERM_MAX_SIZE ((gsize) 16 * 1024 * 1024)
+
+enum {
+  SV_TAG_RECORD = 67,
+  SV_TAG_FLOAT = 70,
+  SV_TAG_BIT_STRING = 77,
+  SV_TAG_COMPRESSED = 80,
+  SV_TAG_PID = 88,
+  SV_TAG_PORT = 89,
+  SV_TAG_REFERENCE = 90,
+  SV_TAG_BYTE = 97,
+  SV_TAG_INTEGER = 98,
+  SV_TAG_TEXT_FLOAT = 99,
+  SV_TAG_LATIN1_ATOM = 100,
+  SV_TAG_OLDEST_REFERENCE = 101,
+  SV_TAG_OLD_PORT = 102,
+  SV_TAG_OLD_PID = 103,
+  SV_TAG_SMALL_TUPLE = 104,
+  SV_TAG_TUPLE = 105,
+  SV_TAG_NIL = 106,
+  SV_TAG_STRING = 107,
+  SV_TAG_LIST = 108,
+  SV_TAG_BINARY = 109,
+  SV_TAG_SMALL_BIGNUM = 110,
+  SV_TAG_BIGNUM = 111,
+  SV_TAG_CLOSURE = 112,
+  SV_TAG_EXPORT = 113,
+  SV_TAG_OLD_REFERENCE = 114,
+  SV_TAG_SMALL_LATIN1_ATOM = 115,
+  SV_TAG_MAP = 116,
+  SV_TAG_ATOM = 118,
+  SV_TAG_SMALL_ATOM = 119,
+  SV_TAG_WIDE_PORT = 120,
+};
 
 typedef enum {
   SV_TERM_INVALID,
@@ -32,14 +65,71 @@ const char *sv_term_check (SvText term);
  * @external or into @scratch. */
 const char *sv_term_unpack (SvText external, GString *scratch, SvText *term);
 
-SvTermType sv_term_get_type (SvText term);
+SvTermType sv_term_decode_type (SvText term);
+gboolean sv_term_decode_int (SvText term, gint64 *value);
+
+/* Readers ask these of every part of every event, so the usual answers are inline. */
+
+static inline SvTermType
+sv_term_get_type (SvText term)
+{
+  guchar tag = term.len > 0 ? (guchar) term.data[0] : 0;
+
+  if (tag == SV_TAG_SMALL_ATOM || tag == SV_TAG_LATIN1_ATOM)
+    return SV_TERM_ATOM;
+  return tag == 0 ? SV_TERM_INVALID : sv_term_decode_type (term);
+}
+
 /* FALSE for other types, and for an integer that does not fit. */
-gboolean sv_term_get_int (SvText term, gint64 *value);
+static inline gboolean
+sv_term_get_int (SvText term, gint64 *value)
+{
+  if (term.len < 2 || term.data[0] != SV_TAG_BYTE)
+    return sv_term_decode_int (term, value);
+  *value = (guchar) term.data[1];
+  return TRUE;
+}
+
+/* An atom's bytes, in UTF-8 or in Latin-1. Absent for other types. */
+static inline SvText
+sv_term_get_atom (SvText term)
+{
+  const guchar *at = (const guchar *) term.data;
+
+  if (term.len >= 2 && (at[0] == SV_TAG_SMALL_ATOM || at[0] == SV_TAG_SMALL_LATIN1_ATOM) &&
+      at[1] <= term.len - 2)
+    return (SvText){ term.data + 2, at[1] };
+  if (term.len >= 3 && (at[0] == SV_TAG_LATIN1_ATOM || at[0] == SV_TAG_ATOM) &&
+      (gsize) (at[1] << 8 | at[2]) <= term.len - 3)
+    return (SvText){ term.data + 3, at[1] << 8 | at[2] };
+  return (SvText){ 0 };
+}
+
+/* The same, but absent also for a name that is empty or would need converting to be a text. */
+static inline __attribute__ ((always_inline)) SvText
+sv_term_get_ascii_atom (SvText term)
+{
+  SvText name = sv_term_get_atom (term);
+
+  for (gsize i = 0; i < name.len; i++)
+    if ((signed char) name.data[i] <= 0)
+      return (SvText){ 0 };
+  return name.len > 0 ? name : (SvText){ 0 };
+}
+
+/* @ascii is not empty. */
+static inline gboolean
+sv_term_is_atom (SvText term, const char *ascii)
+{
+  SvText name = sv_term_get_atom (term);
+
+  return name.len == strlen (ascii) && name.data != NULL && memcmp (name.data, ascii, strlen (ascii)) == 0;
+}
+
 /* A float, or an integer of any size, rounded. */
 gboolean sv_term_get_double (SvText term, double *value);
 /* FALSE for a bit string that is no whole number of bytes. */
 gboolean sv_term_get_binary (SvText term, SvText *bytes);
-gboolean sv_term_is_atom (SvText term, const char *ascii);
 /* The atom that names the node of a pid, port or reference. Absent for other types. */
 SvText sv_term_get_node (SvText term);
 
@@ -70,6 +160,8 @@ guint64 sv_term_hash (SvText term, guint64 seed);
 /* Appends what io:format's ~0p prints, as UTF-8 without control characters. Pids, ports and references
  * print as on their own node. Near @max_bytes it ends in an ellipsis, and the result is TRUE. */
 gboolean sv_term_print (GString *out, SvText term, gsize max_bytes);
+/* The same, as a JSON string. */
+void sv_term_print_json (GString *out, SvText term, gsize max_bytes);
 /* Appends the characters of an atom, or of a printable string or binary, with no quotes or escapes. For
  * any other term, [] and <<>> included, appends nothing and returns FALSE. */
 gboolean sv_term_append_text (GString *out, SvText term);

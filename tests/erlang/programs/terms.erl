@@ -11,7 +11,10 @@ awkward() ->
      list_to_atom(lists:duplicate(255, 8364)), [], "a", "q\"\\\t", [0], [200], [128], [955], [a | b], [97 | 98],
      lists:duplicate(70000, $x), lists:seq(1, 300), <<>>, <<"a">>, <<0>>, <<955/utf8>>, <<229/utf8>>, <<5:3>>,
      <<"ab", 1:1>>, {}, list_to_tuple(lists:seq(1, 300)), #{}, #{1 => a, 1.0 => b},
-     self(), make_ref(), alias(), hd(erlang:ports()), fun lists:sort/1, fun() -> Captured end].
+     self(), make_ref(), alias(), hd(erlang:ports()), fun lists:sort/1, fun() -> Captured end]
+        ++ [list_to_atom(Word) || Word <- string:lexemes(
+                "after and andalso band begin bnot bor bsl bsr bxor case catch cond div end fun if let not of or "
+                "orelse receive rem try when xor an ors", " ")].
 
 random(Seed, Count) ->
     rand:seed(exsss, Seed),

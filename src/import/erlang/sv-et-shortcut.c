@@ -1,0 +1,91 @@
+#include "sv-et-shortcut.h"
+
+#include "sv-entry.h"
+#include "sv-term-plain.h"
+#include "sv-time.h"
+
+#define INLINE static inline __attribute__ ((always_inline))
+#define MAX_NAME_SIZE 255
+/* With the tuple around them, such contents cannot be nested too deep. */
+#define MAX_CONTENTS_SIZE ((gsize) 2 * (SV_TERM_MAX_DEPTH - 1))
+
+INLINE void
+advance (SvText *rest, gsize len)
+{
+  *rest = (SvText){ rest->data + len, rest->len - len };
+}
+
+INLINE gboolean
+take_tuple_head (SvText *rest, char size)
+{
+  if (rest->len < 2 || rest->data[0] != SV_TAG_SMALL_TUPLE || rest->data[1] != size)
+    return FALSE;
+  advance (rest, 2);
+  return TRUE;
+}
+
+INLINE gboolean
+take_count (SvText *rest, gint64 limit, gint64 *value)
+{
+  if (rest->len < 5 || (rest->data[0] != SV_TAG_BYTE && rest->data[0] != SV_TAG_INTEGER))
+    return FALSE;
+  *value = rest->data[0] == SV_TAG_BYTE ? (guchar) rest->data[1] : sv_term_read_number (rest->data + 1, 4);
+  advance (rest, rest->data[0] == SV_TAG_BYTE ? 2 : 5);
+  return *value <= limit;
+}
+
+INLINE gboolean
+take_stamp (SvText *rest, gint64 *ts)
+{
+  const gint64 million = 1000000, last_megasecond = 9000;
+  gint64 mega, seconds, micro;
+
+  if (!take_tuple_head (rest, 3) || !take_count (rest, last_megasecond, &mega) ||
+      !take_count (rest, million, &seconds) || !take_count (rest, million, &micro))
+    return FALSE;
+  *ts = ((mega * million + seconds) * million + micro) * 1000;
+  return TRUE;
+}
+
+INLINE gboolean
+take_name (SvText *rest, SvText *name)
+{
+  *name = sv_term_get_ascii_atom (*rest);
+  if (name->data == NULL || name->len > MAX_NAME_SIZE)
+    return FALSE;
+  advance (rest, name->data + name->len - rest->data);
+  return TRUE;
+}
+
+gboolean
+sv_et_shortcut_read (SvText item, GString *scratch, SvEvent *event)
+{
+  gint64 detail, collected;
+
+  if (item.len == 0 || (guchar) item.data[0] != SV_TERM_VERSION_BYTE)
+    return FALSE;
+  advance (&item, 1);
+  if (!take_tuple_head (&item, 8) || !sv_term_is_atom (item, "event"))
+    return FALSE;
+  advance (&item, sv_term_get_atom (item).data + strlen ("event") - item.data);
+
+  if (!take_count (&item, SV_MAX_DETAIL, &detail) || !take_stamp (&item, &event->ts) ||
+      !take_stamp (&item, &collected) || !take_name (&item, &event->from) || !take_name (&item, &event->to) ||
+      !take_name (&item, &event->label) || !sv_time_is_plausible_date (event->ts) ||
+      item.len > MAX_CONTENTS_SIZE || sv_entry_may_be_raw_trace (item))
+    return FALSE;
+
+  scratch->len = 0;
+  if (sv_term_print_plain (g_string_append_c (scratch, '"'), item, G_MAXSIZE, TRUE))
+    g_string_append_c (scratch, '"');
+  else if (sv_term_check (item) == NULL)
+    sv_term_print_json (g_string_truncate (scratch, 0), item, G_MAXSIZE);
+  else
+    return FALSE;
+  event->clock = SV_CLOCK_WALL;
+  event->kind = SV_KIND_MESSAGE;
+  event->detail = detail;
+  event->contents = (SvText){ scratch->str, scratch->len };
+  event->term = item;
+  return TRUE;
+}
