@@ -1,5 +1,6 @@
 #include "sv-calls.h"
 
+#include "sv-large.h"
 #include "sv-walk.h"
 
 static guint32
@@ -36,11 +37,11 @@ sv_calls_new (const SvSnapshot *snapshot, GCancellable *cancellable)
 {
   g_autoptr (SvCalls) self = g_new0 (SvCalls, 1);
   guint32 capacity = count_calls (snapshot, cancellable);
-  SvCall *calls = self->calls = g_new0 (SvCall, (gsize) capacity + 1);
+  SvCall *calls = self->calls = sv_new_large (SvCall, (gsize) capacity + 1);
   SvWalk walk = { snapshot, cancellable };
 
   self->table = sv_snapshot_get_table (snapshot);
-  self->call_of = g_new0 (guint32, sv_snapshot_get_n_events (snapshot) + 1);
+  self->call_of = sv_new_large (guint32, sv_snapshot_get_n_events (snapshot) + 1);
   for (SvEventId id; capacity > 0 && (id = sv_walk_next (&walk)) != SV_NO_EVENT;) {
     SvKind kind = sv_table_get_kind (self->table, id);
     guint32 call = sv_kind_ends_call (kind) ? follow (self, snapshot, id, SV_LINK_PARTNER) : SV_NO_CALL;

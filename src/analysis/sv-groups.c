@@ -1,5 +1,7 @@
 #include "sv-groups.h"
 
+#include "sv-large.h"
+
 struct _SvGroups {
   SvEventId *events;
   guint32 *group_of; /* until closed */
@@ -40,7 +42,7 @@ sv_groups_close (SvGroups *self, guint32 n_groups)
   g_autofree SvEventId *added = self->events;
   g_autofree guint32 *group_of = g_steal_pointer (&self->group_of);
 
-  self->events = g_new (SvEventId, self->count + 1);
+  self->events = sv_new_large (SvEventId, self->count + 1);
   self->starts = g_new0 (guint64, (gsize) n_groups + 1);
   for (gsize i = 0; i < self->count; i++)
     self->starts[group_of[i]]++;

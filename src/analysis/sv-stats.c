@@ -1,6 +1,7 @@
 #include "sv-stats.h"
 
 #include "sv-calls.h"
+#include "sv-large.h"
 #include "sv-walk.h"
 
 #define NEVER G_MAXINT64
@@ -38,71 +39,78 @@ close_keys (SvStats *self)
   guint32 n_keys = sv_keys_get_count (self->keys);
 
   sv_groups_close (self->events, n_keys);
-  self->figures = g_new0 (Figures, (gsize) n_keys + 1);
+  self->figures = sv_new_large (Figures, (gsize) n_keys + 1);
   for (guint32 key = 0; key < n_keys; key++)
     self->figures[key].of[SV_STAT_COUNT] = (gint64) sv_groups_get (self->events, key).count;
 }
 
+/* What timing needs to know of a call. One with no clock is taken to end before it starts. */
 typedef struct {
   gint64 start, end; /* @end is NEVER for an unfinished call */
+  gint64 idle_since; /* when the last of its children so far ends */
+  guint32 key;
 } Span;
 
 static inline gboolean
-get_span (const SvTable *table, const SvCall *call, Span *span)
+is_timed (const Span *span)
 {
-  span->start = sv_table_get_ts (table, call->event);
-  span->end = call->exit != SV_NO_EVENT ? sv_table_get_ts (table, call->exit) : NEVER;
-  return sv_table_get_clock (table, call->event) != SV_CLOCK_NONE &&
-         (call->exit == SV_NO_EVENT || sv_table_get_clock (table, call->exit) != SV_CLOCK_NONE);
+  return span->start <= span->end;
+}
+
+static inline Span
+get_span (const SvTable *table, const SvCall *call, guint32 key)
+{
+  gint64 start = sv_table_get_ts (table, call->event);
+
+  if (sv_table_get_clock (table, call->event) == SV_CLOCK_NONE ||
+      (call->exit != SV_NO_EVENT && sv_table_get_clock (table, call->exit) == SV_CLOCK_NONE))
+    return (Span){ NEVER, G_MININT64, NEVER, key };
+  return (Span){ start, call->exit != SV_NO_EVENT ? sv_table_get_ts (table, call->exit) : NEVER, start, key };
 }
 
 static inline void
 add_stretch (gint64 *sum, gint64 from, gint64 to)
 {
-  if (to > from)
-    sv_add_time (sum, sv_time_difference (to, from));
+  gint64 length;
+
+  sv_add_time (sum, __builtin_sub_overflow (MAX (to, from), from, &length) ? G_MAXINT64 : length);
 }
 
-/* The gaps between the children, which may overlap and may outlive the call. */
+/* Own time is the gaps between the children, which may overlap and may outlive the call. */
 static void
-add_own_time (const SvCalls *calls, const SvCall *call, Span span, gint64 *own)
+add_own_times (SvStats *self, const SvCalls *calls, Span *spans)
 {
-  gint64 idle_since = span.start;
+  for (guint32 call = 1; call <= calls->count; call++) {
+    Span *parent = &spans[calls->calls[call].parent];
 
-  for (guint32 child = call->first_child; child != SV_NO_CALL; child = calls->calls[child].next_sibling) {
-    Span busy;
-
-    if (get_span (calls->table, &calls->calls[child], &busy)) {
-      add_stretch (own, idle_since, MIN (busy.start, span.end));
-      idle_since = MAX (idle_since, busy.end);
+    if (parent->key != SV_NO_KEY && is_timed (&spans[call])) {
+      add_stretch (&self->figures[parent->key].of[SV_STAT_OWN], parent->idle_since,
+                   MIN (spans[call].start, parent->end));
+      parent->idle_since = MAX (parent->idle_since, spans[call].end);
     }
   }
-  if (call->exit != SV_NO_EVENT)
-    add_stretch (own, idle_since, span.end);
 }
 
 /* @covered is when the last of the calls around this one that have its key ends. They account for the time
  * until then, which is how recursion counts once. */
-static void
-enter_call (const SvCalls *calls, const SvCall *call, Figures *figures, gint64 *covered)
+static inline void
+add_call (const SvCall *call, const Span *span, gint64 covered, gint64 *of)
 {
-  Span span;
+  gint64 duration = 0;
 
-  figures->of[SV_STAT_UNFINISHED] += call->exit == SV_NO_EVENT;
-  if (!get_span (calls->table, call, &span))
+  of[SV_STAT_UNFINISHED] += call->exit == SV_NO_EVENT;
+  if (call->exit == SV_NO_EVENT || !is_timed (span))
     return;
-  add_own_time (calls, call, span, &figures->of[SV_STAT_OWN]);
-  if (call->exit != SV_NO_EVENT) {
-    figures->of[SV_STAT_TIMED]++;
-    figures->of[SV_STAT_MAX] = MAX (figures->of[SV_STAT_MAX], sv_time_difference (span.end, span.start));
-    add_stretch (&figures->of[SV_STAT_TOTAL], MAX (span.start, *covered), span.end);
-  }
-  *covered = MAX (*covered, span.end);
+  add_stretch (&duration, span->start, span->end);
+  of[SV_STAT_TIMED]++;
+  of[SV_STAT_MAX] = MAX (of[SV_STAT_MAX], duration);
+  add_stretch (&of[SV_STAT_OWN], span->idle_since, span->end);
+  add_stretch (&of[SV_STAT_TOTAL], MAX (span->start, covered), span->end);
 }
 
 /* Depth first, by the forest's own links, so that no depth is too great. */
 static void
-time_calls (SvStats *self, const SvCalls *calls, const guint32 *key_of, GCancellable *cancellable)
+time_calls (SvStats *self, const SvCalls *calls, const Span *spans, GCancellable *cancellable)
 {
   g_autofree gint64 *covered = g_new (gint64, (gsize) sv_keys_get_count (self->keys) + 1);
   g_autofree gint64 *covered_before = g_new (gint64, (gsize) calls->count + 1); /* by depth */
@@ -112,15 +120,21 @@ time_calls (SvStats *self, const SvCalls *calls, const guint32 *key_of, GCancell
     covered[key] = G_MININT64;
   while (at != SV_NO_CALL && !sv_should_stop (cancellable, at)) {
     const SvCall *call = &calls->calls[at];
-    guint32 next = call->first_child;
+    guint32 next = call->first_child, key = spans[at].key;
 
-    if (key_of[at] != SV_NO_KEY) {
-      covered_before[call->depth] = covered[key_of[at]];
-      enter_call (calls, call, &self->figures[key_of[at]], &covered[key_of[at]]);
+    /* The calls of one thread lie scattered among the others'. */
+    __builtin_prefetch (&calls->calls[next]);
+    __builtin_prefetch (&spans[next]);
+    __builtin_prefetch (&calls->calls[call->next_sibling]);
+    __builtin_prefetch (&spans[call->next_sibling]);
+    if (key != SV_NO_KEY) {
+      covered_before[call->depth] = covered[key];
+      add_call (call, &spans[at], covered[key], self->figures[key].of);
+      covered[key] = MAX (covered[key], spans[at].end);
     }
     for (; next == SV_NO_CALL && at != SV_NO_CALL; at = calls->calls[at].parent) {
-      if (key_of[at] != SV_NO_KEY)
-        covered[key_of[at]] = covered_before[calls->calls[at].depth];
+      if (spans[at].key != SV_NO_KEY)
+        covered[spans[at].key] = covered_before[calls->calls[at].depth];
       next = calls->calls[at].next_sibling;
     }
     at = next;
@@ -131,20 +145,23 @@ static void
 count_calls (SvStats *self, const guint64 *passing, GCancellable *cancellable)
 {
   g_autoptr (SvCalls) calls = sv_calls_new (self->snapshot, cancellable);
-  g_autofree guint32 *key_of = NULL;
+  g_autofree Span *spans = NULL;
 
   if (calls == NULL)
     return;
-  key_of = g_new0 (guint32, (gsize) calls->count + 1);
+  spans = sv_new_large (Span, (gsize) calls->count + 1);
+  spans[SV_NO_CALL].key = SV_NO_KEY;
   for (guint32 call = 1; call <= calls->count; call++) {
     SvEventId event = calls->calls[call].event;
 
     if (sv_should_stop (cancellable, call))
       return;
-    key_of[call] = sv_passing_has (passing, event) ? add_event (self, event) : SV_NO_KEY;
+    spans[call] = get_span (calls->table, &calls->calls[call],
+                            sv_passing_has (passing, event) ? add_event (self, event) : SV_NO_KEY);
   }
   close_keys (self);
-  time_calls (self, calls, key_of, cancellable);
+  add_own_times (self, calls, spans);
+  time_calls (self, calls, spans, cancellable);
 }
 
 static inline void

@@ -1,6 +1,7 @@
 #include "sv-trees.h"
 
 #include "sv-calls.h"
+#include "sv-large.h"
 #include "sv-term.h"
 #include "sv-walk.h"
 
@@ -110,7 +111,7 @@ find_trees (SvTrees *self, const SvCalls *calls, guint32 *tree_of, GCancellable 
   Index index = { .mask = ((gsize) 1 << g_bit_storage (calls->count + calls->count / 2UL)) - 1,
                   .seed = g_random_int () };
 
-  index.slots = g_malloc0_n (index.mask + 1, sizeof *index.slots);
+  index.slots = sv_alloc_large (index.mask + 1, sizeof *index.slots);
   for (guint32 number = calls->count; number > 0 && !sv_should_stop (cancellable, number); number--) {
     const SvCall *call = &calls->calls[number];
     Entry *entry = &self->entries[self->count];
@@ -173,7 +174,7 @@ sv_trees_new (const SvRows *rows, GCancellable *cancellable)
   /* Room for the worst case: pages that stay untouched cost nothing. */
   self = g_atomic_rc_box_new0 (SvTrees);
   self->snapshot = sv_snapshot_ref (sv_rows_get_snapshot (rows));
-  self->entries = g_new (Entry, (gsize) calls->count + 1);
+  self->entries = sv_new_large (Entry, (gsize) calls->count + 1);
   self->children = g_new (guint32, (gsize) calls->count + 1);
   self->events = sv_groups_new ();
   tree_of = g_new0 (guint32, (gsize) calls->count + 1);
