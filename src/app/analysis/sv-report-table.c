@@ -49,7 +49,7 @@ struct _SvReportTable {
   GCancellable *running;
   guint slow_timer;
   gint64 cost_us;
-  gboolean is_stale, is_stopped, is_updating, has_kept_selection;
+  gboolean is_sorting, is_stale, is_stopped, is_updating, has_kept_selection;
 };
 
 G_DEFINE_FINAL_TYPE (SvReportTable, sv_report_table, GTK_TYPE_BOX)
@@ -290,6 +290,9 @@ on_slow (gpointer table)
 
   self->slow_timer = 0;
   show_page (self, self->busy_page);
+  /* What depends on the old answer must not pass for part of the new one. */
+  if (!self->is_sorting)
+    show_answer (self, (Answer){ 0 }, SV_NO_ITEM);
   return G_SOURCE_REMOVE;
 }
 
@@ -311,6 +314,7 @@ start_work (SvReportTable *self, WorkKind kind)
                   { kind == WORK_SORT ? sv_report_ref (self->answer.report) : NULL, NULL, self->sorting } };
   stop_work (self);
   self->is_stale = self->is_stopped = FALSE;
+  self->is_sorting = kind == WORK_SORT;
   self->running = g_cancellable_new ();
   if (kind != WORK_REFRESH)
     self->slow_timer = g_timeout_add (SLOW_AFTER_MS, on_slow, self);

@@ -146,7 +146,8 @@ show_events (SvStatisticsWindow *self, gboolean is_refresh)
   gboolean has_selection = sv_report_table_get_selected (self->groups) != SV_NO_ITEM;
   g_autofree char *filter = build_filter (self);
 
-  gtk_widget_set_visible (self->details, has_selection);
+  /* Not hidden: GTK 4.8 would go on taking clicks where the divider was. */
+  gtk_widget_set_sensitive (self->details, has_selection);
   g_simple_action_set_enabled (find_action (self, "filter"), filter != NULL);
   pass_on (self->groups, self->events, SV_TOPIC_EVENTS, is_refresh);
 }
