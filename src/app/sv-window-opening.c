@@ -1,4 +1,6 @@
-/* Follows what readers suggest about a first look at their sources: a detail level, and an event to open at. */
+/* Follows what readers suggest about a first look at their sources: a detail level, and an event to open at.
+ */
+#include "sv-layers.h"
 #include "sv-window-private.h"
 
 #define OPENINGS_KEY "sv-openings"
@@ -9,8 +11,17 @@ enum {
   HAS_REACHED_LANDMARK = 1 << 1,
 };
 
+/* These go by the categories, which a recording keeps, whereas it forgets what its readers suggested. */
+static const SvOpening calls_opening = { SV_DETAIL_SYSCALL_OTHER,
+                                         "System calls for memory and start-up are hidden" };
+static const SvOpening layers_opening = { SV_DETAIL_SYSCALL_NETWORK,
+                                          "Only network and process calls are shown" };
+
 typedef struct {
   GByteArray *progress; /* for each source */
+  guint32 n_cats;
+  gboolean has_calls, has_packets, takes_over;
+  const SvOpening *by_layers; /* the latest of the two that applied */
   AdwToast *remark;
   guint detail; /* that the remark is about */
 } Openings;
@@ -25,14 +36,15 @@ openings_free (gpointer data)
   g_free (self);
 }
 
+/* Any level but @untouched is someone's choice, and stands. */
 static void
-open_at_level (SvWindow *window, Openings *self, const SvOpening *opening)
+open_at_level (SvWindow *window, Openings *self, const SvOpening *opening, guint untouched)
 {
   SvViewSpec *spec = sv_session_get_spec (window->session);
   gboolean hides = opening->detail < SV_MAX_DETAIL;
   g_autofree char *title = g_markup_escape_text (opening->remark, -1);
 
-  if (hides && (spec->is_detail_given || spec->detail != SV_MAX_DETAIL))
+  if (hides && (spec->is_detail_given || spec->detail != untouched))
     return;
   if (hides) {
     spec->detail = opening->detail;
@@ -42,8 +54,8 @@ open_at_level (SvWindow *window, Openings *self, const SvOpening *opening)
   if (self->remark != NULL)
     adw_toast_dismiss (self->remark);
   g_set_weak_pointer (&self->remark, g_object_new (ADW_TYPE_TOAST, "title", title, "timeout", REMARK_SECONDS,
-                                                   "button-label", hides ? "Show All" : NULL,
-                                                   "action-name", hides ? "view.show-everything" : NULL, NULL));
+                                                   "button-label", hides ? "Show All" : NULL, "action-name",
+                                                   hides ? "view.show-everything" : NULL, NULL));
   adw_toast_overlay_add_toast (window->toasts, self->remark);
 }
 
@@ -90,12 +102,29 @@ get_sources (SvWindow *window)
   return sv_collector_get_sources (sv_document_get_collector (sv_window_get_document (window)));
 }
 
+static const SvOpening *
+choose_by_layers (SvWindow *window, Openings *self)
+{
+  const SvSnapshot *snapshot = sv_rows_get_snapshot (sv_session_get_rows (window->session));
+
+  for (; self->n_cats < sv_snapshot_get_n_cats (snapshot); self->n_cats++) {
+    SvText cat = sv_names_get (sv_snapshot_get_table (snapshot)->cats, self->n_cats);
+
+    self->has_calls |= sv_text_is (cat, SV_CAT_SYSCALLS);
+    self->has_packets |= sv_text_is (cat, SV_CAT_PACKETS);
+  }
+  return !self->has_calls ? NULL : self->has_packets ? &layers_opening : &calls_opening;
+}
+
 static void
 follow_suggestions (SvWindow *window)
 {
   Openings *self = g_object_get_data (G_OBJECT (window), OPENINGS_KEY);
   SvSources *sources = get_sources (window);
+  const SvOpening *before = self->by_layers;
 
+  if (!self->takes_over && (self->by_layers = choose_by_layers (window, self)) != before)
+    open_at_level (window, self, self->by_layers, before != NULL ? before->detail : SV_MAX_DETAIL);
   for (guint32 i = 0; i < sv_sources_get_count (sources); i++) {
     const SvSource *source = sv_sources_get (sources, i);
 
@@ -103,7 +132,7 @@ follow_suggestions (SvWindow *window)
       g_byte_array_append (self->progress, &(guint8){ 0 }, 1);
     if (source->opening != NULL && !(self->progress->data[i] & HAS_OPENED)) {
       self->progress->data[i] |= HAS_OPENED;
-      open_at_level (window, self, source->opening);
+      open_at_level (window, self, source->opening, SV_MAX_DETAIL);
     }
     if (source->landmark != NULL && !(self->progress->data[i] & HAS_REACHED_LANDMARK) &&
         reach_landmark (window, source))
@@ -127,6 +156,7 @@ sv_window_init_openings (SvWindow *self)
   SvSources *sources = get_sources (self);
 
   /* A second window on a document takes over the view of the first. */
+  openings->takes_over = sv_sources_get_count (sources) > 0;
   openings->progress = g_byte_array_new ();
   for (guint32 i = 0; i < sv_sources_get_count (sources); i++)
     g_byte_array_append (openings->progress, &(guint8){ HAS_OPENED | HAS_REACHED_LANDMARK }, 1);

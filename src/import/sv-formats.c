@@ -59,5 +59,5 @@ sv_formats_explain_no_events (const char *format)
   for (gsize i = G_N_ELEMENTS (formats); i-- > 0;)
     if (formats[i] != &sv_format_records)
       g_string_append_printf (out, "%s%s", i > 0 ? ", " : " and ", formats[i]->name);
-  return g_string_free (g_string_append (out, ", plain or in gzip"), FALSE);
+  return g_string_free (g_string_append (out, "; it also unpacks gzip"), FALSE);
 }

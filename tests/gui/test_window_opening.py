@@ -1,6 +1,9 @@
 """How the window first shows a trace whose reader has something to suggest."""
+import subprocess
+
 from cli.harness import FIXTURES
 
+RUN = FIXTURES / "one-run"
 PONY = FIXTURES / "pony"
 REMARK = "Pony's system messages, GC and scheduling are hidden"
 
@@ -25,3 +28,26 @@ def test_a_crash_dump_opens_at_the_failing_behaviour(open_viewer):
     viewer.expect_part("fatal_signal 6 (Aborted) in Cashier.pay")
     assert viewer.selected()["kind"] == "exception"
     assert viewer.selection_band() is not None
+
+
+def test_system_calls_open_without_their_start_up(open_viewer):
+    viewer = open_viewer(RUN / "session.strace")
+    viewer.expect("System calls for memory and start-up are hidden")
+    viewer.expect_part("138 of 168 events")
+
+
+def test_three_sides_open_on_three_lanes_at_the_network_calls(open_viewer):
+    viewer = open_viewer(RUN / "events.jsonl", RUN / "session.strace", RUN / "session.pcap")
+    viewer.expect("Only network and process calls are shown", "server", "client", "pid 13773")
+    viewer.expect_part("122 of 204 events")
+    assert not any(text.startswith(("127.0.0.1", "pid 13774")) for text in viewer.texts())
+
+
+def test_a_capture_on_standard_input_is_live(open_viewer):
+    viewer = open_viewer("-", stdin=subprocess.PIPE)
+    capture = (RUN / "session.pcap").read_bytes()
+    for piece, count in [(capture[:1000], 10), (capture[1000:], 16)]:
+        viewer.process.stdin.write(piece)
+        viewer.process.stdin.flush()
+        viewer.expect_part(f"{count} events")
+    viewer.process.stdin.close()

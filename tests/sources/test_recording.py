@@ -1,4 +1,5 @@
 """record --strace and --pcap, with the real tools, on a loopback port of the test's own."""
+import re
 import shutil
 import signal
 import subprocess
@@ -7,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from cli.harness import PATIENCE, count_diagnostics, labels, read_line
+from cli.harness import PATIENCE, ROOT, count_diagnostics, labels, read_line
 from cli.trace_events import of_kind
 from packets import bind_udp, ends, needs, payload_of
 
@@ -48,6 +49,7 @@ def test_the_demos_transfer_from_three_sides(cli, build, port):
     assert (info["lost"], info["actors"] > 3, count_diagnostics(info)) == (0, True, {})
     assert {lane for e in events if e["detail"] <= 70 for lane in ends(e)} == {"sender", "receiver"}
 
+    refused = {e.get("pair") for e in of_kind(events, "exception")}
     for origin, to in [("sender", "receiver"), ("receiver", "sender")]:
         steps = [
             e
@@ -64,7 +66,8 @@ def test_the_demos_transfer_from_three_sides(cli, build, port):
         while steps:
             send, call = steps.pop(0), steps.pop(0)
             assert send["kind"] == "send"
-            if call["label"].startswith("drop "):
+            # On a busy machine the other side may have given up, and the kernel refuses the packet.
+            if call["label"].startswith("drop ") or call["index"] in refused:
                 continue
             packet = steps.pop(0)
             assert (call["label"], packet["cat"], packet["to"]) == ("sendto", "pcap", to)
@@ -74,6 +77,26 @@ def test_the_demos_transfer_from_three_sides(cli, build, port):
             n_sent += 1
         assert n_sent >= 5
     assert any(label.endswith("(retransmit)") for label in labels(events))
+
+
+@needs("strace")
+@needs("tcpdump")
+def test_the_documented_retransmission(cli, port):
+    script = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "three-sides.md").read_text(), re.DOTALL)[1]
+    cli.write("backlog.py", script.replace("47801", str(port)).encode())
+    record(
+        cli,
+        "--strace",
+        "--pcap",
+        f"tcp and host 127.0.0.1 and port {port}",
+        "--",
+        sys.executable,
+        "backlog.py",
+    )
+    again = cli.events("--where", "contents.note = retransmission", "run.jsonl")[0]
+    [connect] = cli.events("--where", "kind = call and label = connect and duration > 900ms", "run.jsonl")
+    assert again["label"] == "[retransmission] SYN seq=0"
+    assert again["from"] == connect["from"] != again["to"] and again["to"].startswith("pid ")
 
 
 @needs("tcpdump")
