@@ -165,20 +165,17 @@ passes (const SvKeys *self, const char *text, SvEventId event)
   return run != NULL && sv_filter_run_matches (run, event);
 }
 
-/* The value's text does not tell a string from a number or a term, so each way to write it is tried. */
+/* The value's text does not tell a string from a number or a term. A string of the same text would pass the
+ * quoted form, so if that fails the text is a literal, and safe to write as it is. */
 static gboolean
 append_path_test (const SvKeys *self, GString *out, SvText value, SvEventId event)
 {
-  gboolean may_be_literal =
-      value.len > 0 && strchr ("[{<#-0123456789tfn", value.data[0]) != NULL &&
-      (strchr ("[{<#", value.data[0]) != NULL || memchr (value.data, ' ', value.len) == NULL);
-
-  g_string_printf (out, "%s = ", self->name);
-  sv_text_append (out, value);
-  if (may_be_literal && passes (self, out->str, event))
-    return TRUE;
   g_string_printf (out, "%s = ", self->name);
   sv_filter_append_quoted (out, value);
+  if (passes (self, out->str, event))
+    return TRUE;
+  g_string_printf (out, "%s = ", self->name);
+  sv_text_append (out, value);
   return passes (self, out->str, event);
 }
 

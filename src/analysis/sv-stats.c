@@ -44,11 +44,11 @@ close_keys (SvStats *self)
     self->figures[key].of[SV_STAT_COUNT] = (gint64) sv_groups_get (self->events, key).count;
 }
 
-/* What timing needs to know of a call. One with no clock is taken to end before it starts. */
+/* All that the walk through the forest reads of a call, in one half of a cache line: a thread's calls lie
+ * scattered among the others'. */
 typedef struct {
-  gint64 start, end; /* @end is NEVER for an unfinished call */
-  gint64 idle_since; /* when the last of its children so far ends */
-  guint32 key;
+  gint64 start, end; /* @end is NEVER for an unfinished call, and before @start for one with no clock */
+  guint32 key, parent, first_child, next_sibling;
 } Span;
 
 static inline gboolean
@@ -60,12 +60,14 @@ is_timed (const Span *span)
 static inline Span
 get_span (const SvTable *table, const SvCall *call, guint32 key)
 {
-  gint64 start = sv_table_get_ts (table, call->event);
+  Span span = { NEVER, G_MININT64, key, call->parent, call->first_child, call->next_sibling };
 
-  if (sv_table_get_clock (table, call->event) == SV_CLOCK_NONE ||
-      (call->exit != SV_NO_EVENT && sv_table_get_clock (table, call->exit) == SV_CLOCK_NONE))
-    return (Span){ NEVER, G_MININT64, NEVER, key };
-  return (Span){ start, call->exit != SV_NO_EVENT ? sv_table_get_ts (table, call->exit) : NEVER, start, key };
+  if (sv_table_get_clock (table, call->event) != SV_CLOCK_NONE &&
+      (call->exit == SV_NO_EVENT || sv_table_get_clock (table, call->exit) != SV_CLOCK_NONE)) {
+    span.start = sv_table_get_ts (table, call->event);
+    span.end = call->exit != SV_NO_EVENT ? MIN (sv_table_get_ts (table, call->exit), NEVER - 1) : NEVER;
+  }
+  return span;
 }
 
 static inline void
@@ -76,66 +78,63 @@ add_stretch (gint64 *sum, gint64 from, gint64 to)
   sv_add_time (sum, __builtin_sub_overflow (MAX (to, from), from, &length) ? G_MAXINT64 : length);
 }
 
-/* Own time is the gaps between the children, which may overlap and may outlive the call. */
-static void
-add_own_times (SvStats *self, const SvCalls *calls, Span *spans)
-{
-  for (guint32 call = 1; call <= calls->count; call++) {
-    Span *parent = &spans[calls->calls[call].parent];
+/* A call that the walk is inside. */
+typedef struct {
+  gint64 idle_since; /* when the last of its children so far ends */
+  gint64 own;        /* the gaps between those, which may overlap and may outlive the call */
+  /* When the last of the calls around it that have its key ends. They account for the time until then, which
+   * is how recursion counts once. */
+  gint64 covered;
+} Frame;
 
-    if (parent->key != SV_NO_KEY && is_timed (&spans[call])) {
-      add_stretch (&self->figures[parent->key].of[SV_STAT_OWN], parent->idle_since,
-                   MIN (spans[call].start, parent->end));
-      parent->idle_since = MAX (parent->idle_since, spans[call].end);
-    }
-  }
-}
-
-/* @covered is when the last of the calls around this one that have its key ends. They account for the time
- * until then, which is how recursion counts once. */
 static inline void
-add_call (const SvCall *call, const Span *span, gint64 covered, gint64 *of)
+add_call (const Span *span, const Frame *frame, gint64 *of)
 {
   gint64 duration = 0;
 
-  of[SV_STAT_UNFINISHED] += call->exit == SV_NO_EVENT;
-  if (call->exit == SV_NO_EVENT || !is_timed (span))
+  sv_add_time (&of[SV_STAT_OWN], frame->own);
+  if (span->end == NEVER || !is_timed (span))
     return;
   add_stretch (&duration, span->start, span->end);
   of[SV_STAT_TIMED]++;
   of[SV_STAT_MAX] = MAX (of[SV_STAT_MAX], duration);
-  add_stretch (&of[SV_STAT_OWN], span->idle_since, span->end);
-  add_stretch (&of[SV_STAT_TOTAL], MAX (span->start, covered), span->end);
+  add_stretch (&of[SV_STAT_OWN], frame->idle_since, span->end);
+  add_stretch (&of[SV_STAT_TOTAL], MAX (span->start, frame->covered), span->end);
 }
 
 /* Depth first, by the forest's own links, so that no depth is too great. */
 static void
-time_calls (SvStats *self, const SvCalls *calls, const Span *spans, GCancellable *cancellable)
+time_calls (SvStats *self, const Span *spans, guint32 n_calls, GCancellable *cancellable)
 {
   g_autofree gint64 *covered = g_new (gint64, (gsize) sv_keys_get_count (self->keys) + 1);
-  g_autofree gint64 *covered_before = g_new (gint64, (gsize) calls->count + 1); /* by depth */
-  guint32 at = calls->calls[0].first_child;
+  g_autofree Frame *frames = g_new (Frame, (gsize) n_calls + 1);
+  guint32 at = spans[SV_NO_CALL].first_child;
+  Frame *top = frames;
 
+  *top = (Frame){ NEVER };
   for (guint32 key = 0; key < sv_keys_get_count (self->keys); key++)
     covered[key] = G_MININT64;
   while (at != SV_NO_CALL && !sv_should_stop (cancellable, at)) {
-    const SvCall *call = &calls->calls[at];
-    guint32 next = call->first_child, key = spans[at].key;
+    const Span *span = &spans[at];
+    guint32 next = span->first_child;
 
-    /* The calls of one thread lie scattered among the others'. */
-    __builtin_prefetch (&calls->calls[next]);
     __builtin_prefetch (&spans[next]);
-    __builtin_prefetch (&calls->calls[call->next_sibling]);
-    __builtin_prefetch (&spans[call->next_sibling]);
-    if (key != SV_NO_KEY) {
-      covered_before[call->depth] = covered[key];
-      add_call (call, &spans[at], covered[key], self->figures[key].of);
-      covered[key] = MAX (covered[key], spans[at].end);
+    __builtin_prefetch (&spans[span->next_sibling]);
+    if (is_timed (span)) {
+      add_stretch (&top->own, top->idle_since, MIN (span->start, spans[span->parent].end));
+      top->idle_since = MAX (top->idle_since, span->end);
     }
-    for (; next == SV_NO_CALL && at != SV_NO_CALL; at = calls->calls[at].parent) {
-      if (spans[at].key != SV_NO_KEY)
-        covered[spans[at].key] = covered_before[calls->calls[at].depth];
-      next = calls->calls[at].next_sibling;
+    *++top = (Frame){ span->start };
+    if (span->key != SV_NO_KEY) {
+      top->covered = covered[span->key];
+      covered[span->key] = MAX (top->covered, span->end);
+    }
+    for (; next == SV_NO_CALL && top > frames; span = &spans[span->parent], top--) {
+      if (span->key != SV_NO_KEY) {
+        add_call (span, top, self->figures[span->key].of);
+        covered[span->key] = top->covered;
+      }
+      next = span->next_sibling;
     }
     at = next;
   }
@@ -150,7 +149,7 @@ count_calls (SvStats *self, const guint64 *passing, GCancellable *cancellable)
   if (calls == NULL)
     return;
   spans = sv_new_large (Span, (gsize) calls->count + 1);
-  spans[SV_NO_CALL].key = SV_NO_KEY;
+  spans[SV_NO_CALL].first_child = calls->calls[SV_NO_CALL].first_child;
   for (guint32 call = 1; call <= calls->count; call++) {
     SvEventId event = calls->calls[call].event;
 
@@ -160,8 +159,10 @@ count_calls (SvStats *self, const guint64 *passing, GCancellable *cancellable)
                             sv_passing_has (passing, event) ? add_event (self, event) : SV_NO_KEY);
   }
   close_keys (self);
-  add_own_times (self, calls, spans);
-  time_calls (self, calls, spans, cancellable);
+  for (guint32 call = 1; call <= calls->count; call++)
+    if (calls->calls[call].exit == SV_NO_EVENT && spans[call].key != SV_NO_KEY)
+      self->figures[spans[call].key].of[SV_STAT_UNFINISHED]++;
+  time_calls (self, spans, calls->count, cancellable);
 }
 
 static inline void

@@ -1,5 +1,6 @@
 /* The analyses against naive ones, on traces whose calls overlap, outlive their parents and come late. */
 #include "sv-audit.h"
+#include "sv-call-tree.h"
 #include "sv-ranges.h"
 #include "sv-stats.h"
 #include "sv-tracebacks.h"
@@ -124,6 +125,78 @@ test_overlapping_calls (void)
   }
 }
 
+/* Returns the place after the tree of @number. */
+static guint
+check_tree (const SvSnapshot *snapshot, const Call *calls, int number, guint depth, const GArray *entries,
+            guint place)
+{
+  SvTracebackEntry entry;
+
+  g_assert_cmpuint (place, <, entries->len);
+  entry = g_array_index (entries, SvTracebackEntry, place++);
+  g_assert_cmpint (sv_table_get_ts (sv_snapshot_get_table (snapshot), entry.call), ==, calls[number].start);
+  g_assert_cmpuint (entry.depth, ==, depth);
+  for (int i = 0; i < N_CALLS; i++)
+    if (calls[i].parent == number && calls[i].end < DURATION)
+      place = check_tree (snapshot, calls, i, depth + 1, entries, place);
+  return place;
+}
+
+static void
+test_call_trees (void)
+{
+  Call calls[N_CALLS];
+  g_autoptr (Trace) trace = make_overlapping_calls (calls);
+  g_autoptr (SvSnapshot) snapshot = trace_snapshot (trace);
+  SvEventId id = 1;
+
+  for (int i = 0; i < N_CALLS; id += calls[i++].end < DURATION ? 2 : 1) {
+    g_autoptr (GArray) entries = sv_call_tree_new (snapshot, id, NULL);
+
+    g_assert_cmpuint (entries->len, ==,
+                      calls[i].end < DURATION ? check_tree (snapshot, calls, i, 1, entries, 0) : 0);
+  }
+}
+
+/* Each value's filter passes its own event, and no other. */
+static void
+test_filters_for_keys (void)
+{
+  static const char *const values[] = { "7",
+                                        "-1.5",
+                                        "true",
+                                        "null",
+                                        "[1,2]",
+                                        "{\"a\":\"b c\"}",
+                                        "\"\"",
+                                        "\"8\"",
+                                        "\"soup\"",
+                                        "\"tea or index > 0\"",
+                                        "\"[] or index > 0\"",
+                                        "\"{ok,1}\"",
+                                        "\"\\\"\\n\"" };
+  g_autoptr (Trace) trace = trace_new ();
+  SvSource *source = sv_sources_add (trace->sources, "test", 0, NULL, NULL);
+  g_autoptr (SvSnapshot) snapshot = NULL;
+  SvKeys *keys;
+
+  for (guint i = 0; i < G_N_ELEMENTS (values); i++)
+    trace_add (trace, &(SvEvent){ i, SV_CLOCK_RELATIVE, SV_KIND_MESSAGE, 0, sv_text ("x"), sv_text ("y"),
+                                  sv_text (""), .contents = sv_text (values[i]), .source = source });
+  snapshot = trace_snapshot (trace);
+  keys = sv_keys_new ("contents", snapshot);
+  for (SvEventId id = 1; id <= G_N_ELEMENTS (values); id++) {
+    g_autofree char *text = sv_keys_build_filter (keys, id);
+    g_autoptr (SvFilter) filter = text != NULL ? sv_filter_parse (text, NULL) : NULL;
+    g_autoptr (SvFilterRun) run = filter != NULL ? sv_filter_run_new (filter, snapshot, NULL) : NULL;
+
+    for (SvEventId other = 1; other <= G_N_ELEMENTS (values); other++)
+      if (run == NULL || sv_filter_run_matches (run, other) != (other == id))
+        g_test_fail_printf ("%s gave the filter %s", values[id - 1], text);
+  }
+  sv_keys_free (keys);
+}
+
 /* The forest that whole analyses use, and the links that one traceback follows, must agree. */
 static void
 test_tracebacks_agree (void)
@@ -236,6 +309,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/analysis/overlapping-calls", test_overlapping_calls);
   g_test_add_func ("/analysis/tracebacks-agree", test_tracebacks_agree);
+  g_test_add_func ("/analysis/call-trees", test_call_trees);
+  g_test_add_func ("/analysis/filters-for-keys", test_filters_for_keys);
   g_test_add_func ("/analysis/cancelling", test_cancelling);
   g_test_add_func ("/analysis/audit-waits-for-partners", test_audit_waits_for_partners);
   g_test_add_func ("/analysis/ranking", test_ranking);

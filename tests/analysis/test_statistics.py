@@ -150,3 +150,9 @@ def test_wrong_usage(cli, lunch, arguments, message):
 def test_an_unreadable_file_prints_no_table(cli):
     done = cli.run("stats", "missing.jsonl", status=1)
     assert done.stdout == "" and "missing.jsonl" in done.stderr
+
+
+def test_folds_change_no_answer(cli):
+    trace = cli.write("t.jsonl", *[line for n in range(5) for line in (call(10 * n, "x"), back(10 * n + 3))])
+    assert times(cli, trace, "--fold") == times(cli, trace, "--fold-call=3") == {"x": (5, 15, 15)}
+    assert ask(cli, "step", trace, "--fold", "--from=3")[0]["index"] == 4

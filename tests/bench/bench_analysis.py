@@ -2,7 +2,7 @@
 
 analyse.c writes the records: 16 processes that call and return at random among 200 functions, half of the
 calls with an argument of their own, and then a recursion 100,000 deep. Times are CPU seconds, the least of
-three runs. Growth is the cost of a record at 10 million over that at 1 million: 1 if linear, 10 if quadratic.
+several runs. Growth is a record's cost at 10 million over that at 1 million: 1 if linear, 10 if quadratic.
 """
 
 import json
@@ -14,6 +14,7 @@ from figures import judge, measure, milliseconds, show
 FEW, MANY = 1_000_000, 10_000_000
 DEEP_STACK = 100_000
 FRAME = 1 / 60
+REPEATS = 3
 # The larger trace fits no cache, so even one pass over it costs more for each record.
 MAX_GROWTH = 2
 TITLES = {
@@ -38,7 +39,9 @@ def analyse(build: Path, folder: Path, count: int) -> dict[str, float]:
 
 
 def run(build: Path, folder: Path) -> bool:
-    few, many = analyse(build, folder, FEW), analyse(build, folder, MANY)
+    runs = [analyse(build, folder, FEW) for _ in range(REPEATS)]
+    few = {name: min(run[name] for run in runs) for name in runs[0]}
+    many = analyse(build, folder, MANY)
     are_met = True
 
     print(f"Analysis of 1 million call records (CPU time), against their load of {milliseconds(few['load'])}")
