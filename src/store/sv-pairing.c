@@ -5,18 +5,16 @@
 /* Open calls and sends wait in queues, one for each way in which a later event may look for them. */
 typedef enum {
   QUEUE_ID_IN_SOURCE,
-  QUEUE_ID,
+  QUEUE_ID_IN_LATER_SOURCES, /* all but the first, so that a lone source needs one queue for an id */
   QUEUE_THREAD,
-  QUEUE_CALLEE,
   QUEUE_MAILBOX,
 } QueueType;
-
-#define MAX_QUEUES 4
 
 struct _SvPairing {
   SvTable *table;
   SvQueues *open;
-  gboolean has_calls; /* until then no event has a parent to look for */
+  gboolean has_threads; /* a call has named one */
+  gboolean has_calls;   /* until then no event has a parent to look for */
 };
 
 SvPairing *
@@ -35,107 +33,139 @@ sv_pairing_free (SvPairing *self)
   g_free (self);
 }
 
-/* @opener is SV_KIND_CALL or SV_KIND_SEND: each has queues of its own. */
-static guint64
-name_queue (QueueType type, SvKind opener, const SvSource *source, SvText name)
-{
-  guint64 scope = source != NULL ? source->number : 0;
+/* What pairing reads of an event, which is much quicker to get than all of it. */
+typedef struct {
+  SvKind kind;
+  guint32 source, from, to;
+  SvEvent texts; /* only the id, parent, thread and contents */
+} Keys;
 
+static inline void
+read_keys (const SvPairing *self, SvEventId id, Keys *keys)
+{
+  const SvChunk *chunk = sv_table_get_chunk (self->table, id);
+  guint slot = sv_chunk_slot (id);
+
+  keys->kind = sv_chunk_get_kind (chunk, slot);
+  keys->source = chunk->source[slot];
+  keys->from = chunk->from[slot];
+  keys->to = chunk->to[slot];
+  keys->texts.id = keys->texts.parent = keys->texts.thread = keys->texts.contents = (SvText){ 0 };
+  sv_chunk_get_payload (chunk, slot, &keys->texts);
+}
+
+/* @opener is SV_KIND_CALL or SV_KIND_SEND: each has queues of its own. @scope is a source or an actor. */
+static inline guint64
+name_queue (QueueType type, SvKind opener, guint64 scope, SvText name)
+{
   return sv_text_hash (name, (scope << 8 | type << 4 | opener) << 24);
 }
 
+static inline guint64
+name_callee (guint32 actor)
+{
+  guint64 name = ((guint64) actor + 1) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
+
+  return name ^ name >> 32;
+}
+
 static guint64
-name_mailbox (const SvEvent *event)
+name_mailbox (const Keys *event)
 {
-  return sv_text_hash (event->contents, name_queue (QUEUE_MAILBOX, SV_KIND_SEND, NULL, event->to));
+  return name_queue (QUEUE_MAILBOX, SV_KIND_SEND, event->to, event->texts.contents);
 }
 
-static guint
-list_queues (const SvEvent *event, guint64 queues[MAX_QUEUES])
+static inline void
+set_member (SvPairing *self, guint64 queue, SvEventId opener, gboolean is_open)
 {
-  guint count = 0;
-
-  if (event->id.data != NULL) {
-    queues[count++] = name_queue (QUEUE_ID_IN_SOURCE, event->kind, event->source, event->id);
-    queues[count++] = name_queue (QUEUE_ID, event->kind, NULL, event->id);
-  }
-  if (event->kind == SV_KIND_SEND) {
-    queues[count++] = name_mailbox (event);
-    return count;
-  }
-  if (event->thread.data != NULL)
-    queues[count++] = name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->thread);
-  queues[count++] = name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, event->to);
-  return count;
+  if (is_open)
+    sv_queues_add (self->open, queue, opener);
+  else
+    sv_queues_remove (self->open, queue, opener);
 }
 
-static void
-set_event_open (SvPairing *self, SvEventId opener, const SvEvent *event, gboolean is_open)
+static inline void
+set_event_open (SvPairing *self, SvEventId opener, const Keys *event, gboolean is_open)
 {
-  guint64 queues[MAX_QUEUES];
-
-  for (guint i = list_queues (event, queues); i-- > 0;) {
-    if (is_open)
-      sv_queues_add (self->open, queues[i], opener);
-    else
-      sv_queues_remove (self->open, queues[i], opener);
+  if (event->texts.id.data != NULL) {
+    set_member (self, name_queue (QUEUE_ID_IN_SOURCE, event->kind, event->source, event->texts.id), opener,
+                is_open);
+    if (event->source != 0)
+      set_member (self, name_queue (QUEUE_ID_IN_LATER_SOURCES, event->kind, 0, event->texts.id), opener,
+                  is_open);
   }
+  if (event->kind == SV_KIND_CALL && event->texts.thread.data != NULL) {
+    self->has_threads = TRUE;
+    set_member (self, name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->texts.thread), opener,
+                is_open);
+  }
+  set_member (self, event->kind == SV_KIND_CALL ? name_callee (event->to) : name_mailbox (event), opener,
+              is_open);
 }
 
 static void
 set_open (SvPairing *self, SvEventId opener, gboolean is_open)
 {
-  SvEvent event;
+  Keys event;
 
-  sv_table_get_event (self->table, opener, &event);
+  read_keys (self, opener, &event);
   set_event_open (self, opener, &event, is_open);
 }
 
 static SvEventId
-find_by_id (SvPairing *self, SvKind opener, const SvSource *source, SvText id)
+find_by_id (SvPairing *self, SvKind opener, guint32 source, SvText id)
 {
-  SvEventId found = sv_queues_get_latest (self->open, name_queue (QUEUE_ID_IN_SOURCE, opener, source, id));
+  SvEventId first = sv_queues_get_latest (self->open, name_queue (QUEUE_ID_IN_SOURCE, opener, source, id)),
+            later;
 
-  return found != SV_NO_EVENT ? found
-                              : sv_queues_get_latest (self->open, name_queue (QUEUE_ID, opener, NULL, id));
+  if (first != SV_NO_EVENT)
+    return first;
+  first = sv_queues_get_latest (self->open, name_queue (QUEUE_ID_IN_SOURCE, opener, 0, id));
+  later = sv_queues_get_latest (self->open, name_queue (QUEUE_ID_IN_LATER_SOURCES, opener, 0, id));
+  if (first == SV_NO_EVENT || later == SV_NO_EVENT)
+    return MAX (first, later);
+  return sv_time_key_is_before (sv_table_get_time_key (self->table, first),
+                                sv_table_get_time_key (self->table, later))
+             ? later
+             : first;
 }
 
 static SvEventId
-find_innermost_call (SvPairing *self, const SvEvent *event)
+find_innermost_call (SvPairing *self, const Keys *event)
 {
-  SvText actor = event->kind == SV_KIND_RECEIVE ? event->to : event->from;
   SvEventId found = SV_NO_EVENT;
 
-  if (event->thread.data != NULL)
-    found = sv_queues_get_latest (self->open,
-                                  name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->thread));
+  if (event->texts.thread.data != NULL)
+    found = sv_queues_get_latest (
+        self->open, name_queue (QUEUE_THREAD, SV_KIND_CALL, event->source, event->texts.thread));
   if (found == SV_NO_EVENT)
-    found = sv_queues_get_latest (self->open, name_queue (QUEUE_CALLEE, SV_KIND_CALL, NULL, actor));
+    found = sv_queues_get_latest (self->open,
+                                  name_callee (event->kind == SV_KIND_RECEIVE ? event->to : event->from));
   return found;
 }
 
 static SvEventId
-find_opener (SvPairing *self, const SvEvent *event)
+find_opener (SvPairing *self, const Keys *event)
 {
   SvKind opener = event->kind == SV_KIND_RECEIVE ? SV_KIND_SEND : SV_KIND_CALL;
 
-  if (event->id.data != NULL)
-    return find_by_id (self, opener, event->source, event->id);
+  if (event->texts.id.data != NULL)
+    return find_by_id (self, opener, event->source, event->texts.id);
   return opener == SV_KIND_SEND ? sv_queues_get_oldest (self->open, name_mailbox (event))
                                 : find_innermost_call (self, event);
 }
 
 static SvEventId
-find_parent (SvPairing *self, const SvEvent *event)
+find_parent (SvPairing *self, const Keys *event)
 {
   SvEventId found;
 
-  if (event->parent.data == NULL)
+  if (event->texts.parent.data == NULL)
     return sv_kind_ends_call (event->kind) || event->kind == SV_KIND_LOSS || !self->has_calls
                ? SV_NO_EVENT
                : find_innermost_call (self, event);
-  found = find_by_id (self, SV_KIND_CALL, event->source, event->parent);
-  return found != SV_NO_EVENT ? found : find_by_id (self, SV_KIND_SEND, event->source, event->parent);
+  found = find_by_id (self, SV_KIND_CALL, event->source, event->texts.parent);
+  return found != SV_NO_EVENT ? found : find_by_id (self, SV_KIND_SEND, event->source, event->texts.parent);
 }
 
 static gboolean
@@ -159,12 +189,29 @@ takes_part (const SvPairing *self, SvEventId id)
   return self->has_calls || opens (kind) || closes (kind) || (traits & SV_TRAIT_NAMES_PARENT);
 }
 
+/* A return with an id mostly tells all the queues of its call, whose payload then need not be read again. */
+static void
+close_opener (SvPairing *self, SvEventId opener, Keys *closer)
+{
+  const SvChunk *chunk = sv_table_get_chunk (self->table, opener);
+
+  if (closer->kind == SV_KIND_RECEIVE || closer->texts.id.data == NULL || self->has_threads) {
+    set_open (self, opener, FALSE);
+    return;
+  }
+  closer->kind = SV_KIND_CALL;
+  closer->source = chunk->source[sv_chunk_slot (opener)];
+  closer->to = chunk->to[sv_chunk_slot (opener)];
+  closer->texts.thread = (SvText){ 0 };
+  set_event_open (self, opener, closer, FALSE);
+}
+
 static void
 apply (SvPairing *self, SvEventId id)
 {
-  SvEvent event;
+  Keys event;
 
-  sv_table_get_event (self->table, id, &event);
+  read_keys (self, id, &event);
   sv_table_set_link (self->table, id, SV_LINK_PARENT, find_parent (self, &event));
   if (opens (event.kind)) {
     set_event_open (self, id, &event, TRUE);
@@ -174,7 +221,7 @@ apply (SvPairing *self, SvEventId id)
     sv_table_set_link (self->table, id, SV_LINK_PARTNER, opener);
     if (opener != SV_NO_EVENT) {
       sv_table_set_link (self->table, opener, SV_LINK_PARTNER, id);
-      set_open (self, opener, FALSE);
+      close_opener (self, opener, &event);
     }
   }
 }
