@@ -14,6 +14,8 @@
 #define WIND_DOWN_MS 1000
 /* A client with no greeting cannot be told to stop, so a short silence is taken as its end. */
 #define QUIET_MS 100
+/* How long a reader may hold events back to look ahead. */
+#define PAUSE_DELAY_MS 100
 /* Commands must not pile up for a client that never reads. */
 #define MAX_UNSENT (64 * 1024)
 
@@ -25,7 +27,7 @@ struct _SvConnection {
   char *name, *source_name, *token;
   SvReaderContext context;
   SvImporter *importer;
-  GSource *readable, *writable, *deadline;
+  GSource *readable, *writable, *deadline, *pause_timer;
   SvConnectionEnded ended;
   gpointer ended_data;
 
@@ -269,6 +271,17 @@ has_hung_up (int fd)
 }
 
 static gboolean
+on_pause_timer (gpointer data)
+{
+  SvConnection *self = data;
+
+  sv_ingest_clear_source (&self->pause_timer);
+  sv_importer_pause (self->importer);
+  flush_and_acknowledge (self, self->last_seq);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
 on_readable (int fd, GIOCondition condition, gpointer data)
 {
   SvConnection *self = data;
@@ -289,6 +302,9 @@ on_readable (int fd, GIOCondition condition, gpointer data)
   } else {
     self->is_inside_line = self->ingest->block[len - 1] != '\n';
     flush_and_acknowledge (self, seq_before);
+    if (!self->is_greeted && self->pause_timer == NULL)
+      self->pause_timer =
+          sv_ingest_attach (self->ingest, g_timeout_source_new (PAUSE_DELAY_MS), on_pause_timer, self);
     if (self->wind_down_end != 0 && g_get_monotonic_time () >= self->wind_down_end && !has_hung_up (fd))
       finish (self, "it was still sending when the receiver stopped");
     else if (self->wind_down_end != 0)
@@ -394,6 +410,7 @@ sv_connection_free (SvConnection *self)
   sv_ingest_clear_source (&self->readable);
   sv_ingest_clear_source (&self->writable);
   sv_ingest_clear_source (&self->deadline);
+  sv_ingest_clear_source (&self->pause_timer);
   sv_importer_free (self->importer);
   g_object_unref (self->socket);
   g_string_free (self->unsent, TRUE);
