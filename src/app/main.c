@@ -1,4 +1,5 @@
 /* seqview: the desktop viewer. */
+#include "http/sv-trace-url.h"
 #include "pcap/sv-dissector.h"
 #include "sv-diagram.h"
 #include "sv-error.h"
@@ -46,7 +47,7 @@ parse_arguments (Launch *launch, char **argv, GError **error)
   g_auto (GStrv) peers = NULL;
   const GOptionEntry entries[] = {
     { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch->addresses,
-      "unix:PATH or tcp:HOST:PORT; may be repeated", "ADDRESS" },
+      "unix:PATH, tcp:HOST:PORT or otlp:HOST:PORT; may be repeated", "ADDRESS" },
     SV_DIALER_OPTION (&peers),
     { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &launch->token_file,
       "Holds the token that TCP clients must give", "FILE" },
@@ -84,7 +85,7 @@ static gboolean
 check_files (const Launch *launch, GError **error)
 {
   for (char **path = launch->paths; path != NULL && *path != NULL; path++)
-    if (!g_str_equal (*path, "-") && access (*path, R_OK) != 0)
+    if (!g_str_equal (*path, "-") && !sv_is_url (*path) && access (*path, R_OK) != 0)
       return sv_fail_with_errno (error, "%s", *path);
   return TRUE;
 }

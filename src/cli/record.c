@@ -1,3 +1,4 @@
+#include "http/sv-otlp-address.h"
 #include "sv-audit.h"
 #include "sv-command.h"
 #include "sv-recorder.h"
@@ -170,7 +171,8 @@ finish_recording (SvRecorder *recorder, const SvRecorderOptions *output, Run *ru
 static int
 record (const Settings *settings, GPtrArray *ports, GError **error)
 {
-  g_auto (GStrv) environment = ports->len > 0 ? make_environment (ports->pdata[0]) : NULL;
+  g_auto (GStrv) environment =
+      ports->len > 0 ? sv_otlp_extend_environment (make_environment (ports->pdata[0]), ports) : NULL;
   Run run = { 0 };
   SvRecorderOptions output = settings->output;
   g_autoptr (SvRecorder) recorder = NULL;
@@ -217,8 +219,8 @@ sv_command_record (GOptionContext *options, char **arguments, GError **error)
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
       "The file: .seqv or .jsonl; - for JSON Lines on standard output", "OUT" },
-    { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &addresses, "unix:PATH or tcp:HOST:PORT; may be repeated",
-      "ADDRESS" },
+    { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &addresses,
+      "unix:PATH, tcp:HOST:PORT or otlp:HOST:PORT; may be repeated", "ADDRESS" },
     SV_DIALER_OPTION (&peer_texts),
     { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &token_file, "Holds the token that TCP clients must give",
       "FILE" },

@@ -1,3 +1,4 @@
+subdir('http')
 collect_needs = [import_dep, store_dep, gio_dep, dependency('json-glib-1.0')]
 collect_dep = declare_dependency(
   link_with: static_library('sv-collect',
@@ -6,7 +7,8 @@ collect_dep = declare_dependency(
     'sv-roster.c', 'sv-server.c', 'sv-source-state.c',
     'sv-bounds.c', 'sv-document-capture.c', 'sv-spool.c', 'sv-tape.c',
     'sv-dialer.c', 'sv-file-list.c', 'sv-trace-log.c', 'sv-wrap-set.c',
-    dependencies: collect_needs,
+    http_sources,
+    dependencies: collect_needs + http_needs,
   ),
   include_directories: '.',
   dependencies: collect_needs,

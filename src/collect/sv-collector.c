@@ -1,5 +1,6 @@
 #include "sv-collector.h"
 
+#include "spans/sv-span-formats.h"
 #include "sv-file-list.h"
 #include "sv-server.h"
 
@@ -57,7 +58,8 @@ map_file (SvCollector *self, guint index)
   int fd;
 
   if (self->destination->map == NULL || self->has_listened || self->dialers->len > 0 ||
-      index + 1 < self->files->len || (fd = sv_file_input_open_whole (file)) < 0)
+      index + 1 < self->files->len || sv_span_formats_are_waiting (&self->ingest.shared) ||
+      (fd = sv_file_input_open_whole (file)) < 0)
     return FALSE;
   if ((n_events = self->destination->map (self->destination, fd, sv_file_input_get_progress (file)->name)) >
       0)
@@ -105,12 +107,34 @@ on_settle_timer (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+typedef struct {
+  SvSink sink;
+  SvIntake *intake;
+} SpanSink;
+
+static const char *
+take_span_event (SvSink *sink, const SvEvent *event)
+{
+  return sv_intake_add_event (((SpanSink *) sink)->intake, event, FALSE);
+}
+
+static void
+release_spans (SvIngest *ingest)
+{
+  SpanSink sink = { { take_span_event }, ingest->intake };
+  SvReaderContext context = sv_ingest_make_reader_context (ingest, SV_TRANSPORT_FILE, &sink.sink);
+
+  sv_span_formats_release_waiting (&context);
+}
+
 static gboolean
 flush (SvIngest *ingest, gboolean is_live)
 {
   SvCollector *self = (SvCollector *) ingest;
   SvCollectorStatus status = advance_files (self);
 
+  if (status.n_loading == 0)
+    release_spans (ingest);
   sv_intake_expect_more_files (ingest->intake, status.n_loading > 1);
   if (status.n_loading == 0 && self->status.n_loading > 0)
     sv_intake_settle (ingest->intake);
@@ -499,6 +523,7 @@ static void
 perform_reset (SvCollector *self, Request *request)
 {
   perform_cancel (self, request);
+  release_spans (&self->ingest);
   forget_counts (self);
 }
 

@@ -1,5 +1,6 @@
 #include "sv-file-input.h"
 
+#include "http/sv-download.h"
 #include "sv-formats.h"
 #include "sv-frame.h"
 #include "sv-importer.h"
@@ -25,8 +26,10 @@ struct _SvFileInput {
   SvFileProgress progress;
 
   int fd;
-  SvTraceLog *log; /* in place of @fd */
+  SvTraceLog *log;      /* in place of @fd */
+  SvDownload *download; /* feeds @fd, if @path is a URL */
   gboolean is_regular, is_socket;
+  SvHolding holding;
   SvReaderContext context;
   SvImporter *importer;
   GSource *source, *pause_timer;
@@ -75,12 +78,14 @@ sv_file_input_new (SvIngest *ingest, const char *path, SvReadMode mode)
     .sink = { take_event, take_greeting, take_goodbye },
     .ingest = ingest,
     .path = g_strdup (path),
-    .mode = mode,
+    .mode = sv_is_url (path) ? SV_READ_WHOLE : mode,
     .fd = -1,
     .context = sv_ingest_make_reader_context (ingest, SV_TRANSPORT_FILE, &self->sink),
   };
-  self->context.name = self->progress.name =
-      is_stdin (self) ? g_strdup ("stdin") : g_filename_display_name (path);
+  self->context.name = self->progress.name = is_stdin (self)    ? g_strdup ("stdin")
+                                             : sv_is_url (path) ? sv_url_to_display (path)
+                                                                : g_filename_display_name (path);
+  self->context.holding = &self->holding;
   self->context.source_name = self->source_name = g_path_get_basename (self->progress.name);
   if ((is_stdin (self) ? fstat (STDIN_FILENO, &status) : stat (path, &status)) == 0 &&
       S_ISREG (status.st_mode))
@@ -116,6 +121,7 @@ stop_reading (SvFileInput *self)
   if (self->importer != NULL)
     sv_importer_pause (self->importer);
   g_clear_pointer (&self->importer, sv_importer_free);
+  g_clear_pointer (&self->download, sv_download_free);
   if (self->fd >= 0)
     close (self->fd);
   self->fd = -1;
@@ -156,6 +162,9 @@ end (SvFileInput *self, const char *failure)
     sv_importer_pause (self->importer);
     self->progress.format = sv_importer_describe_format (self->importer);
   }
+  self->progress.n_records += self->holding.n_held;
+  if (sv_download_get_failure (self->download) != NULL)
+    failure = sv_download_get_failure (self->download);
   if (failure == NULL && self->progress.n_records == 0 && !self->is_socket)
     failure = self->progress.n_bytes_read == 0
                   ? "it is empty"
@@ -220,7 +229,9 @@ open_input (SvFileInput *self)
 {
   struct stat status;
 
-  if (self->fd < 0)
+  if (sv_is_url (self->path))
+    self->download = sv_download_start (self->path, &self->fd);
+  else if (self->fd < 0)
     self->fd = open_path (self);
   if (self->fd < 0 || fstat (self->fd, &status) != 0)
     return FALSE;
@@ -241,6 +252,7 @@ sv_file_input_start (SvFileInput *self)
     self->context.transport = SV_TRANSPORT_PIPE;
     self->progress.state = SV_FILE_STREAMING;
   }
+  self->holding.may_outlast = self->is_regular ? self->mode != SV_READ_FOLLOW : self->mode == SV_READ_WHOLE;
   self->importer = sv_importer_new (&self->context);
   if (self->log != NULL)
     set_source (self, g_idle_source_new (), read_block);
@@ -313,10 +325,11 @@ on_pause_timer (gpointer data)
 {
   SvFileInput *self = data;
 
-  sv_ingest_clear_source (&self->pause_timer);
   sv_importer_pause (self->importer);
+  if (self->holding.n_held == 0)
+    sv_ingest_clear_source (&self->pause_timer);
   self->ingest->flush (self->ingest, self->context.transport == SV_TRANSPORT_PIPE);
-  return G_SOURCE_REMOVE;
+  return G_SOURCE_CONTINUE;
 }
 
 static gssize

@@ -1,5 +1,6 @@
 #include "sv-port.h"
 
+#include "http/sv-otlp-address.h"
 #include "sv-error.h"
 
 #include <errno.h>
@@ -103,7 +104,8 @@ open_tcp (SvPort *self, SvAddress *wanted, GSocketAddress *address, const char *
 SvPort *
 sv_port_open (const char *address, const char *token, GError **error)
 {
-  g_autoptr (SvAddress) wanted = sv_address_parse (address, error);
+  gboolean is_otlp = sv_otlp_is_address (address);
+  g_autoptr (SvAddress) wanted = (is_otlp ? sv_otlp_parse_address : sv_address_parse) (address, error);
   g_autoptr (SvPort) self = g_new0 (SvPort, 1);
   g_autoptr (GPtrArray) resolved = NULL;
   gboolean is_open;
@@ -114,7 +116,7 @@ sv_port_open (const char *address, const char *token, GError **error)
   is_open =
       resolved != NULL && (wanted->path != NULL ? open_unix (self, wanted->path, resolved->pdata[0], error)
                                                 : open_tcp (self, wanted, resolved->pdata[0], token, error));
-  self->address = sv_address_to_string (wanted);
+  self->address = is_otlp ? sv_otlp_name_address (wanted) : sv_address_to_string (wanted);
   if (is_open)
     return g_steal_pointer (&self);
   g_prefix_error (error, "cannot listen on %s: ", self->address);

@@ -1,5 +1,7 @@
 #include "sv-server.h"
 
+#include "http/sv-otlp-address.h"
+#include "http/sv-otlp-receiver.h"
 #include "sv-connection.h"
 #include "sv-controller.h"
 
@@ -21,6 +23,7 @@ struct _SvServer {
   GPtrArray *listeners;
   GPtrArray *connections;
   GPtrArray *controllers;
+  SvOtlpReceiver *otlp;
 };
 
 static void
@@ -38,9 +41,12 @@ sv_server_new (SvIngest *ingest, SvRoster *roster)
 {
   SvServer *self = g_new (SvServer, 1);
 
-  *self = (SvServer){ ingest, roster, g_ptr_array_new_with_free_func (listener_free),
+  *self = (SvServer){ ingest,
+                      roster,
+                      g_ptr_array_new_with_free_func (listener_free),
                       g_ptr_array_new_with_free_func ((GDestroyNotify) sv_connection_free),
-                      g_ptr_array_new_with_free_func ((GDestroyNotify) sv_controller_free) };
+                      g_ptr_array_new_with_free_func ((GDestroyNotify) sv_controller_free),
+                      sv_otlp_receiver_new (ingest) };
   return self;
 }
 
@@ -50,13 +56,14 @@ sv_server_free (SvServer *self)
   g_ptr_array_unref (self->listeners);
   g_ptr_array_unref (self->connections);
   g_ptr_array_unref (self->controllers);
+  sv_otlp_receiver_free (self->otlp);
   g_free (self);
 }
 
 guint
 sv_server_get_n_connections (const SvServer *self)
 {
-  return self->connections->len;
+  return self->connections->len + sv_otlp_receiver_get_n_connections (self->otlp);
 }
 
 static void
@@ -91,8 +98,10 @@ accept_one (Listener *listener, guint limit, GError **error)
 
   if (socket == NULL)
     return FALSE;
-  if (self->connections->len + self->controllers->len >= limit)
+  if (sv_server_get_n_connections (self) + self->controllers->len >= limit)
     sv_connection_refuse (self->ingest, socket, "there are already 1,024 connections");
+  else if (sv_otlp_is_address (listener->port->address))
+    sv_otlp_receiver_accept (self->otlp, socket, listener->port);
   else
     connection = sv_connection_new (self->ingest, self->roster, socket, listener->port->token,
                                     on_connection_ended, self);
@@ -168,6 +177,7 @@ sv_server_wind_down (SvServer *self)
          n++)
       continue;
   g_ptr_array_set_size (self->listeners, 0);
+  sv_otlp_receiver_wind_down (self->otlp);
   for (guint i = 0; i < self->connections->len; i++)
     sv_connection_wind_down (g_ptr_array_index (self->connections, i));
 }

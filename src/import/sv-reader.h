@@ -12,6 +12,12 @@ typedef enum {
   SV_TRANSPORT_SOCKET, /* strictly one record a line */
 } SvTransport;
 
+/* Between a file's input and a reader that keeps spans back, for the rest of their traces. */
+typedef struct {
+  gboolean may_outlast; /* they may wait for the files that follow */
+  guint64 n_held;       /* while there are any, the reader wants more pauses */
+} SvHolding;
+
 /* Borrowed by the reader for its whole life. */
 typedef struct {
   const char *name;        /* for diagnostics */
@@ -26,6 +32,7 @@ typedef struct {
   GData **shared; /* what the readers of one collector keep in common; may be NULL */
   /* For a capture file that was mapped before: so many of @sources are its own already. */
   guint32 n_mapped_sources;
+  SvHolding *holding; /* may be NULL */
 } SvReaderContext;
 
 typedef struct _SvReader SvReader;
