@@ -105,14 +105,31 @@ check_run (Chunk *self, guint run)
   return state;
 }
 
+static inline gboolean
+is_run_sound (Chunk *self, guint run)
+{
+  guint8 state = atomic_load_explicit (&self->states[run], memory_order_relaxed);
+
+  return G_LIKELY (state == RUN_SOUND) || (state == RUN_UNCHECKED && check_run (self, run) == RUN_SOUND);
+}
+
+static const char *
+locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint *end)
+{
+  Chunk *self = (Chunk *) payloads;
+  guint run = slot / SV_RUN_SIZE;
+
+  *end = MIN (*end, get_run_end (self, run));
+  return is_run_sound (self, run) ? self->capture->bytes + self->runs[run] + places[slot] : NULL;
+}
+
 static void
 get_payload (SvPayloads *payloads, guint slot, guint32 place, SvEvent *event)
 {
   Chunk *self = (Chunk *) payloads;
   guint run = slot / SV_RUN_SIZE;
-  guint8 state = atomic_load_explicit (&self->states[run], memory_order_relaxed);
 
-  if (G_LIKELY (state == RUN_SOUND) || (state == RUN_UNCHECKED && check_run (self, run) == RUN_SOUND)) {
+  if (is_run_sound (self, run)) {
     const char *at = self->capture->bytes + self->runs[run] + place;
     guint64 fields = sv_varint_take (&at);
 
@@ -292,7 +309,7 @@ load (SvCapture *capture, guint64 index)
   const SvSavedChunk *saved = &g_array_index (capture->chunks, SvSavedChunk, index);
   Chunk *self = g_new0 (Chunk, 1);
 
-  self->payloads.get = get_payload;
+  self->payloads = (SvPayloads){ get_payload, locate_payloads };
   self->capture = capture;
   self->first = index * SV_CHUNK_SIZE + 1;
   self->count = (guint) MIN (capture->table->n_events + 1 - self->first, SV_CHUNK_SIZE);

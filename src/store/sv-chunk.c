@@ -37,6 +37,7 @@ typedef struct {
   guint n_paged, n_segments;
   gsize unpaged_size;
   char *segments[SV_CHUNK_MAX_SEGMENTS];
+  _Atomic guint8 points_to_large[SV_CHUNK_MAX_SEGMENTS];
 } Payloads;
 
 static void
@@ -55,6 +56,23 @@ get_payload (SvPayloads *payloads, guint slot, guint32 place, SvEvent *event)
   sv_payload_take (at, fields, event);
 }
 
+static const char *
+locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint *end)
+{
+  Payloads *self = (Payloads *) payloads;
+  guint32 segment = places[slot] >> SEGMENT_SHIFT;
+
+  for (guint low = slot + 1; low < *end;) {
+    guint middle = low + (*end - low) / 2;
+
+    if (places[middle] >> SEGMENT_SHIFT == segment)
+      low = middle + 1;
+    else
+      *end = middle;
+  }
+  return self->points_to_large[segment] ? NULL : self->segments[segment] + places[slot] % SEGMENT_SIZE;
+}
+
 SvChunk *
 sv_chunk_new (void)
 {
@@ -69,7 +87,7 @@ sv_chunk_new (void)
   *self = (SvChunk){ columns->ts,     columns->from,    columns->to,      columns->label,
                      columns->cat,    columns->source,  columns->payload, columns->detail,
                      columns->traits, columns->partner, columns->parent,  &payloads->payloads };
-  payloads->payloads.get = get_payload;
+  payloads->payloads = (SvPayloads){ get_payload, locate_payloads };
   payloads->filled = g_array_new (FALSE, FALSE, sizeof (Region));
   return self;
 }
@@ -139,6 +157,7 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
   } else {
     char *large = put_large (payloads, fields, event, max_size);
 
+    payloads->points_to_large[payloads->n_segments - 1] = TRUE;
     at = mempcpy (sv_varint_put (at, IS_LARGE), &large, sizeof large);
   }
   segment->used = (gsize) (at - segment->start);

@@ -20,6 +20,9 @@ typedef struct _SvPayloads SvPayloads;
 /* Embedded by each kind of chunk: one in memory, or one in a capture file. */
 struct _SvPayloads {
   void (*get) (SvPayloads *self, guint slot, guint32 place, SvEvent *event);
+  /* For searching many at once. The payloads from @slot up to *@end, which this may lower, lie whole and in
+   * order from the result on, as far apart as their @places. NULL if they do not. */
+  const char *(*locate) (SvPayloads *self, const guint32 *places, guint slot, guint *end);
 };
 
 /* Columns are mapped, not allocated, and only written where they are not zero. So a column that a trace does
