@@ -38,6 +38,11 @@ on_child_exit (GPid pid, int wait_status, gpointer data)
 {
   Run *run = data;
 
+  /* A tracer hears of an exit first. Meanwhile GLib 2.74 reports a status of 0, and reaps nothing. */
+  if (waitpid (pid, &wait_status, WNOHANG) == 0) {
+    g_child_watch_add (pid, on_child_exit, run);
+    return;
+  }
   run->child = 0;
   run->is_done = TRUE;
   run->status = WIFEXITED (wait_status) ? WEXITSTATUS (wait_status) : EXIT_BY_SIGNAL + WTERMSIG (wait_status);
