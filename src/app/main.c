@@ -5,7 +5,7 @@
 #include "sv-error.h"
 #include "sv-view-options.h"
 #include "sv-widgets.h"
-#include "sv-window.h"
+#include "sv-window-spool.h"
 
 #include <glib-unix.h>
 #include <locale.h>
@@ -19,6 +19,7 @@ typedef struct {
   char **addresses, **paths;
   char *token_file, *title, *listen_error;
   gboolean should_follow, wants_version;
+  SvBounds bounds;
   SvWindowOptions window;
   GPtrArray *ports, *peers;
   SvDocument *document; /* weak */
@@ -43,7 +44,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Launch, launch_clear)
 static gboolean
 parse_arguments (Launch *launch, char **argv, GError **error)
 {
-  g_autofree char *scale = NULL, *time_mode = NULL, *unit = NULL, *title = NULL;
+  g_autofree char *scale = NULL, *time_mode = NULL, *unit = NULL, *title = NULL, *limit = NULL, *keep = NULL;
   g_auto (GStrv) peers = NULL;
   const GOptionEntry entries[] = {
     { "listen", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch->addresses,
@@ -52,6 +53,8 @@ parse_arguments (Launch *launch, char **argv, GError **error)
     { "token-file", 0, 0, G_OPTION_ARG_FILENAME, &launch->token_file,
       "Holds the token that TCP clients must give", "FILE" },
     { "follow", 0, 0, G_OPTION_ARG_NONE, &launch->should_follow, "Go on reading the files as they grow" },
+    SV_LIMIT_OPTION (&limit),
+    SV_KEEP_OPTION (&keep),
     { "title", 0, 0, G_OPTION_ARG_FILENAME, &title, "The title of the window and of exports", "TEXT" },
     { "scale", 0, 0, G_OPTION_ARG_STRING, &scale, "The diagram's zoom at the start (0.25 to 4)", "X" },
     { "time", 0, 0, G_OPTION_ARG_STRING, &time_mode, "What times count from", "start|previous|clock" },
@@ -75,6 +78,7 @@ parse_arguments (Launch *launch, char **argv, GError **error)
   if (title != NULL && title[0] != '\0')
     launch->title = g_utf8_make_valid (title, -1);
   return (launch->peers = sv_dialer_parse_option (peers, error)) != NULL &&
+         sv_bounds_parse_options (limit, keep, &launch->bounds, error) &&
          sv_scale_parse_option (scale, &launch->window.zoom, error) &&
          sv_time_axis_parse_option (time_mode, &launch->window.axis, error) &&
          sv_time_unit_parse_option (unit, &launch->window.unit, error);
@@ -122,6 +126,21 @@ reads_stream (const Launch *launch)
   return launch->should_follow;
 }
 
+static gboolean
+is_live (const Launch *launch)
+{
+  return launch->paths == NULL || launch->addresses != NULL || launch->peers->len > 0 ||
+         reads_stream (launch);
+}
+
+static gboolean
+check_bounds (const Launch *launch, GError **error)
+{
+  return (launch->bounds.limit == 0 && launch->bounds.keep == 0) || is_live (launch) ||
+         sv_fail (error, SV_ERROR_USAGE,
+                  "--limit and --keep are for live events: from programs, a pipe or --follow");
+}
+
 static void
 on_activate (GtkApplication *application, Launch *launch)
 {
@@ -131,6 +150,9 @@ on_activate (GtkApplication *application, Launch *launch)
 
   g_set_weak_pointer (&launch->document, document);
   sv_diagnostics_echo (sv_collector_get_diagnostics (collector), "seqview");
+  if (is_live (launch))
+    sv_document_spool (document, launch->bounds);
+  sv_window_watch_spool (application, document);
   if (launch->ports != NULL)
     sv_collector_listen (collector, launch->ports);
   launch->window.spec = launch->spec;
@@ -142,6 +164,7 @@ on_activate (GtkApplication *application, Launch *launch)
   if (launch->paths != NULL)
     sv_window_read (window, (const char *const *) launch->paths,
                     launch->should_follow ? SV_READ_FOLLOW : SV_READ_LIVE);
+  sv_window_offer_recovery (window);
 }
 
 static void
@@ -191,13 +214,21 @@ run (Launch *launch)
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), launch);
   g_unix_signal_add (SIGINT, on_signal, application);
   g_unix_signal_add (SIGTERM, on_signal, application);
+  /* A spool that passes a limit on the size of files fails as on a full disk. */
+  signal (SIGXFSZ, SIG_IGN);
   status = g_application_run (G_APPLICATION (application), 0, NULL);
 
   /* A signal leaves the windows open. Clients still get their goodbye, and the socket is removed. */
   if (launch->document != NULL) {
-    sv_collector_stop (sv_document_get_collector (launch->document));
-    if (gtk_application_get_windows (GTK_APPLICATION (application)) != NULL &&
-        sv_document_has_unsaved_events (launch->document))
+    g_autofree char *spool = sv_document_stop (launch->document);
+
+    if (spool != NULL)
+      fprintf (stderr,
+               "seqview: the events that were received live are not saved; the next start offers them back "
+               "from %s\n",
+               spool);
+    else if (gtk_application_get_windows (GTK_APPLICATION (application)) != NULL &&
+             sv_document_has_unsaved_events (launch->document))
       fprintf (stderr, "seqview: stopped by a signal; the events that were received live are not saved\n");
   }
   return status;
@@ -222,7 +253,8 @@ main (int argc, char **argv)
     puts ("seqview " SV_VERSION);
     return EXIT_SUCCESS;
   }
-  if (error == NULL && check_files (&launch, &error) && open_ports (&launch, &error) && open_display (&error))
+  if (error == NULL && check_files (&launch, &error) && check_bounds (&launch, &error) &&
+      open_ports (&launch, &error) && open_display (&error))
     return run (&launch);
 
   fprintf (stderr, "seqview: %s\n", error->message);

@@ -2,6 +2,7 @@
 #include "sv-contents-view.h"
 #include "sv-json.h"
 #include "sv-window-private.h"
+#include "sv-window-spool.h"
 
 typedef struct {
   SvWindow *window;
@@ -90,12 +91,26 @@ merge_files (SvWindow *self, char **paths, gconstpointer unused)
   sv_window_read (self, (const char *const *) paths, SV_READ_LIVE);
 }
 
+static gboolean
+is_empty (SvWindow *self)
+{
+  g_autoptr (SvSnapshot) snapshot = sv_document_get_snapshot (sv_window_get_document (self));
+
+  return sv_snapshot_get_n_events (snapshot) == 0;
+}
+
+/* A large capture opens at once only in a document that has it alone. */
+static gboolean
+needs_own_window (SvWindow *self, char **paths)
+{
+  return paths[1] == NULL && sv_document_would_read_slowly (sv_window_get_document (self), paths[0]);
+}
+
 static void
 open_files (SvWindow *self, char **paths, gconstpointer unused)
 {
-  g_autoptr (SvSnapshot) snapshot = sv_document_get_snapshot (sv_window_get_document (self));
   g_autoptr (SvDocument) document =
-      sv_snapshot_get_n_events (snapshot) > 0 ? sv_document_new (self->unit) : NULL;
+      !is_empty (self) || needs_own_window (self, paths) ? sv_document_new (self->unit) : NULL;
 
   merge_files (document != NULL ? sv_window_open_another (self, document) : self, paths, NULL);
 }
@@ -110,7 +125,7 @@ on_drop (SvWindow *self, const GValue *value)
     g_list_store_append (files, file->data);
   paths = list_paths (self, G_LIST_MODEL (files));
   if (paths[0] != NULL)
-    merge_files (self, paths, NULL);
+    (is_empty (self) ? open_files : merge_files) (self, paths, NULL);
   return paths[0] != NULL;
 }
 
@@ -120,12 +135,22 @@ typedef struct {
   gboolean is_closing;
 } SaveJob;
 
+static const SvExportFormat *
+find_save_format (const char *path)
+{
+  g_autofree char *name = g_ascii_strdown (path, -1);
+  gboolean is_records = g_str_has_suffix (name, ".jsonl") || g_str_has_suffix (name, ".ndjson") ||
+                        g_str_has_suffix (name, ".json");
+
+  return sv_export_find_format (is_records ? "jsonl" : "seqv", NULL);
+}
+
 /* Everything that has arrived, whatever is filtered or paused. */
 static gboolean
 run_save (SvJob *job, GError **error)
 {
   SaveJob *save = (SaveJob *) job;
-  const SvExportFormat *format = sv_export_find_format ("jsonl", NULL);
+  const SvExportFormat *format = find_save_format (job->export.path);
   g_autoptr (SvViewSpec) everything = sv_view_spec_new ();
   g_autoptr (SvOutput) output = sv_output_new (job->export.path, format->file_mode, error);
   g_autoptr (SvSnapshot) snapshot = NULL;
@@ -171,7 +196,7 @@ save_to (SvWindow *self, char **paths, gconstpointer is_closing)
 static void
 save (SvWindow *self, gboolean must_ask, gboolean is_closing)
 {
-  g_autofree char *name = sv_window_suggest_name (self, "jsonl");
+  g_autofree char *name = sv_window_suggest_name (self, "seqv");
 
   if (self->save_path != NULL && !must_ask)
     save_to (self, &self->save_path, GINT_TO_POINTER (is_closing));
@@ -286,31 +311,6 @@ is_last_on_document (SvWindow *self)
   return TRUE;
 }
 
-static void
-drain (GTask *task, gpointer document, gpointer application, GCancellable *unused)
-{
-  sv_snapshot_unref (sv_document_drain (document));
-  g_task_return_boolean (task, TRUE);
-}
-
-static void
-on_drained (GObject *document, GAsyncResult *result, gpointer application)
-{
-  g_application_release (application);
-}
-
-/* A document that no window shows must not go on taking events, whoever may still hold it. */
-static void
-stop_listening (SvWindow *self)
-{
-  GApplication *application = G_APPLICATION (gtk_window_get_application (GTK_WINDOW (self)));
-  g_autoptr (GTask) task = g_task_new (sv_window_get_document (self), NULL, on_drained, application);
-
-  g_application_hold (application);
-  sv_collector_cancel_loading (sv_document_get_collector (sv_window_get_document (self)));
-  g_task_run_in_thread (task, drain);
-}
-
 gboolean
 sv_window_close_request (GtkWindow *window)
 {
@@ -321,7 +321,11 @@ sv_window_close_request (GtkWindow *window)
   if (!is_last_on_document (self))
     return GDK_EVENT_PROPAGATE;
   if (self->may_discard || !sv_document_has_unsaved_events (sv_window_get_document (self))) {
-    stop_listening (self);
+    if (self->may_discard)
+      sv_document_discard (sv_window_get_document (self));
+    /* A document that no window shows must not go on taking events, whoever may still hold it. */
+    sv_collector_cancel_loading (sv_document_get_collector (sv_window_get_document (self)));
+    sv_window_stop_listening (self);
     return GDK_EVENT_PROPAGATE;
   }
   ask_about_unsaved (self, "Save Before Closing?", "_Discard", TRUE, G_CALLBACK (on_close_response));

@@ -88,7 +88,7 @@ sv_command_export (GOptionContext *options, char **arguments, GError **error)
   gboolean should_force = FALSE;
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
-      "The file: .svg, .pdf, .png, .mmd, .puml, .msc, .txt or .jsonl; - for standard output", "OUT" },
+      "The file: .svg, .pdf, .png, .mmd, .puml, .msc, .txt, .jsonl or .seqv; - for standard output", "OUT" },
     { "format", 0, 0, G_OPTION_ARG_STRING, &format_name, "The format, if OUT does not tell it (txt for -)",
       "EXT" },
     { "title", 0, 0, G_OPTION_ARG_STRING, &title, "A title above the diagram", "TEXT" },
@@ -125,6 +125,7 @@ sv_command_export (GOptionContext *options, char **arguments, GError **error)
     rows = sv_inputs_filter (&inputs, spec);
     export.rows = rows;
     export.path = path;
+    export.diagnostics = sv_collector_get_diagnostics (sv_document_get_collector (inputs.document));
     export.title = title != NULL && title[0] != '\0' ? title : NULL;
     if (write_interruptibly (&export, format, error))
       print_notes (&export);

@@ -1,6 +1,6 @@
 #include "sv-audit.h"
-#include "sv-capture.h"
 #include "sv-command.h"
+#include "sv-index.h"
 #include "sv-json.h"
 #include "sv-output.h"
 
@@ -56,8 +56,7 @@ list_findings (const SvSnapshot *snapshot)
 {
   if (sv_snapshot_get_index (snapshot) == NULL)
     return sv_audit (snapshot, NULL);
-  return sv_notes_read (sv_capture_get_notes (sv_snapshot_get_table (snapshot)->capture),
-                        SV_NOTES_OF_PAIRING);
+  return sv_index_list_findings (sv_snapshot_get_index (snapshot));
 }
 
 static void

@@ -178,3 +178,9 @@ sv_index_get_summary (const SvIndex *self, guint block)
 {
   return &self->blocks[block];
 }
+
+GPtrArray *
+sv_index_list_findings (const SvIndex *self)
+{
+  return sv_notes_read (sv_capture_get_notes (self->capture), SV_NOTES_OF_PAIRING);
+}

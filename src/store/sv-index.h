@@ -16,3 +16,5 @@ const SvEventId *sv_index_get_open (SvIndex *self, SvOrder order, guint block, g
  * were recorded, with no overlay. */
 SvLife sv_index_get_life (const SvIndex *self, SvOrder order, guint32 actor);
 const SvBlockSummary *sv_index_get_summary (const SvIndex *self, guint block);
+/* An SvDiagnostic for each oddity in how the events pair up. */
+GPtrArray *sv_index_list_findings (const SvIndex *self);
