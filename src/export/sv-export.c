@@ -1,5 +1,6 @@
 #include "sv-export.h"
 
+#include "spans/sv-span-exports.h"
 #include "sv-error.h"
 
 #define ROWS_PER_CHECK 256
@@ -15,6 +16,8 @@ static const SvExportFormat formats[] = {
   /* Contents may hold secrets, so records are private. */
   { "jsonl", "JSON Lines", sv_write_jsonl, 0600 },
   { "seqv", "Capture file", sv_write_seqv, 0600 },
+  { "otlp.json", "OpenTelemetry spans", sv_write_otlp, 0600 },
+  { "zipkin.json", "Zipkin spans", sv_write_zipkin, 0600 },
   { 0 },
 };
 
@@ -24,14 +27,26 @@ sv_export_list_formats (void)
   return formats;
 }
 
+/* Of an extension in two parts, the first names it too. */
+static gboolean
+names_format (const char *name, const char *extension)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1),
+                  *first = g_strndup (extension, strcspn (extension, "."));
+  g_autofree char *ending = g_strconcat (".", extension, NULL), *base = g_path_get_basename (lower);
+
+  return g_str_has_suffix (base, ending) || g_str_equal (lower, first) ||
+         g_str_equal (strchr (extension, '.') != NULL ? base : lower, extension);
+}
+
 const SvExportFormat *
 sv_export_find_format (const char *name, GError **error)
 {
-  const char *dot = strrchr (name, '.');
+
   g_autoptr (GString) known = g_string_new (NULL);
 
   for (const SvExportFormat *format = formats; format->extension != NULL; format++) {
-    if (g_ascii_strcasecmp (dot != NULL ? dot + 1 : name, format->extension) == 0)
+    if (names_format (name, format->extension))
       return format;
     g_string_append_printf (known, "%s%s", format == formats ? "" : ", ", format->extension);
   }
