@@ -1,7 +1,11 @@
 #include "sv-audit.h"
 
 #include "sv-calls.h"
+<<<<<<< Updated upstream
 #include "sv-queues.h"
+=======
+#include "sv-index.h"
+>>>>>>> Stashed changes
 #include "sv-walk.h"
 
 #define MAX_PLACES 20
@@ -375,6 +379,9 @@ run (Audit self)
 GPtrArray *
 sv_audit (const SvSnapshot *snapshot, GCancellable *cancellable)
 {
+  /* A capture file has saved them, so that opening it takes no pass over its events. */
+  if (sv_snapshot_get_index (snapshot) != NULL)
+    return sv_index_list_findings (sv_snapshot_get_index (snapshot));
   return run ((Audit){ snapshot, .cancellable = cancellable, .last_settled = G_MAXUINT64 });
 }
 
