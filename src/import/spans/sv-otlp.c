@@ -329,7 +329,7 @@ static const SvSpanRule document_rules[] = {
   { 0 },
 };
 
-static const SvSpanRule root_rule = { "{\"resource", document_rules };
+static const SvSpanRule root_rule = { "{\"resourceSpans\"", document_rules };
 
 static SvSniff
 otlp_sniff (const char *head, gsize len, gboolean is_all)

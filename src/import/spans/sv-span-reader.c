@@ -2,12 +2,25 @@
 
 #define WAITING_KEY "sv-waiting-spans"
 
+static SvSpanPool *
+get_waiting_pool (const SvReaderContext *context)
+{
+  if (context->holding == NULL || !context->holding->may_outlast)
+    return NULL;
+  if (!sv_span_formats_are_waiting (context->shared))
+    g_datalist_set_data_full (context->shared, WAITING_KEY, sv_span_pool_new (),
+                              (GDestroyNotify) sv_span_pool_free);
+  return g_datalist_get_data (context->shared, WAITING_KEY);
+}
+
 SvReader *
 sv_span_reader_new (const SvReaderContext *context, const SvFormat *format, const SvSpanRule *root,
                     SvTimeUnit unit, SvSpanPool *borrowed_pool)
 {
   SvReader *self = g_new (SvReader, 1);
 
+  if (borrowed_pool == NULL)
+    borrowed_pool = get_waiting_pool (context);
   *self = (SvReader){ context,
                       format,
                       borrowed_pool != NULL ? borrowed_pool : sv_span_pool_new (),
@@ -25,6 +38,9 @@ release (SvReader *self, void (*how) (SvSpanPool *, const SvReaderContext *))
 {
   if (self->owns_pool)
     how (self->pool, self->context);
+  if (self->context->holding != NULL)
+    self->context->holding->n_held =
+        self->owns_pool ? sv_span_pool_count_settled (self->pool) - self->pool->n_shown : self->n_taken;
 }
 
 gboolean
