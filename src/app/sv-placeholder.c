@@ -1,5 +1,6 @@
 #include "sv-placeholder.h"
 
+#include "http/sv-otlp-address.h"
 #include "sv-widgets.h"
 
 #define FIRST_RECORD "{\"from\":\"fred\",\"to\":\"bob\",\"label\":\"hello\",\"contents\":{\"dish\":\"soup\"}}"
@@ -49,6 +50,12 @@ make_command (const char *address)
   g_autofree char *path = is_unix ? g_canonicalize_filename (address + strlen ("unix:"), NULL) : NULL;
   g_autofree char *target = NULL, *quoted = NULL, *cli = NULL;
 
+  if (sv_otlp_is_address (address)) {
+    quoted = g_shell_quote (target = sv_otlp_make_endpoint (address));
+    return g_strconcat (
+        "export OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/json OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=", quoted,
+        NULL);
+  }
   if (is_unix && is_installed ("socat") && strpbrk (path, ",:!'\"\\([{ ") == NULL) {
     quoted = g_shell_quote (path);
     return g_strdup_printf ("echo '" FIRST_RECORD "' | socat - UNIX-CONNECT:%s", quoted);
