@@ -1,11 +1,9 @@
 #include "sv-audit.h"
 
 #include "sv-calls.h"
-<<<<<<< Updated upstream
-#include "sv-queues.h"
-=======
 #include "sv-index.h"
->>>>>>> Stashed changes
+#include "sv-queues.h"
+#include "sv-span-keys.h"
 #include "sv-walk.h"
 
 #define MAX_PLACES 20
@@ -254,6 +252,17 @@ get_parent_name (const Audit *self, SvEventId id)
   return event.parent;
 }
 
+/* A span may outlive its parent, and its reader has told of the parents that are missing. */
+static gboolean
+is_span (const Audit *self, SvEventId id)
+{
+  const char *key = "\"" SV_SPAN_KEY "\":";
+  SvEvent event;
+
+  sv_snapshot_get_event (self->snapshot, id, &event);
+  return event.extras.len > strlen (key) && memcmp (event.extras.data, key, strlen (key)) == 0;
+}
+
 static void
 check_events (Audit *self)
 {
@@ -266,7 +275,7 @@ check_events (Audit *self)
       check_event (self, id, traits & SV_TRAIT_KIND_MASK);
     if ((traits & SV_TRAIT_NAMES_PARENT) && id <= self->last_settled &&
         sv_snapshot_get_link (self->snapshot, id, SV_LINK_PARENT) == SV_NO_EVENT &&
-        get_parent_name (self, id).len > 0)
+        get_parent_name (self, id).len > 0 && !is_span (self, id))
       g_array_append_val (self->orphans, id);
   }
 }
