@@ -221,12 +221,6 @@ cancel_preparing (SvContentsView *self)
 }
 
 void
-sv_contents_view_show (SvContentsView *self, SvSnapshot *owner, SvText contents)
-{
-  sv_contents_view_show_event (self, owner, &(SvEvent){ .contents = contents });
-}
-
-void
 sv_contents_view_show_event (SvContentsView *self, SvSnapshot *owner, const SvEvent *event)
 {
   SvText contents =

@@ -144,7 +144,7 @@ def test_a_cut_file_of_a_wrap_set_spoils_no_other(cli):
     assert count_diagnostics(cli.info("wrap1.trace"))["damaged_input"] == 1
 
 
-@pytest.mark.parametrize("suffix", ["jsonl"])
+@pytest.mark.parametrize("suffix", ["jsonl", "seqv"])
 @pytest.mark.parametrize("name", ["terms_otp29.dump.gz", "mnesia.trace", "seq.trace", "ts_monotonic.trace"])
 def test_terms_survive_saving(cli, name, suffix):
     saved = f"saved.{suffix}"

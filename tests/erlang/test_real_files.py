@@ -104,6 +104,17 @@ def test_ttb_names_its_processes(cli, node, file):
     assert ("w", "shop", "call buy") in arrows(cli.events("--strict", "fetched"))
 
 
+def test_ttb_of_two_nodes_pairs_across_them_and_groups_by_node(cli, cluster):
+    a, _ = [cluster.node(name, has_library=False).do("family:start(w), shop:start(shop)") for name in "ab"]
+    a.do("pong = net_adm:ping('b@127.0.0.1'), ok",
+         """tools:ttb("ttb", fun() -> family:run(w, fun() -> shop:buy({shop, 'b@127.0.0.1'}, tea) end) end)""")
+    paired = "--where=kind = send and not unpaired"
+    assert arrows(cli.events("--strict", paired, "fetched")) == [
+        ("w@a@127.0.0.1", "shop@b@127.0.0.1", "call buy"), ("shop@b@127.0.0.1", "w@a@127.0.0.1", "reply ok")]
+    assert arrows(cli.events("--group=node", paired, *(cli.folder / "fetched").iterdir())) == [
+        ("a@127.0.0.1", "b@127.0.0.1", "call buy"), ("b@127.0.0.1", "a@127.0.0.1", "reply ok")]
+
+
 @pytest.mark.parametrize("where, name", [('"run"', "run"), ('{"run", wrap, ".wrp", 500, 20}', "run0.wrp")])
 def test_a_trace_is_followed_as_it_grows(cli, node, where, name):
     node.do(f"tools:start_dbg({{file, {where}}}, [c, timestamp], [restaurant])")
@@ -114,6 +125,7 @@ def test_a_trace_is_followed_as_it_grows(cli, node, where, name):
 
 
 def test_an_ip_trace_port_is_read_again_after_it_comes_back(cli, erl):
+    """dbg cannot be told to listen on loopback alone. Its port only sends, and is open for a moment."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
