@@ -12,18 +12,16 @@ struct _SvFindBar {
 
   SvSession *session;
   SvCanvas *canvas;
-  /* A new search goes to its first hit once it has one. */
-  gboolean awaits_first_hit;
 };
 
 G_DEFINE_FINAL_TYPE (SvFindBar, sv_find_bar, GTK_TYPE_BOX)
 
 static void
-go_to_hit (SvFindBar *self, gboolean backwards, gboolean may_stay)
+go_to_hit (SvFindBar *self, gboolean backwards)
 {
   SvEventId start = sv_canvas_get_reading_place (self->canvas);
   SvEventId hit = sv_hits_step (sv_session_get_hits (self->session), start, backwards,
-                                may_stay || (!backwards && start != sv_session_get_selected (self->session)));
+                                !backwards && start != sv_session_get_selected (self->session));
 
   if (hit != SV_NO_EVENT)
     sv_session_select (self->session, hit, TRUE);
@@ -36,10 +34,6 @@ update (SvFindBar *self)
   guint64 n_hits = hits != NULL ? sv_row_set_get_count (sv_hits_get_set (hits)) : 0, hit;
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (hits != NULL && self->awaits_first_hit) {
-    self->awaits_first_hit = FALSE;
-    go_to_hit (self, FALSE, TRUE);
-  }
   if (hits == NULL) {
     g_string_append (text, sv_session_get_matcher (self->session) != NULL ? "Searching…" : "");
   } else if (sv_row_set_find (sv_hits_get_set (hits), sv_session_get_selected (self->session), &hit)) {
@@ -57,15 +51,15 @@ update (SvFindBar *self)
 static void
 on_text_changed (SvFindBar *self)
 {
-  self->awaits_first_hit = TRUE;
-  sv_session_search (self->session, gtk_editable_get_text (GTK_EDITABLE (self->search)));
+  sv_session_search (self->session, gtk_editable_get_text (GTK_EDITABLE (self->search)),
+                     sv_canvas_get_reading_place (self->canvas));
 }
 
 void
 sv_find_bar_step (SvFindBar *self, gboolean backwards)
 {
   if (sv_session_get_hits (self->session) != NULL)
-    go_to_hit (self, backwards, FALSE);
+    go_to_hit (self, backwards);
 }
 
 static void

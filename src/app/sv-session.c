@@ -20,6 +20,8 @@ struct _SvSession {
   SvMatcher *matcher;
   SvHits *hits;
   Worker hits_worker;
+  gboolean awaits_first_hit;
+  SvEventId search_start;
 
   SvTimeAxis axis;
   SvEventId selected;
@@ -53,7 +55,8 @@ typedef struct {
   SvRows *rows;
   SvHits *hits;
   char *needle;
-  gboolean is_loading;
+  gboolean is_loading, wants_first_hit;
+  SvEventId start, first_hit;
 } Work;
 
 static void
@@ -90,12 +93,32 @@ share_events (const SvSnapshot *a, const SvSnapshot *b)
 static void update_hits (SvSession *self);
 static void update_rows (SvSession *self);
 
+static gboolean
+take_first_hit (gpointer task)
+{
+  SvSession *self = g_task_get_source_object (task);
+
+  if (self->awaits_first_hit && !g_cancellable_is_cancelled (g_task_get_cancellable (task)))
+    sv_session_select (self, ((Work *) g_task_get_task_data (task))->first_hit, TRUE);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+post_first_hit (SvEventId hit, gpointer task)
+{
+  ((Work *) g_task_get_task_data (task))->first_hit = hit;
+  g_idle_add_full (G_PRIORITY_DEFAULT, take_first_hit, g_object_ref (task), g_object_unref);
+}
+
 static void
 find_hits (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Work *work = data;
+  SvFirstHit first_hit = { work->start, post_first_hit, task };
 
-  g_task_return_pointer (task, sv_hits_new (work->rows, work->needle, work->hits, cancellable),
+  g_task_return_pointer (task,
+                         sv_hits_new (work->rows, work->needle, work->hits,
+                                      work->wants_first_hit ? &first_hit : NULL, cancellable),
                          (GDestroyNotify) sv_hits_unref);
 }
 
@@ -109,6 +132,10 @@ on_hits (GObject *object, GAsyncResult *result, gpointer unused)
   if (hits != NULL) {
     g_clear_pointer (&self->hits, sv_hits_unref);
     self->hits = hits;
+    /* There is none below the start, so go round to the top. */
+    if (self->awaits_first_hit && sv_row_set_get_count (sv_hits_get_set (hits)) > 0)
+      sv_session_select (self, sv_hits_step (hits, self->search_start, FALSE, TRUE), TRUE);
+    self->awaits_first_hit = FALSE;
     g_signal_emit (self, signals[HITS_CHANGED], 0);
   }
   if (self->hits_worker.is_stale)
@@ -123,7 +150,9 @@ update_hits (SvSession *self)
     start_work (self, &self->hits_worker,
                 (Work){ .rows = sv_rows_ref (self->rows),
                         .hits = self->hits != NULL ? sv_hits_ref (self->hits) : NULL,
-                        .needle = g_strdup (self->needle) },
+                        .needle = g_strdup (self->needle),
+                        .wants_first_hit = self->awaits_first_hit,
+                        .start = self->search_start },
                 find_hits, on_hits);
 }
 
@@ -373,7 +402,7 @@ sv_session_select (SvSession *self, SvEventId event, gboolean should_reveal)
   if (event != SV_NO_EVENT)
     sv_session_set_following (self, FALSE);
   self->selected = event;
-  self->awaits_reveal = FALSE;
+  self->awaits_reveal = self->awaits_first_hit = FALSE;
   if (should_reveal)
     reveal_selection (self);
   else
@@ -381,8 +410,10 @@ sv_session_select (SvSession *self, SvEventId event, gboolean should_reveal)
 }
 
 void
-sv_session_search (SvSession *self, const char *text)
+sv_session_search (SvSession *self, const char *text, SvEventId start)
 {
+  self->awaits_first_hit = TRUE;
+  self->search_start = start;
   g_clear_pointer (&self->matcher, sv_matcher_free);
   g_clear_pointer (&self->needle, g_free);
   if (text[0] != '\0') {

@@ -37,8 +37,8 @@ SvEventId sv_session_get_selected (SvSession *self);
 /* @should_reveal also opens the folds that hide it. */
 void sv_session_select (SvSession *self, SvEventId event, gboolean should_reveal);
 
-/* An empty text ends the search. */
-void sv_session_search (SvSession *self, const char *text);
+/* Selects the first hit from @start on, before the rest are counted. An empty text ends the search. */
+void sv_session_search (SvSession *self, const char *text, SvEventId start);
 /* NULL with no search. */
 SvMatcher *sv_session_get_matcher (SvSession *self);
 /* NULL until the search has results. */

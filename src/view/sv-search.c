@@ -1,18 +1,6 @@
 #include "sv-search.h"
 
-#include "sv-json.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-#define VECTOR_SIZE 16
-#define MAX_SHORT_TEXT 512
-
-struct _SvMatcher {
-  GString *needle; /* in lower case */
-  GString *folded, *unescaped;
-};
+#include "sv-skimmer.h"
 
 struct _SvHits {
   SvRows *rows;
@@ -20,202 +8,207 @@ struct _SvHits {
   SvRowSet *set;
 };
 
-/* Fails, with @out spoilt, unless @text is ASCII and fills a vector. */
-static gboolean
-fold_ascii (SvText text, char *out)
-{
-#ifdef __SSE2__
-  int high_bits = text.len < VECTOR_SIZE;
-
-  for (gsize done = 0; done < text.len && high_bits == 0; done += VECTOR_SIZE) {
-    gsize at = MIN (done, text.len - VECTOR_SIZE);
-    __m128i bytes = _mm_loadu_si128 ((const __m128i *) (text.data + at));
-    __m128i is_upper = _mm_and_si128 (_mm_cmpgt_epi8 (bytes, _mm_set1_epi8 ('A' - 1)),
-                                      _mm_cmplt_epi8 (bytes, _mm_set1_epi8 ('Z' + 1)));
-
-    _mm_storeu_si128 ((__m128i *) (out + at),
-                      _mm_or_si128 (bytes, _mm_and_si128 (is_upper, _mm_set1_epi8 ('a' - 'A'))));
-    high_bits = _mm_movemask_epi8 (bytes);
-  }
-  return high_bits == 0;
-#else
-  return FALSE;
-#endif
-}
-
-/* The result is followed by a vector of zeros. */
-static void
-fold_case (SvText text, GString *out)
-{
-  const char *at = text.data, *end = at + text.len;
-  char *to;
-
-  /* No character's lower case takes more than twice its bytes. */
-  if (out->allocated_len < 2 * text.len + VECTOR_SIZE)
-    g_string_set_size (out, 2 * text.len + VECTOR_SIZE);
-  to = out->str;
-  if (fold_ascii (text, to)) {
-    at = end;
-    to += text.len;
-  }
-  while (at < end) {
-    if ((guchar) *at < 0x80) {
-      *to++ = (char) (*at + ((guchar) (*at - 'A') < 26) * ('a' - 'A'));
-      at++;
-    } else {
-      /* By way of upper case, for letters with two lower-case forms, such as the Greek sigma. */
-      to += g_unichar_to_utf8 (g_unichar_tolower (g_unichar_toupper (sv_text_next_char (&at))), to);
-    }
-  }
-  out->len = (gsize) (to - out->str);
-  memset (to, 0, VECTOR_SIZE);
-}
-
-/* Both come from fold_case(). For a short text, memmem() spends most of its time setting up. */
-static gboolean
-contains (const GString *text, const GString *needle)
-{
-#ifdef __SSE2__
-  if (text->len <= MAX_SHORT_TEXT && needle->len > 0) {
-    __m128i first = _mm_set1_epi8 (needle->str[0]), last = _mm_set1_epi8 (needle->str[needle->len - 1]);
-
-    for (gsize start = 0; start + needle->len <= text->len; start += VECTOR_SIZE) {
-      const char *at = text->str + start;
-      guint candidates = (guint) _mm_movemask_epi8 (
-          _mm_and_si128 (_mm_cmpeq_epi8 (first, _mm_loadu_si128 ((const __m128i *) at)),
-                         _mm_cmpeq_epi8 (last, _mm_loadu_si128 ((const __m128i *) (at + needle->len - 1)))));
-
-      for (; candidates != 0; candidates &= candidates - 1)
-        if (memcmp (at + __builtin_ctz (candidates), needle->str, needle->len) == 0)
-          return TRUE;
-    }
-    return FALSE;
-  }
-#endif
-  return memmem (text->str, text->len, needle->str, needle->len) != NULL;
-}
-
-SvMatcher *
-sv_matcher_new (const char *needle)
-{
-  SvMatcher *self = g_new (SvMatcher, 1);
-
-  *self = (SvMatcher){ g_string_new (NULL), g_string_new (NULL), g_string_new (NULL) };
-  fold_case (sv_text (needle), self->needle);
-  return self;
-}
-
-void
-sv_matcher_free (SvMatcher *self)
-{
-  g_string_free (self->needle, TRUE);
-  g_string_free (self->folded, TRUE);
-  g_string_free (self->unescaped, TRUE);
-  g_free (self);
-}
-
-gboolean
-sv_matcher_matches_text (SvMatcher *self, SvText text)
-{
-  if (text.len == 0)
-    return FALSE;
-  fold_case (text, self->folded);
-  return contains (self->folded, self->needle);
-}
-
-/* People search for what they read, not for how JSON spells it. */
-static gboolean
-matches_json (SvMatcher *self, SvText json)
-{
-  if (sv_matcher_matches_text (self, json))
-    return TRUE;
-  if (json.len == 0 || memchr (json.data, '\\', json.len) == NULL)
-    return FALSE;
-  g_string_set_size (self->unescaped, json.len);
-  return sv_matcher_matches_text (
-      self, (SvText){ self->unescaped->str, sv_json_unescape (json, self->unescaped->str) });
-}
-
-gboolean
-sv_matcher_matches_event (SvMatcher *self, const SvEvent *event)
-{
-  const SvText texts[] = { event->label, event->from,   event->to, event->cat,
-                           event->tag,   event->thread, event->id };
-
-  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
-    if (texts[i].len > 0 && sv_matcher_matches_text (self, texts[i]))
-      return TRUE;
-  return matches_json (self, event->contents) || matches_json (self, event->extras);
-}
-
-typedef enum {
-  VERDICT_UNKNOWN,
-  VERDICT_MISS,
-  VERDICT_HIT,
-} Verdict;
+/* Payloads lie in arrival order, so they are skimmed in pages of that order, whatever the view's. */
+typedef struct {
+  guint64 suspects[SV_BITMAP_WORDS];
+} Page;
 
 typedef struct {
   const SvRows *rows;
+  const SvSnapshot *snapshot;
   const SvTable *table;
   SvMatcher *matcher;
-  guint8 *actor_verdicts, *label_verdicts, *cat_verdicts; /* so that each name is searched once */
+  SvSkimmer skimmer;
+  /* Whether each name matches, by its value in a column. NULL where none does. */
+  guint8 *actors, *labels, *cats;
+  GPtrArray *pages; /* NULL until skimmed */
 } Search;
 
-static inline gboolean
-matches_name (Search *search, const SvNames *names, guint8 *verdicts, guint32 number)
+static guint8 *
+match_names (SvMatcher *matcher, const SvNames *names, guint32 count, guint32 first_value)
 {
-  if (verdicts[number] == VERDICT_UNKNOWN)
-    verdicts[number] =
-        sv_matcher_matches_text (search->matcher, sv_names_get (names, number)) ? VERDICT_HIT : VERDICT_MISS;
-  return verdicts[number] == VERDICT_HIT;
+  guint8 *matches = NULL;
+
+  for (guint32 number = 0; number < count; number++) {
+    if (!sv_matcher_matches_text (matcher, sv_names_get (names, number)))
+      continue;
+    if (matches == NULL)
+      matches = g_new0 (guint8, count + 1);
+    matches[number + first_value] = TRUE;
+  }
+  return matches;
+}
+
+static inline gboolean
+matches_by_name (const Search *self, const SvChunk *chunk, guint slot)
+{
+  return (self->actors != NULL && sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS &&
+          (self->actors[chunk->from[slot]] || self->actors[chunk->to[slot]])) ||
+         (self->labels != NULL && self->labels[chunk->label[slot]]) ||
+         (self->cats != NULL && self->cats[chunk->cat[slot]]);
+}
+
+static inline void
+suspect (Page *page, guint slot)
+{
+  page->suspects[slot % SV_BLOCK_SIZE / 64] |= (guint64) 1 << slot % 64;
+}
+
+/* Where the last payload ends is not known, so that one is always a suspect. */
+static void
+skim_stretch (Search *self, Page *page, const guint32 *places, const char *start, guint first, guint last)
+{
+  const char *end = start + (places[last] - places[first]);
+
+  for (guint slot = first; slot < last; slot++) {
+    gsize place =
+        places[first] +
+        (gsize) (sv_skimmer_find (&self->skimmer, start + (places[slot] - places[first]), end) - start);
+
+    while (slot < last && places[slot + 1] <= place)
+      slot++;
+    suspect (page, slot);
+  }
+  suspect (page, last);
+}
+
+static G_GNUC_NO_INLINE Page *
+skim_page (Search *self, guint64 number)
+{
+  SvEventId first = number * SV_BLOCK_SIZE + 1;
+  const SvChunk *chunk = sv_table_get_chunk (self->table, first);
+  guint start = sv_chunk_slot (first);
+  guint stop = start + (guint) MIN (sv_snapshot_get_n_events (self->snapshot) + 1 - first, SV_BLOCK_SIZE);
+  Page *page = g_new0 (Page, 1);
+
+  for (guint slot = start, end = stop; slot < stop; slot = end, end = stop) {
+    const char *bytes = chunk->payloads->locate (chunk->payloads, chunk->payload, slot, &end);
+
+    if (bytes != NULL)
+      skim_stretch (self, page, chunk->payload, bytes, slot, end - 1);
+    for (; bytes == NULL && slot < end; slot++)
+      suspect (page, slot);
+  }
+  if (self->actors != NULL || self->labels != NULL || self->cats != NULL)
+    for (guint slot = start; slot < stop; slot++)
+      if (matches_by_name (self, chunk, slot))
+        suspect (page, slot);
+  return self->pages->pdata[number] = page;
+}
+
+static inline const Page *
+get_page (Search *self, guint64 number)
+{
+  return self->pages->pdata[number] != NULL ? self->pages->pdata[number] : skim_page (self, number);
+}
+
+/* A bit for each of the 64 events of @block from @offset on that may match. Only those in @wanted count. */
+static guint64
+find_suspects (Search *self, const SvBlock *block, guint offset, guint64 wanted)
+{
+  guint64 found = 0;
+
+  if (block->distances == NULL) {
+    guint64 place = block->first - 1 + offset, last = place + 63 - (guint) __builtin_clzll (wanted);
+    guint shift = place % 64;
+
+    found = get_page (self, place / SV_BLOCK_SIZE)->suspects[place % SV_BLOCK_SIZE / 64] >> shift;
+    if (last / 64 != place / 64)
+      found |= get_page (self, last / SV_BLOCK_SIZE)->suspects[last % SV_BLOCK_SIZE / 64] << (64 - shift);
+    return found & wanted;
+  }
+  for (; wanted != 0; wanted &= wanted - 1) {
+    guint64 place = sv_block_get (block, offset + (guint) __builtin_ctzll (wanted)) - 1;
+
+    if (sv_bits_has (get_page (self, place / SV_BLOCK_SIZE)->suspects, place % SV_BLOCK_SIZE))
+      found |= wanted & -wanted;
+  }
+  return found;
 }
 
 static gboolean
-matches_stored_event (Search *search, SvEventId id)
+matches_stored_event (Search *self, SvEventId id)
 {
-  const SvTable *table = search->table;
-  const SvChunk *chunk = sv_table_get_chunk (table, id);
+  const SvChunk *chunk = sv_table_get_chunk (self->table, id);
   guint slot = sv_chunk_slot (id);
-  guint32 label = chunk->label[slot], cat = chunk->cat[slot];
   SvEvent rest = { 0 };
 
-  if ((sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS &&
-       (matches_name (search, table->actors, search->actor_verdicts, chunk->from[slot]) ||
-        matches_name (search, table->actors, search->actor_verdicts, chunk->to[slot]))) ||
-      (label != 0 && matches_name (search, table->labels, search->label_verdicts, label - 1)) ||
-      (cat != 0 && matches_name (search, table->cats, search->cat_verdicts, cat - 1)))
+  if (matches_by_name (self, chunk, slot))
     return TRUE;
   sv_chunk_get_payload (chunk, slot, &rest);
-  if (label != 0)
+  if (chunk->label[slot] != 0)
     rest.label = (SvText){ 0 };
-  return sv_matcher_matches_event (search->matcher, &rest);
+  return sv_matcher_matches_event (self->matcher, &rest);
 }
 
 static void
 search_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer data)
 {
-  Search *search = data;
-  const guint64 *shown = sv_row_set_get_bits (sv_rows_get_passing (search->rows), index);
+  Search *self = data;
+  const guint64 *passing = sv_row_set_get_bits (sv_rows_get_passing (self->rows), index);
 
-  for (guint i = 0; i < block->count; i++)
-    if ((shown[i / 64] >> i % 64 & 1) != 0 && matches_stored_event (search, sv_block_get (block, i)))
-      result->bits[i / 64] |= (guint64) 1 << i % 64;
+  for (guint word = 0; word < SV_BITMAP_WORDS; word++)
+    for (guint64 rest = passing[word] != 0 ? find_suspects (self, block, word * 64, passing[word]) : 0;
+         rest != 0; rest &= rest - 1)
+      if (matches_stored_event (self, sv_block_get (block, word * 64 + (guint) __builtin_ctzll (rest))))
+        result->bits[word] |= rest & -rest;
 }
 
-SvHits *
-sv_hits_new (SvRows *rows, const char *needle, const SvHits *previous, GCancellable *cancellable)
+/* The pages that this skims are kept for the whole search, so it costs little. */
+static void
+tell_first_hit (Search *self, const SvFirstHit *request, GCancellable *cancellable)
+{
+  SvOrder order = sv_rows_get_spec (self->rows)->order;
+  SvPlace place = { 0 };
+
+  if (request->start != SV_NO_EVENT && request->start <= sv_snapshot_get_n_events (self->snapshot))
+    place = sv_snapshot_find (self->snapshot, order, sv_table_get_time_key (self->table, request->start));
+  for (; place.block < sv_snapshot_get_n_blocks (self->snapshot, order) &&
+         !g_cancellable_is_cancelled (cancellable);
+       place = (SvPlace){ place.block + 1, 0 }) {
+    SvBlock block = sv_snapshot_get_block (self->snapshot, order, place.block);
+    SvBlockResult result = { 0 };
+
+    search_block (&block, place.block, &result, self);
+    for (guint word = place.offset / 64; word < SV_BITMAP_WORDS; word++) {
+      guint64 bits =
+          result.bits[word] & (word == place.offset / 64 ? G_MAXUINT64 << place.offset % 64 : G_MAXUINT64);
+
+      if (bits != 0) {
+        request->found (sv_block_get (&block, word * 64 + (guint) __builtin_ctzll (bits)), request->data);
+        return;
+      }
+    }
+  }
+}
+
+static SvRowSet *
+find_hits (const SvRows *rows, const char *needle, const SvRowSet *previous, const SvFirstHit *first_hit,
+           GCancellable *cancellable)
 {
   g_autoptr (SvMatcher) matcher = sv_matcher_new (needle);
   SvSnapshot *snapshot = sv_rows_get_snapshot (rows);
-  g_autofree guint8 *actor_verdicts = g_new0 (guint8, sv_snapshot_get_n_actors (snapshot) + 1);
-  g_autofree guint8 *label_verdicts = g_new0 (guint8, sv_snapshot_get_n_labels (snapshot) + 1);
-  g_autofree guint8 *cat_verdicts = g_new0 (guint8, sv_snapshot_get_n_cats (snapshot) + 1);
-  Search search = { rows,        sv_snapshot_get_table (snapshot), matcher, actor_verdicts, label_verdicts,
-                    cat_verdicts };
+  const SvTable *table = sv_snapshot_get_table (snapshot);
+  g_autofree guint8 *actors = match_names (matcher, table->actors, sv_snapshot_get_n_actors (snapshot), 0);
+  g_autofree guint8 *labels = match_names (matcher, table->labels, sv_snapshot_get_n_labels (snapshot), 1);
+  g_autofree guint8 *cats = match_names (matcher, table->cats, sv_snapshot_get_n_cats (snapshot), 1);
+  g_autoptr (GPtrArray) pages = g_ptr_array_new_with_free_func (g_free);
+  Search search = { rows, snapshot, table, matcher, sv_skimmer_init (matcher), actors, labels, cats, pages };
+
+  g_ptr_array_set_size (pages, (int) (sv_snapshot_get_n_events (snapshot) / SV_BLOCK_SIZE + 1));
+  if (first_hit != NULL)
+    tell_first_hit (&search, first_hit, cancellable);
+  return sv_row_set_new (snapshot, sv_rows_get_spec (rows)->order, previous, search_block, &search,
+                         cancellable);
+}
+
+SvHits *
+sv_hits_new (SvRows *rows, const char *needle, const SvHits *previous, const SvFirstHit *first_hit,
+             GCancellable *cancellable)
+{
   gboolean continues =
       previous != NULL && g_str_equal (previous->needle, needle) && sv_rows_only_adds (rows, previous->rows);
-  SvRowSet *set = sv_row_set_new (snapshot, sv_rows_get_spec (rows)->order, continues ? previous->set : NULL,
-                                  search_block, &search, cancellable);
+  SvRowSet *set = find_hits (rows, needle, continues ? previous->set : NULL, first_hit, cancellable);
   SvHits *self;
 
   if (set == NULL)

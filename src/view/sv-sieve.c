@@ -13,11 +13,17 @@ struct _SvSieve {
   const SvTable *table;
   const SvViewSpec *spec;
   guint8 *actor_flags, *wants_lane;
+  gboolean filters_actors;
+  guint32 n_laneless; /* actors that may still come to want a lane */
   /* The filters that need a closer look at an event; NULL where they are off. */
   guint8 *hides_source;
   SvCallScope *scope;
   SvFilterRun *filter;
   gboolean looks_closer;
+  struct {
+    guint32 from[SV_BLOCK_SIZE], to[SV_BLOCK_SIZE];
+    guint8 detail[SV_BLOCK_SIZE], traits[SV_BLOCK_SIZE];
+  } gathered;
 };
 
 static void
@@ -38,7 +44,7 @@ classify_actors (SvSieve *self)
   guint32 n_actors = sv_snapshot_get_n_actors (self->snapshot);
   const SvViewSpec *spec = self->spec;
 
-  self->actor_flags = g_new (guint8, n_actors + 1);
+  self->actor_flags = g_new0 (guint8, n_actors + 1);
   memset (self->actor_flags,
           (spec->actors->len == 0 ? ACTOR_LISTED : 0) | (spec->focus->len == 0 ? ACTOR_FOCUSED : 0),
           n_actors);
@@ -46,6 +52,11 @@ classify_actors (SvSieve *self)
   flag_actors (self, spec->unlisted, ACTOR_LISTED, FALSE);
   flag_actors (self, spec->focus, ACTOR_FOCUSED, TRUE);
   flag_actors (self, spec->exclude, ACTOR_EXCLUDED, TRUE);
+  for (guint32 actor = 0; actor < n_actors; actor++) {
+    self->filters_actors |= self->actor_flags[actor] != (ACTOR_LISTED | ACTOR_FOCUSED);
+    self->n_laneless += (self->actor_flags[actor] & (ACTOR_LISTED | ACTOR_EXCLUDED)) == ACTOR_LISTED &&
+                        !self->wants_lane[actor];
+  }
 }
 
 static void
@@ -88,39 +99,112 @@ sv_sieve_free (SvSieve *self)
   g_free (self);
 }
 
-/* Written without branches on the data: which events pass is as good as random. */
+/* The columns of one block's events, in its order. */
+typedef struct {
+  const guint32 *from, *to;
+  const guint8 *detail, *traits;
+} Columns;
+
+static Columns
+gather_columns (SvSieve *self, const SvBlock *block)
+{
+  const SvChunk *chunk = sv_table_get_chunk (self->table, block->first);
+  guint slot = sv_chunk_slot (block->first);
+
+  if (block->distances == NULL && slot + block->count <= SV_CHUNK_SIZE)
+    return (Columns){ chunk->from + slot, chunk->to + slot, chunk->detail + slot, chunk->traits + slot };
+  for (guint i = 0; i < block->count; i++) {
+    SvEventId id = sv_block_get (block, i);
+
+    chunk = sv_table_get_chunk (self->table, id);
+    slot = sv_chunk_slot (id);
+    self->gathered.from[i] = chunk->from[slot];
+    self->gathered.to[i] = chunk->to[slot];
+    self->gathered.detail[i] = chunk->detail[slot];
+    self->gathered.traits[i] = chunk->traits[slot];
+  }
+  return (Columns){ self->gathered.from, self->gathered.to, self->gathered.detail, self->gathered.traits };
+}
+
+/* Takes the given bit of each of 64 bytes. */
+static inline guint64
+pack_bits (const guint8 *bytes, guint bit)
+{
+  guint64 packed = 0, eight;
+
+  for (guint start = 0; start < 64; start += 8) {
+    memcpy (&eight, bytes + start, sizeof eight);
+    eight = GUINT64_FROM_LE (eight) >> bit & G_GUINT64_CONSTANT (0x0101010101010101);
+    packed |= eight * G_GUINT64_CONSTANT (0x0102040810204080) >> 56 << start;
+  }
+  return packed;
+}
+
+/* The bits of a verdict. */
+enum {
+  IS_LOSS,
+  IN_DETAIL,
+  IN_ACTORS,
+  IS_HIDDEN_ACTION
+};
+
+/* One short loop for each filter, with no branch on the data: which events pass is as good as random. */
+static void
+judge_columns (const SvSieve *self, Columns columns, guint count, guint8 *restrict verdicts)
+{
+  const guint8 *flags = self->actor_flags, level = (guint8) self->spec->detail;
+  const guint stubs = self->spec->stubs;
+
+  for (guint i = 0; i < count; i++)
+    verdicts[i] = (guint8) (((columns.traits[i] & SV_TRAIT_KIND_MASK) == SV_KIND_LOSS) << IS_LOSS |
+                            (columns.detail[i] <= level) << IN_DETAIL);
+  if (self->filters_actors) {
+    for (guint i = 0; i < count; i++) {
+      guint from = flags[columns.from[i]], to = flags[columns.to[i]], either = from | to;
+
+      verdicts[i] |= (guint8) (((stubs ? either : from & to) &
+                                ((either & (ACTOR_FOCUSED | ACTOR_EXCLUDED)) == ACTOR_FOCUSED))
+                               << IN_ACTORS);
+    }
+  }
+  if (self->spec->hide_actions)
+    for (guint i = 0; i < count; i++)
+      verdicts[i] |= (guint8) ((columns.from[i] == columns.to[i]) << IS_HIDDEN_ACTION);
+}
+
 static void
 test_columns (SvSieve *self, const SvBlock *block, SvBlockResult *result)
 {
-  const SvTable *table = self->table;
+  Columns columns = gather_columns (self, block);
+  guint8 verdicts[SV_BLOCK_SIZE] = { 0 }, *wants_lane = self->wants_lane;
   const guint8 *flags = self->actor_flags;
-  guint8 *wants_lane = self->wants_lane;
-  const guint level = self->spec->detail, stubs = self->spec->stubs, hide_actions = self->spec->hide_actions;
-  const guint is_last_word = !self->looks_closer;
-  guint n_too_fine = 0, n_wrong_actors = 0, n_actions = 0;
 
-  for (guint i = 0; i < block->count; i++) {
-    SvEventId id = sv_block_get (block, i);
-    const SvChunk *chunk = sv_table_get_chunk (table, id);
-    guint slot = sv_chunk_slot (id), from = chunk->from[slot], to = chunk->to[slot], shows = 1;
+  judge_columns (self, columns, block->count, verdicts);
+  for (guint start = 0; start < block->count; start += 64) {
+    guint64 losses = pack_bits (verdicts + start, IS_LOSS);
+    guint64 others = ~losses & G_MAXUINT64 >> (64 - MIN (block->count - start, 64));
+    guint64 in_detail = others & pack_bits (verdicts + start, IN_DETAIL);
+    guint64 in_actors =
+        self->filters_actors ? in_detail & pack_bits (verdicts + start, IN_ACTORS) : in_detail;
+    guint64 shown =
+        self->spec->hide_actions ? in_actors & ~pack_bits (verdicts + start, IS_HIDDEN_ACTION) : in_actors;
 
-    if (G_LIKELY (sv_chunk_get_kind (chunk, slot) != SV_KIND_LOSS)) {
-      guint either = flags[from] | flags[to], ends = stubs ? either : flags[from] & flags[to];
-      guint in_detail = chunk->detail[slot] <= level;
-      guint in_actors = in_detail & ends & ((either & (ACTOR_FOCUSED | ACTOR_EXCLUDED)) == ACTOR_FOCUSED);
+    result->bits[start / 64] = shown | losses;
+    result->tallies[SV_HIDDEN_BY_DETAIL] += (guint) __builtin_popcountll (others ^ in_detail);
+    result->tallies[SV_HIDDEN_BY_ACTORS] += (guint) __builtin_popcountll (in_detail ^ in_actors);
+    result->tallies[SV_HIDDEN_AS_ACTION] += (guint) __builtin_popcountll (in_actors ^ shown);
+    for (; !self->looks_closer && self->n_laneless > 0 && shown != 0; shown &= shown - 1) {
+      const guint32 ends[] = { columns.from[start + (guint) __builtin_ctzll (shown)],
+                               columns.to[start + (guint) __builtin_ctzll (shown)] };
 
-      shows = in_actors & !(hide_actions & (from == to));
-      n_too_fine += !in_detail;
-      n_wrong_actors += in_detail - in_actors;
-      n_actions += in_actors - shows;
-      wants_lane[from] |= shows & is_last_word & flags[from];
-      wants_lane[to] |= shows & is_last_word & flags[to];
+      for (guint i = 0; i < G_N_ELEMENTS (ends); i++) {
+        if (G_UNLIKELY (flags[ends[i]] & ~wants_lane[ends[i]] & ACTOR_LISTED)) {
+          wants_lane[ends[i]] = TRUE;
+          self->n_laneless--;
+        }
+      }
     }
-    result->bits[i / 64] |= (guint64) shows << i % 64;
   }
-  result->tallies[SV_HIDDEN_BY_DETAIL] = n_too_fine;
-  result->tallies[SV_HIDDEN_BY_ACTORS] = n_wrong_actors;
-  result->tallies[SV_HIDDEN_AS_ACTION] = n_actions;
 }
 
 static gboolean

@@ -1,11 +1,12 @@
 /* browse FEW MANY
- * Prints, as JSON, the CPU seconds of a scrolling frame at both numbers of events, and of a level change and
- * a search at the larger one. */
+ * Prints, as JSON, the CPU seconds of a scrolling frame at both numbers of events and with many actors, and
+ * of filtering, searching and a plain pass over the contents at the larger number. */
 #include "sv-layout.h"
 #include "sv-painter.h"
 #include "sv-store.h"
 #include "workload.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -16,7 +17,11 @@
 #define N_STOPS 40
 #define FRAMES_PER_STOP 10
 #define ROWS_PER_FRAME 3 /* a notch of a mouse wheel */
-#define N_REPEATS 3
+#define N_REPEATS 5
+#define MANY_ACTORS 10000
+#define EVENTS_OF_MANY_ACTORS 1000000
+#define FEW_ACTORS 8
+#define N_WINDOWS 3
 
 typedef struct {
   SvRows *rows;
@@ -34,8 +39,9 @@ get_cpu_seconds (void)
   return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
 }
 
+/* With an @n_actors of 0, the workload keeps its own. */
 static SvSnapshot *
-make_snapshot (guint64 count)
+make_snapshot (guint64 count, guint n_actors)
 {
   g_autoptr (SvSources) sources = sv_sources_new ();
   g_autoptr (SvStore) store = sv_store_new (sources);
@@ -43,7 +49,15 @@ make_snapshot (guint64 count)
   WorkloadEvent made;
 
   for (guint64 i = 0; i < count; i++) {
+    char from[16], to[16];
+
     workload_get_event (i, &made);
+    if (n_actors > 0) {
+      snprintf (from, sizeof from, "actor %u", g_str_hash (made.contents) % n_actors);
+      snprintf (to, sizeof to, "actor %u", (guint) ((guint64) made.ts % n_actors));
+      made.from = from;
+      made.to = to;
+    }
     sv_store_append (store, &(SvEvent){ made.ts, SV_CLOCK_WALL, SV_KIND_MESSAGE, made.detail,
                                         sv_text (made.from), sv_text (made.to), sv_text (made.label),
                                         .contents = sv_text (made.contents), .source = source });
@@ -52,9 +66,9 @@ make_snapshot (guint64 count)
 }
 
 static Window
-open_window (guint64 n_events)
+open_window (guint64 n_events, guint n_actors)
 {
-  g_autoptr (SvSnapshot) snapshot = make_snapshot (n_events);
+  g_autoptr (SvSnapshot) snapshot = make_snapshot (n_events, n_actors);
   g_autoptr (SvViewSpec) spec = sv_view_spec_new ();
   Window window = { sv_rows_new (snapshot, spec, NULL, NULL), sv_painter_new (NULL) };
 
@@ -81,12 +95,13 @@ time_scrolling (const Window *window, guint stop, SvScene *scene, cairo_t *cr)
   const double step = ROWS_PER_FRAME * SV_ROW_HEIGHT;
   double range = sv_diagram_get_height (&window->diagram) - WINDOW_HEIGHT - FRAMES_PER_STOP * step;
   guint64 top = (guint64) (range * stop / N_STOPS);
+  double left = floor (MAX (sv_diagram_get_width (&window->diagram) - WINDOW_WIDTH, 0) * stop / N_STOPS);
   double start = get_cpu_seconds ();
 
   for (guint frame = 0; frame < FRAMES_PER_STOP; frame++) {
     sv_scene_clear (scene);
     sv_layout_viewport (scene, &window->diagram,
-                        &(SvViewport){ 0, (double) top + frame * step, WINDOW_WIDTH, WINDOW_HEIGHT });
+                        &(SvViewport){ left, (double) top + frame * step, WINDOW_WIDTH, WINDOW_HEIGHT });
     sv_painter_paint (window->painter, scene, cr);
   }
   return get_cpu_seconds () - start;
@@ -94,14 +109,14 @@ time_scrolling (const Window *window, guint stop, SvScene *scene, cairo_t *cr)
 
 /* The windows take turns, so that a busy moment of the machine weighs on both. */
 static void
-time_frames (Window windows[2])
+time_frames (Window windows[N_WINDOWS])
 {
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, WINDOW_WIDTH, WINDOW_HEIGHT);
   cairo_t *cr = cairo_create (surface);
   g_autoptr (SvScene) scene = sv_scene_new ();
 
   for (guint stop = 0; stop <= N_STOPS; stop++) {
-    for (guint i = 0; i < 2; i++) {
+    for (guint i = 0; i < N_WINDOWS; i++) {
       double seconds = time_scrolling (&windows[i], stop, scene, cr);
 
       /* The first stop loads the fonts. */
@@ -114,55 +129,128 @@ time_frames (Window windows[2])
 }
 
 static double
+time_filtering (SvRows *rows, const SvViewSpec *spec)
+{
+  double start = get_cpu_seconds ();
+  g_autoptr (SvRows) filtered = sv_rows_new (sv_rows_get_snapshot (rows), spec, rows, NULL);
+
+  g_assert_cmpuint (sv_rows_get_count (filtered), >, 0);
+  g_assert_cmpuint (sv_rows_get_count (filtered), <, sv_rows_get_count (rows));
+  return get_cpu_seconds () - start;
+}
+
+static double
 time_level_change (SvRows *rows)
 {
   g_autoptr (SvViewSpec) spec = sv_view_spec_new ();
-  double start = get_cpu_seconds ();
-  g_autoptr (SvRows) filtered = NULL;
 
   spec->detail = SV_DEFAULT_DETAIL;
-  filtered = sv_rows_new (sv_rows_get_snapshot (rows), spec, rows, NULL);
-  g_assert_cmpuint (sv_rows_get_count (filtered), <, sv_rows_get_count (rows));
+  return time_filtering (rows, spec);
+}
+
+static double
+time_actor_change (SvRows *rows)
+{
+  g_autoptr (SvViewSpec) spec = sv_view_spec_new ();
+
+  for (guint32 actor = 0; actor < sv_snapshot_get_n_actors (sv_rows_get_snapshot (rows)); actor += 2)
+    sv_name_list_set (spec->actors, sv_snapshot_get_actor_name (sv_rows_get_snapshot (rows), actor), TRUE);
+  return time_filtering (rows, spec);
+}
+
+static void
+note_time (SvEventId hit, gpointer seconds)
+{
+  *(double *) seconds = get_cpu_seconds ();
+}
+
+static double
+search (SvRows *rows, double *until_first_hit)
+{
+  double start = get_cpu_seconds (), first_hit = INFINITY;
+  SvFirstHit request = { sv_rows_get_count (rows) / 2, note_time, &first_hit };
+  g_autoptr (SvHits) hits = sv_hits_new (rows, WORKLOAD_RARE_TEXT, NULL, &request, NULL);
+
+  g_assert_cmpuint (sv_row_set_get_count (sv_hits_get_set (hits)), >, 0);
+  *until_first_hit = first_hit - start;
   return get_cpu_seconds () - start;
 }
 
 static double
 time_search (SvRows *rows)
 {
-  double start = get_cpu_seconds ();
-  g_autoptr (SvHits) hits = sv_hits_new (rows, WORKLOAD_RARE_TEXT, NULL, NULL);
-
-  g_assert_cmpuint (sv_row_set_get_count (sv_hits_get_set (hits)), >, 0);
-  return get_cpu_seconds () - start;
+  return search (rows, &(double){ 0 });
 }
 
 static double
-take_best (double (*time_once) (SvRows *rows), SvRows *rows)
+time_first_hit (SvRows *rows)
 {
-  double best = G_MAXDOUBLE;
+  double seconds;
 
-  for (guint i = 0; i < N_REPEATS; i++) {
-    double seconds = time_once (rows);
+  search (rows, &seconds);
+  return seconds;
+}
 
-    best = MIN (best, seconds);
+/* All contents, end to end: the best case for the peer. */
+static GString *all_contents;
+
+static void
+gather_contents (const SvSnapshot *snapshot)
+{
+  all_contents = g_string_new (NULL);
+  for (SvEventId id = 1; id <= sv_snapshot_get_n_events (snapshot); id++) {
+    SvEvent event;
+
+    sv_snapshot_get_event (snapshot, id, &event);
+    sv_text_append (all_contents, event.contents);
   }
-  return best;
+}
+
+static double
+time_memchr (SvRows *unused)
+{
+  double start = get_cpu_seconds ();
+
+  if (memchr (all_contents->str, '\n', all_contents->len) != NULL)
+    g_error ("the pass ended early");
+  return get_cpu_seconds () - start;
 }
 
 int
 main (int argc, char **argv)
 {
-  Window windows[2];
+  struct {
+    const char *name;
+    double (*time_once) (SvRows *rows);
+    double best;
+  } passes[] = { { "memchr", time_memchr },
+                 { "level", time_level_change },
+                 { "actors", time_actor_change },
+                 { "search", time_search },
+                 { "first_hit", time_first_hit } };
+  Window windows[N_WINDOWS];
 
   if (argc != 3)
     g_error ("usage: browse FEW MANY");
-  for (guint i = 0; i < 2; i++)
-    windows[i] = open_window (strtoull (argv[i + 1], NULL, 10));
+  windows[0] = open_window (strtoull (argv[1], NULL, 10), FEW_ACTORS);
+  windows[1] = open_window (strtoull (argv[2], NULL, 10), 0);
+  windows[2] = open_window (EVENTS_OF_MANY_ACTORS, MANY_ACTORS);
   time_frames (windows);
-  printf ("{\"frame_few\":%f,\"frame_many\":%f,\"level\":%f,\"search\":%f}\n", windows[0].seconds,
-          windows[1].seconds, take_best (time_level_change, windows[1].rows),
-          take_best (time_search, windows[1].rows));
-  for (guint i = 0; i < 2; i++)
+  gather_contents (sv_rows_get_snapshot (windows[1].rows));
+  for (guint round = 0; round < N_REPEATS; round++) {
+    for (guint i = 0; i < G_N_ELEMENTS (passes); i++) {
+      double seconds = passes[i].time_once (windows[1].rows);
+
+      passes[i].best = round == 0 ? seconds : MIN (passes[i].best, seconds);
+    }
+  }
+  printf ("{\"frame_few\":%f,\"frame_many\":%f,\"frame_actors\":%f", windows[0].seconds, windows[1].seconds,
+          windows[2].seconds);
+  for (guint i = 0; i < G_N_ELEMENTS (passes); i++)
+    printf (",\"%s\":%f", passes[i].name, passes[i].best);
+  puts ("}");
+  for (guint i = 0; i < N_WINDOWS; i++)
     close_window (&windows[i]);
+  g_string_free (all_contents, TRUE);
   return EXIT_SUCCESS;
 }

@@ -128,7 +128,7 @@ test_overview_marks_what_is_folded_away (void)
   g_autoptr (Trace) trace = make_repetitive_trace (60000);
   g_autoptr (SvSnapshot) snapshot = trace_snapshot (trace);
   g_autoptr (SvRows) rows = fold (snapshot, NULL);
-  g_autoptr (SvHits) hits = sv_hits_new (rows, "d", NULL, NULL);
+  g_autoptr (SvHits) hits = sv_hits_new (rows, "d", NULL, NULL, NULL);
   g_autoptr (SvOverview) overview = sv_overview_new (rows, hits, NULL, NULL);
   guint count, n_marked[SV_N_MARKS] = { 0 };
   const SvBand *bands = sv_overview_get_bands (overview, &count);

@@ -59,7 +59,7 @@ check_while_growing (guint count, guint n_steps)
 
     spec->detail = step % 4 == 3 ? 60 : 20;
     rows = sv_rows_new (snapshot, spec, previous_rows, NULL);
-    hits = sv_hits_new (rows, needle, previous_hits, NULL);
+    hits = sv_hits_new (rows, needle, previous_hits, NULL, NULL);
     assert_hits (trace, rows, hits, needle);
   }
 }
@@ -94,6 +94,72 @@ test_any_text_and_needle (void)
 }
 
 static void
+note_first_hit (SvEventId hit, gpointer first)
+{
+  *(SvEventId *) first = hit;
+}
+
+/* Few events hold each odd spelling, so that no other reason makes the skimmer stop at them. */
+static Trace *
+make_oddly_spelt_trace (guint count)
+{
+  static const char *const odd[] = { "\\u0061", "\\u00c9", "\\/",    "\\\"", "\\n", "\\\\",
+                                     "É",       "é",       "\u212A", "ı",    "ſ",   "/" };
+  Trace *trace = trace_new ();
+  SvSource *source = sv_sources_add (trace->sources, "test", 0, NULL, NULL);
+
+  for (guint i = 0; i < count; i++) {
+    g_autoptr (GString) contents = g_string_new ("\"");
+
+    for (guint n = random_below (4000) == 0 ? 9000 : random_below (50); n > 0; n--) {
+      if (random_below (60) == 0)
+        g_string_append (contents, odd[random_below (G_N_ELEMENTS (odd))]);
+      else
+        g_string_append_c (contents, "aAkisS |"[random_below (8)]);
+    }
+    trace_add (trace, &(SvEvent){ i + (i > count / 2 ? random_below (50) : 0), .from = sv_text ("x"),
+                                  .to = sv_text ("y"), .label = sv_text (""),
+                                  .contents = sv_text (g_string_append_c (contents, '"')->str),
+                                  .source = source, .seq = i + 1 });
+  }
+  return trace;
+}
+
+static void
+test_skimming_misses_nothing (void)
+{
+  static const char *const letters[] = { "a", "A", "k", "i", "s", "|", "é", "/", "\"", "\n", "\\" };
+  g_autoptr (Trace) trace = make_oddly_spelt_trace (3 * SV_BLOCK_SIZE + 77);
+  g_autoptr (SvStore) store = sv_store_new (trace->sources);
+  g_autoptr (SvViewSpec) spec = sv_view_spec_new ();
+  g_autoptr (SvSnapshot) start = trace_feed (trace, store, 1001);
+  g_autoptr (SvSnapshot) snapshot = trace_feed (trace, store, G_MAXINT);
+  g_autoptr (SvRows) rows = sv_rows_new (snapshot, spec, NULL, NULL);
+
+  for (guint round = 0; round < 60; round++) {
+    g_autoptr (GString) needle = g_string_new (NULL);
+    SvEventId first = SV_NO_EVENT, from = 1 + random_below (trace->events->len), id;
+    g_autoptr (SvMatcher) matcher = NULL;
+    g_autoptr (SvHits) hits = NULL;
+    SvRowIter iter = { rows };
+    guint64 n_hits = 0;
+
+    for (guint i = 1 + round % 4; i > 0; i--)
+      g_string_append (needle, letters[random_below (i == 1 ? G_N_ELEMENTS (letters) : 6)]);
+    matcher = sv_matcher_new (needle->str);
+    hits = sv_hits_new (rows, needle->str, NULL, &(SvFirstHit){ from, note_first_hit, &first }, NULL);
+    while ((id = sv_row_iter_next_id (&iter)) != SV_NO_EVENT)
+      if (sv_matcher_matches_event (matcher, trace_get (trace, id)))
+        g_assert_cmpuint (sv_row_set_get_event (sv_hits_get_set (hits), n_hits++), ==, id);
+    g_assert_cmpuint (sv_row_set_get_count (sv_hits_get_set (hits)), ==, n_hits);
+    g_assert_cmpuint (first, ==,
+                      sv_row_set_get_event (sv_hits_get_set (hits),
+                                            sv_row_set_find_nearest (sv_hits_get_set (hits), from)));
+  }
+  g_assert_cmpuint (sv_snapshot_get_n_events (start), ==, 1001);
+}
+
+static void
 test_stepping_goes_round (void)
 {
   g_autoptr (Trace) trace = trace_new_random (5, 0);
@@ -105,8 +171,8 @@ test_stepping_goes_round (void)
   trace_get (trace, 2)->label = trace_get (trace, 4)->label = sv_text ("οδος");
   snapshot = trace_snapshot (trace);
   rows = sv_rows_new (snapshot, spec, NULL, NULL);
-  hits = sv_hits_new (rows, "ΟΔΟΣ", NULL, NULL);
-  none = sv_hits_new (rows, "nowhere", hits, NULL);
+  hits = sv_hits_new (rows, "ΟΔΟΣ", NULL, NULL, NULL);
+  none = sv_hits_new (rows, "nowhere", hits, NULL, NULL);
   g_assert_cmpuint (sv_hits_step (hits, SV_NO_EVENT, FALSE, FALSE), ==, 2);
   g_assert_cmpuint (sv_hits_step (hits, 2, FALSE, TRUE), ==, 2);
   g_assert_cmpuint (sv_hits_step (hits, 2, FALSE, FALSE), ==, 4);
@@ -122,6 +188,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/search/agrees-with-a-naive-search", test_agrees_with_a_naive_search);
   g_test_add_func ("/search/any-text-and-needle", test_any_text_and_needle);
+  g_test_add_func ("/search/skimming-misses-nothing", test_skimming_misses_nothing);
   g_test_add_func ("/search/stepping-goes-round", test_stepping_goes_round);
   return g_test_run ();
 }
