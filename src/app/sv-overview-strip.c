@@ -26,6 +26,7 @@ struct _SvOverviewStrip {
   guint rest_timer;
   gboolean is_stale;
 
+  double press_y;
   double grip; /* how far below the thumb's middle the pointer holds it */
   gboolean is_dragging;
 };
@@ -287,34 +288,30 @@ on_drag_begin (SvOverviewStrip *self, double x, double y)
 
   locate_thumb (self, &top, &height);
   self->grip = y >= top && y < top + height ? y - (top + height / 2) : 0;
+  self->press_y = y;
   self->is_dragging = FALSE;
 }
 
 static void
-on_drag_update (GtkGestureDrag *gesture, double dx, double dy, SvOverviewStrip *self)
+on_drag_update (SvOverviewStrip *self, double dx, double dy)
 {
-  double y;
-
-  gtk_gesture_drag_get_start_point (gesture, NULL, &y);
   self->is_dragging |= fabs (dy) > DRAG_THRESHOLD;
   if (self->is_dragging)
-    centre_on (self, y + dy - self->grip);
+    centre_on (self, self->press_y + dy - self->grip);
 }
 
 static void
-on_drag_end (GtkGestureDrag *gesture, double dx, double dy, SvOverviewStrip *self)
+on_drag_end (SvOverviewStrip *self, double dx, double dy)
 {
   SvEventId marked;
   SvMark sort;
-  double y;
 
-  gtk_gesture_drag_get_start_point (gesture, NULL, &y);
   if (self->is_dragging)
     return;
-  if ((marked = find_mark (self, y, &sort)) != SV_NO_EVENT)
+  if ((marked = find_mark (self, self->press_y, &sort)) != SV_NO_EVENT)
     sv_session_select (self->session, marked, TRUE);
   else
-    centre_on (self, y);
+    centre_on (self, self->press_y);
   gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
 }
 
@@ -414,8 +411,8 @@ sv_overview_strip_init (SvOverviewStrip *self)
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
   gtk_widget_add_controller (widget, scroll);
   sv_watch (drag, "drag-begin", on_drag_begin, self);
-  g_signal_connect (drag, "drag-update", G_CALLBACK (on_drag_update), self);
-  g_signal_connect (drag, "drag-end", G_CALLBACK (on_drag_end), self);
+  sv_watch (drag, "drag-update", on_drag_update, self);
+  sv_watch (drag, "drag-end", on_drag_end, self);
   sv_watch (scroll, "scroll", on_scroll, self);
   sv_watch (adw_style_manager_get_default (), "notify::dark", gtk_widget_queue_draw, self);
 }

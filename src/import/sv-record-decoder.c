@@ -8,6 +8,12 @@
 #define MAX_QUOTED_VALUE 60
 #define LONG_SOURCE_NAME "the source's name or instance is longer than 4 KiB"
 
+#define BIT(key) (1U << (key))
+/* Most records have no others, and one test for the rest is measurably faster than one for each. */
+#define COMMON_KEYS                                                                                          \
+  (BIT (SV_KEY_TS) | BIT (SV_KEY_DETAIL) | BIT (SV_KEY_FROM) | BIT (SV_KEY_TO) | BIT (SV_KEY_LABEL) |        \
+   BIT (SV_KEY_CONTENTS))
+
 typedef struct {
   SvSource *source; /* NULL until its first event, so that silent connections leave no trace */
   SvTimekeeper time;
@@ -77,13 +83,13 @@ get_uint_member (SvText object, const char *key)
 static gboolean
 has_short_names (SvText description)
 {
-  g_autofree char *name = NULL, *instance = NULL;
+  if (description.len > SV_MAX_ACTOR_NAME) {
+    g_autofree char *name = sv_json_dup_member (description, "name");
+    g_autofree char *instance = sv_json_dup_member (description, "instance");
 
-  if (description.len <= SV_MAX_ACTOR_NAME)
-    return TRUE;
-  name = sv_json_dup_member (description, "name");
-  instance = sv_json_dup_member (description, "instance");
-  return MAX (sv_text (name).len, sv_text (instance).len) <= SV_MAX_ACTOR_NAME;
+    return MAX (sv_text (name).len, sv_text (instance).len) <= SV_MAX_ACTOR_NAME;
+  }
+  return TRUE;
 }
 
 static SvSource *
@@ -261,7 +267,6 @@ parse_base64 (SvText text, GString *buffer, SvText *bytes)
 static gboolean
 read_exact_bytes (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
 {
-  event->term = event->bytes = (SvText){ 0 };
   if (sv_record_has (record, SV_KEY_TERM) &&
       !parse_base64 (sv_record_get_text (record, SV_KEY_TERM), self->term, &event->term))
     return skip_for_value (self, record, SV_KEY_TERM, "\"sv_term\" must be base64");
@@ -269,6 +274,25 @@ read_exact_bytes (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
       !parse_base64 (sv_record_get_text (record, SV_KEY_BYTES), self->bytes, &event->bytes))
     return skip_for_value (self, record, SV_KEY_BYTES, "\"sv_bytes\" must be base64");
   return TRUE;
+}
+
+static gboolean
+read_other_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
+{
+  if (sv_record_has (record, SV_KEY_SEQ) && !sv_text_to_uint (get_trimmed (record, SV_KEY_SEQ), &event->seq))
+    return skip_for_value (self, record, SV_KEY_SEQ, "\"sv_seq\" must be a whole number");
+  if (sv_record_has (record, SV_KEY_ABSENT) &&
+      !parse_range (sv_record_get_json (record, SV_KEY_ABSENT), &event->absent))
+    return skip_for_value (self, record, SV_KEY_ABSENT, "\"sv_absent\" must be [first,last]");
+  if (sv_record_has (record, SV_KEY_SOURCE) && !sv_json_is_object (record->values[SV_KEY_SOURCE]))
+    return skip_for_value (self, record, SV_KEY_SOURCE, "\"sv_source\" must be an object with a \"name\"");
+
+  event->id = sv_record_get_text (record, SV_KEY_ID);
+  event->parent = sv_record_get_text (record, SV_KEY_PARENT);
+  event->thread = sv_record_get_text (record, SV_KEY_THREAD);
+  event->cat = sv_record_get_text (record, SV_KEY_CAT);
+  event->tag = sv_record_get_text (record, SV_KEY_TAG);
+  return read_exact_bytes (self, record, event);
 }
 
 static gboolean
@@ -292,24 +316,13 @@ read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
   if (sv_record_has (record, SV_KEY_DETAIL) &&
       !parse_detail (get_trimmed (record, SV_KEY_DETAIL), &event->detail))
     return skip_for_value (self, record, SV_KEY_DETAIL, "\"detail\" must be a whole number from 0 to 100");
-  if (sv_record_has (record, SV_KEY_SEQ) && !sv_text_to_uint (get_trimmed (record, SV_KEY_SEQ), &event->seq))
-    return skip_for_value (self, record, SV_KEY_SEQ, "\"sv_seq\" must be a whole number");
-  if (sv_record_has (record, SV_KEY_ABSENT) &&
-      !parse_range (sv_record_get_json (record, SV_KEY_ABSENT), &event->absent))
-    return skip_for_value (self, record, SV_KEY_ABSENT, "\"sv_absent\" must be [first,last]");
-  if (sv_record_has (record, SV_KEY_SOURCE) && !sv_json_is_object (record->values[SV_KEY_SOURCE]))
-    return skip_for_value (self, record, SV_KEY_SOURCE, "\"sv_source\" must be an object with a \"name\"");
-
   event->label =
       sv_record_has (record, SV_KEY_LABEL) ? sv_record_get_text (record, SV_KEY_LABEL) : sv_text ("");
-  event->id = sv_record_get_text (record, SV_KEY_ID);
-  event->parent = sv_record_get_text (record, SV_KEY_PARENT);
-  event->thread = sv_record_get_text (record, SV_KEY_THREAD);
-  event->cat = sv_record_get_text (record, SV_KEY_CAT);
-  event->tag = sv_record_get_text (record, SV_KEY_TAG);
   event->contents = sv_record_get_json (record, SV_KEY_CONTENTS);
   event->extras = (SvText){ record->extras->len > 0 ? record->extras->str : NULL, record->extras->len };
-  return read_exact_bytes (self, record, event);
+  event->id = event->parent = event->thread = event->cat = event->tag = event->term = event->bytes =
+      (SvText){ 0 };
+  return (record->present & ~COMMON_KEYS) == 0 || read_other_fields (self, record, event);
 }
 
 static gboolean

@@ -6,6 +6,7 @@
 
 #define MAX_PLAIN 32
 #define SAMPLE_SIZE 2048
+#define PREFETCH_DISTANCE 2048
 #define CASE_BIT 0x20
 #define FIRST_LEAD_BYTE 0xC0
 /* The first bytes of the dotted and dotless I, the long S, and the Kelvin sign. */
@@ -103,6 +104,8 @@ skim_vectors (const SvSkimmer *self, const char *at, const char *end)
         _mm_and_si128 (_mm_and_si128 (compare_anchor (at, a, wanted_a), compare_anchor (at, b, wanted_b)),
                        compare_anchor (at, c, wanted_c));
 
+    /* The processor's own prefetching stops at the end of each page. */
+    __builtin_prefetch (at + PREFETCH_DISTANCE);
     found = _mm_or_si128 (found, _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('\\')));
     if (self->fears_folding)
       found = _mm_or_si128 (

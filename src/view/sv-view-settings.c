@@ -100,6 +100,9 @@ parse_number (const char *value, guint64 min, guint64 max, guint64 *number, GErr
 {
   g_autofree char *trimmed = g_strstrip (g_strdup (value));
 
+  /* Some programs write every JSON number with a point. */
+  if (g_str_has_suffix (trimmed, ".0"))
+    trimmed[strlen (trimmed) - 2] = '\0';
   if (g_ascii_string_to_unsigned (trimmed, 10, min, max, number, NULL))
     return TRUE;
   if (max == G_MAXINT64)

@@ -14,9 +14,10 @@ BROWSED = 10_000_000
 LOAD_REPEATS = 5
 JQ_REPEATS = 2
 
-MIN_SPEEDUP = 25
+MIN_SPEEDUP = 40
 MAX_BYTES_PER_EVENT = 48
 MAX_FRAME_RATIO = 1.3
+MAX_PASSES = {"level": ("Level change", 1), "actors": ("Actor list change", 1), "search": ("Text search", 3)}
 
 OTHER_SHAPES = {
     "shuffled": "shuffled timestamps",
@@ -69,7 +70,8 @@ class Bench:
 
 def report_targets(bench, browsing):
     load, jq = bench.load("plain"), bench.time_jq()
-    few, many = browsing["frame_few"], browsing["frame_many"]
+    few, memchr = browsing["frame_few"], browsing["memchr"]
+    frames = {"at 10 million events": browsing["frame_many"], "with 10,000 actors": browsing["frame_actors"]}
     print("Targets (CPU time)")
     return all([
         judge("Load 1 million records, against jq -c .", f"{jq / load.seconds:.1f}x faster",
@@ -77,9 +79,12 @@ def report_targets(bench, browsing):
               f"{milliseconds(load.seconds)} against {milliseconds(jq)}"),
         judge("Peak memory an event, beyond its contents", f"{load.bytes_per_event:.1f} bytes",
               f"<= {MAX_BYTES_PER_EVENT}", load.bytes_per_event <= MAX_BYTES_PER_EVENT),
-        judge("Frame at 10 million events, against 1,000", f"{many / few:.2f}x",
-              f"<= {MAX_FRAME_RATIO}", many / few <= MAX_FRAME_RATIO,
-              f"{milliseconds(many)} against {milliseconds(few)}"),
+        *[judge(f"Frame {what}, against a small one", f"{many / few:.2f}x", f"<= {MAX_FRAME_RATIO}",
+                many / few <= MAX_FRAME_RATIO, f"{milliseconds(many)} against {milliseconds(few)}")
+          for what, many in frames.items()],
+        *[judge(f"{what} at 10 million, against memchr", f"{browsing[key] / memchr:.2f}x", f"<= {limit}",
+                browsing[key] / memchr <= limit, f"{milliseconds(browsing[key])} against {milliseconds(memchr)}")
+          for key, (what, limit) in MAX_PASSES.items()],
     ])
 
 
@@ -89,8 +94,7 @@ def report_others(bench, browsing):
         load = bench.load(shape)
         show(f"Load 1 million: {description}", milliseconds(load.seconds),
              f"{load.bytes_per_event:.1f} bytes an event")
-    show("Level change at 10 million events", milliseconds(browsing["level"]))
-    show("Text search at 10 million events", milliseconds(browsing["search"]))
+    show("First hit of that search", milliseconds(browsing["first_hit"]))
 
 
 def run(build, folder):

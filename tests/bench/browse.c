@@ -13,7 +13,7 @@
 
 #define WINDOW_WIDTH 1280
 #define WINDOW_HEIGHT 800
-#define LANE_WIDTH 96
+#define MIN_LANE_WIDTH 96
 #define N_STOPS 40
 #define FRAMES_PER_STOP 10
 #define ROWS_PER_FRAME 3 /* a notch of a mouse wheel */
@@ -75,9 +75,12 @@ open_window (guint64 n_events, guint n_actors)
   window.diagram = (SvDiagram){ .rows = window.rows,
                                 .theme = sv_theme_get (FALSE),
                                 .measure = sv_painter_measure,
-                                .measure_data = window.painter,
-                                .lane_width = LANE_WIDTH };
+                                .measure_data = window.painter };
   window.diagram.gutter_width = sv_diagram_measure_gutter (&window.diagram);
+  /* As in the window, few lanes spread to fill it. */
+  window.diagram.lane_width = MAX (floor ((WINDOW_WIDTH - sv_diagram_get_width (&window.diagram)) /
+                                          sv_lanes_get_count (sv_rows_get_lanes (window.rows))),
+                                   MIN_LANE_WIDTH);
   return window;
 }
 

@@ -18,7 +18,7 @@ def measure(build, *command, stdout=subprocess.PIPE):
 
 
 def show(what, figure, remark=""):
-    print(f"  {what:<44}{figure:<16}{remark}".rstrip(), flush=True)
+    print(f"  {what:<50}{figure:<16}{remark}".rstrip(), flush=True)
 
 
 def judge(what, figure, target, is_met, parts=""):

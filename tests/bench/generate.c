@@ -1,4 +1,4 @@
-/* generate plain|shuffled|calls|sends|client COUNT FILE
+/* generate plain|shuffled|labels|calls|sends|client COUNT FILE
  * Writes a file of records, and prints how many bytes their contents take. */
 #include "workload.h"
 
@@ -33,6 +33,20 @@ write_messages (FILE *file, guint count, gboolean is_shuffled)
   }
   for (guint i = 0; i < count; i++) {
     workload_get_event (numbers[i], &event);
+    write_record (file, &event, "");
+  }
+}
+
+static void
+write_distinct_labels (FILE *file, guint count)
+{
+  WorkloadEvent event;
+  char label[64];
+
+  for (guint i = 0; i < count; i++) {
+    workload_get_event (i, &event);
+    snprintf (label, sizeof label, "%s %08x", event.label, i);
+    event.label = label;
     write_record (file, &event, "");
   }
 }
@@ -75,7 +89,7 @@ write_sends (FILE *file, guint count)
   }
 }
 
-/* The caller sets SEQVIEW_ADDRESS to the file. */
+/* The caller sets SEQVIEW_ADDRESS. */
 static void
 report_through_client (guint count)
 {
@@ -107,7 +121,7 @@ main (int argc, char **argv)
   FILE *file;
 
   if (argc != 4)
-    g_error ("usage: generate plain|shuffled|calls|sends|client COUNT FILE");
+    g_error ("usage: generate plain|shuffled|labels|calls|sends|client COUNT FILE");
   count = (guint) strtoul (argv[2], NULL, 10);
   printf ("%zu\n", count_contents_bytes (count));
   if (g_str_equal (argv[1], "client")) {
@@ -118,6 +132,8 @@ main (int argc, char **argv)
     g_error ("cannot write %s", argv[3]);
   if (g_str_equal (argv[1], "calls"))
     write_calls (file, count);
+  else if (g_str_equal (argv[1], "labels"))
+    write_distinct_labels (file, count);
   else if (g_str_equal (argv[1], "sends"))
     write_sends (file, count);
   else

@@ -33,7 +33,7 @@ def test_a_label_comes_from_contents_where_they_have_the_parts(cli):
 
 def test_options_and_filters_see_what_the_rules_made(cli):
     rules = [{"where": "label = tick", "detail": 90}, {"to": "{contents.method}"}]
-    assert ends(view(cli, {"rules": rules, "detail": 50})) == [("client", "GET"), ("client", "PUT")]
+    assert ends(view(cli, {"rules": rules, "detail": 50.0})) == [("client", "GET"), ("client", "PUT")]
     assert [e["index"] for e in view(cli, {"rules": rules}, "--where", "to = PUT")] == [3]
 
 

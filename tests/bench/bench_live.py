@@ -1,0 +1,102 @@
+"""Receiving from a socket, beside et_collector, and the window's frames meanwhile."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from figures import judge, measure, milliseconds
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "gui"))
+
+RECEIVED = 2_000_000
+REPORTED = 500_000
+CAPTURED = 10_000_000
+RUNS = 3
+WHEEL_CLICKS = 800
+
+MIN_SPEEDUP = 6
+MAX_GAP_RATIO = 4
+
+
+def send(build, address, count):
+    """From the real C client, flat out."""
+    env = {"SEQVIEW_ADDRESS": address, "SEQVIEW_ON_FULL": "block"}
+    subprocess.run([build / "tests/bench/generate", "client", str(count), "-"], env=env, check=True,
+                   stdout=subprocess.DEVNULL)
+
+
+def time_receiving(build, folder):
+    address = f"unix:{folder}/socket"
+    command = [build / "tests/bench/measure", build / "tests/bench/receive", address]
+    with subprocess.Popen(command, env={"HOME": str(folder)}, text=True, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as receiver:
+        assert receiver.stderr.readline().startswith("listening on ")
+        send(build, address, RECEIVED)
+        counts, usage = receiver.communicate()
+    assert counts.split() == [str(RECEIVED), "0"], counts + usage
+    return float(usage.splitlines()[-1].split()[0])
+
+
+def time_et(build, folder):
+    def erl(expression):
+        return measure(build, "erl", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none", "-noshell",
+                       "-pa", folder, "-eval", f"{expression}, halt().")
+
+    usage = erl(f"et_report:run({REPORTED})")
+    assert int(usage.output) == REPORTED
+    return usage.seconds - erl("ok").seconds
+
+
+def judge_receiving(build, folder):
+    subprocess.run(["erlc", "-o", folder, Path(__file__).parent / "et_report.erl"], check=True)
+    ours, theirs = map(min, zip(*[(time_receiving(build, folder), time_et(build, folder)) for _ in range(RUNS)]))
+    ours, theirs = RECEIVED / ours, REPORTED / theirs
+    return judge("Socket to store, against et_collector", f"{ours / theirs:.1f}x", f">= {MIN_SPEEDUP}",
+                 ours / theirs >= MIN_SPEEDUP, f"{ours:,.0f} against {theirs:,.0f} a CPU second")
+
+
+def find_longest_gap(log, work):
+    """From the first frame of the work to its end."""
+    start = time.monotonic()
+    work()
+    end = time.monotonic()
+    frames = [moment for moment in map(float, log.read_text().split()) if start <= moment <= end] + [end]
+    assert len(frames) > 20, "the window hardly drew"
+    return max(later - earlier for earlier, later in zip(frames, frames[1:]))
+
+
+def measure_gaps(build, folder):
+    from gui_harness import Desktop, Viewer
+
+    log = folder / "frames"
+    desktop = Desktop(folder)
+    try:
+        viewer = Viewer(desktop, build, folder, G_SLICE="", FRAME_LOG=str(log),
+                        LD_PRELOAD=str(build / "tests/bench/frame-log.so")).wait_until_shown()
+        capturing = find_longest_gap(log, lambda: send(build, f"unix:{viewer.socket}", CAPTURED))
+        viewer.expect(f"{CAPTURED:,} events")
+        viewer.xdotool("mousemove", *map(int, viewer.row_point(5)))
+        scrolling = find_longest_gap(log, lambda: viewer.xdotool("click", "--repeat", WHEEL_CLICKS, "--delay", 5, 4))
+        viewer.close()
+    finally:
+        desktop.close()
+    return capturing, scrolling
+
+
+def judge_frames(build, folder):
+    gaps = []
+    for number in range(RUNS):
+        os.mkdir(folder / str(number), 0o700)
+        gaps.append(measure_gaps(build, folder / str(number)))
+    capturing, scrolling = map(statistics.median, zip(*gaps))
+    return judge("Longest frame gap, capturing against scrolling", f"{capturing / scrolling:.1f}x",
+                 f"<= {MAX_GAP_RATIO}", capturing / scrolling <= MAX_GAP_RATIO,
+                 f"{milliseconds(capturing)} against {milliseconds(scrolling)}, wall time")
+
+
+def run(build, folder):
+    print("Live capture")
+    return all([judge_receiving(build, folder), judge_frames(build, folder)])

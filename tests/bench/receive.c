@@ -1,0 +1,31 @@
+/* receive ADDRESS
+ * Stores and spools what comes to a socket, as the window does, until standard input ends. Then prints how
+ * many events it holds, and how many of them are losses. */
+#include "sv-document.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (SvDocument) document = sv_document_new (SV_UNIT_UNKNOWN);
+  SvCollector *collector = sv_document_get_collector (document);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) ports = NULL;
+  g_autoptr (SvSnapshot) snapshot = NULL;
+
+  if (argc != 2)
+    g_error ("usage: receive ADDRESS");
+  if ((ports = sv_port_open_all ((const char *const *) argv + 1, NULL, &error)) == NULL)
+    g_error ("%s", error->message);
+  sv_document_spool (document, (SvBounds){ 0 });
+  sv_collector_listen (collector, ports);
+  while (getchar () != EOF)
+    continue;
+  snapshot = sv_document_drain (document);
+  printf ("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n", sv_snapshot_get_n_events (snapshot),
+          sv_diagnostics_get_count (sv_collector_get_diagnostics (collector), SV_DIAGNOSTIC_EVENTS_LOST));
+  sv_document_discard (document);
+  return EXIT_SUCCESS;
+}
