@@ -94,6 +94,8 @@ def test_from_a_row_to_an_event_to_its_traceback(lunch):
 
 def test_columns_sort_both_ways_with_the_unknown_last(lunch):
     expect_names(open_statistics(lunch), "Own", "order", "cook", "take", "wash")
+    lunch.press("Down")
+    lunch.expect("cook in hank")
     lunch.click("▾ Total")
     expect_names(lunch, "Own", "take", "cook", "order", "wash")
     lunch.click("Name")
@@ -156,7 +158,8 @@ def test_tracebacks_of_all_matches(lunch):
 
 
 def test_folds_change_no_figure_and_open_for_an_event(open_viewer, run_dir):
-    viewer = open_viewer("--fold", write(run_dir / "t.jsonl", [e for n in range(5) for e in cook(10 * n, "a")]))
+    records = [event for n in range(5) for event in cook(10 * n, "a")]
+    viewer = open_viewer("--fold", write(run_dir / "t.jsonl", records))
     viewer.expect_part("20 events")
     open_statistics(viewer).expect("10 calls in 2 groups")
     viewer.click('cook bob → hank · {"dish":"a"}; Duration 5.00 ms; Time (s) 0.030000')
@@ -243,7 +246,8 @@ def test_each_oddity_is_listed_and_every_table_answers(open_viewer, run_dir):
                   "Receives that come before their send: 1", "Losses in the middle of a call: 1")
     viewer.press("Escape")
     open_statistics(viewer).expect("4 calls in 2 groups")
-    for key, text in {2: "2 messages in 2 groups", 3: "No Repeats", 4: "No Matches", 5: "4 unfinished calls"}.items():
+    for key, text in enumerate(["2 messages in 2 groups", "No Repeats", "No Matches",
+                                "4 unfinished calls"], 2):
         viewer.press(f"ctrl+{key}")
         viewer.expect(text)
 

@@ -399,7 +399,7 @@ sv_report_table_get_cost_us (SvReportTable *self)
 void
 sv_report_table_focus (SvReportTable *self)
 {
-  gtk_widget_grab_focus (GTK_WIDGET (self->list));
+  gtk_widget_child_focus (GTK_WIDGET (self->list), GTK_DIR_TAB_FORWARD);
 }
 
 static void

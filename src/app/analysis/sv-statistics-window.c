@@ -67,6 +67,7 @@ static void
 set_topic (SvStatisticsWindow *self, SvTopic topic)
 {
   g_simple_action_set_state (find_action (self, "topic"), g_variant_new_int32 ((int) topic));
+  gtk_window_set_focus (GTK_WINDOW (self), NULL);
   sv_question_bar_set_topic (self->bar, topic);
   ask (self, FALSE);
 }
@@ -169,6 +170,16 @@ show_summary (SvStatisticsWindow *self, const SvReport *report)
   gtk_widget_set_visible (self->reset, n_passing < n_events);
 }
 
+/* The arrow keys should work at once, unless the user is at another control. */
+static void
+offer_focus (SvStatisticsWindow *self)
+{
+  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
+
+  if (focus == NULL || gtk_widget_get_ancestor (focus, ADW_TYPE_HEADER_BAR) != NULL)
+    sv_report_table_focus (self->groups);
+}
+
 static void
 on_groups_answered (SvStatisticsWindow *self)
 {
@@ -182,6 +193,8 @@ on_groups_answered (SvStatisticsWindow *self)
       return;
     }
   }
+  if (report != NULL && report->count > 0 && !sv_report_table_has_kept_selection (self->groups))
+    offer_focus (self);
   show_summary (self, report);
   show_events (self, sv_report_table_has_kept_selection (self->groups));
   if (report != NULL)
