@@ -279,10 +279,13 @@ find_elapsed (const SvRows *self, const SvRow *row)
 {
   const SvTable *table = sv_snapshot_get_table (self->snapshot);
   SvKind kind = row->event.kind;
+  guint64 unused;
 
   if (row->fold != NULL)
     return measure (table, row->id, row->fold->n_repeats > 0 ? row->fold->last : row->partner);
-  if (kind == SV_KIND_SEND && self->spec->hide_receives)
+  if ((kind == SV_KIND_CALL || kind == SV_KIND_SEND) &&
+      sv_rows_get_count (self) < sv_snapshot_get_n_events (self->snapshot) &&
+      !sv_row_set_find (sv_rows_get_set (self), row->partner, &unused))
     return measure (table, row->id, row->partner);
   return sv_kind_ends_call (kind) || kind == SV_KIND_RECEIVE ? measure (table, row->partner, row->id) : -1;
 }

@@ -17,8 +17,8 @@ typedef struct {
   guint32 from_actor, to_actor;
   SvEventId partner;
   /* What the row tells the length of, where both ends have a clock; else -1. That is the time since the
-   * partner for a return or a receive, until the receive for a send if receives are hidden, or that of a
-   * fold. */
+   * partner for a return or a receive, until the partner for a call or a send whose partner has no row, or
+   * that of a fold. */
   gint64 elapsed;
   const SvFold *fold;   /* if the row stands for one */
   const SvFold *opened; /* the opened fold of repeats that it lies in */

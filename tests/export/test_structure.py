@@ -68,3 +68,9 @@ def test_hiding_receives_levels_the_arrow(cli):
         return sum(abs(float(line[1])) > 50 and float(line[2]) != 0 for line in lines if line)
 
     assert (count_slanted(), count_slanted("--hide-receives")) == (1, 0)
+
+
+def test_a_call_or_a_send_tells_its_time_when_its_other_half_is_hidden(cli):
+    ladder = export(cli, "txt", "--where", "kind in (call, send)").read_text()
+    assert "order (8.00 µs)" in ladder and "pay (2.00 µs)" in ladder
+    assert "order (" not in export(cli, "txt").read_text()

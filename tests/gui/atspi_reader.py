@@ -5,12 +5,13 @@ from gi.repository import Gio, GLib
 ROOT = "/org/a11y/atspi/accessible/root"
 STATE_BITS = {"checked": 4, "focused": 12, "pressed": 20}
 WINDOW_COORDINATES = 1
+NAME = GLib.Variant("(ss)", ("org.a11y.atspi.Accessible", "Name"))
 
 
 class Widget:
     def __init__(self, bus, owner, path, window=None):
         self.bus, self.owner, self.path, self.window = bus, owner, path, window or self
-        self.name = self._get("Accessible", "Name")
+        self.name, self.parts = "", []
 
     def _call(self, interface, method, arguments=None):
         prefix = "org.freedesktop.DBus." if interface == "Properties" else "org.a11y.atspi."
@@ -23,10 +24,46 @@ class Widget:
     def children(self):
         return self._call("Accessible", "GetChildren")
 
+    def explore(self):
+        """Reads the names of all below. Asking without waiting for each answer is several times faster."""
+        context, pending, errors = GLib.MainContext(), [0], []
+
+        def on_answer(bus, result, question):
+            pending[0] -= 1
+            try:
+                question[0](question[1], bus.call_finish(result).get_child_value(0))
+            except GLib.Error as error:
+                errors.append(error)
+
+        def take_name(widget, answer):
+            widget.name = answer.get_variant().get_string()
+
+        def take_children(widget, answer):
+            for child in map(answer.get_child_value, range(answer.n_children())):
+                path = child.get_child_value(1).get_string()
+                widget.parts.append(Widget(self.bus, self.owner, path, self.window))
+                ask(widget.parts[-1])
+
+        def ask(widget):
+            for take, *question in ((take_name, "org.freedesktop.DBus.Properties", "Get", NAME),
+                                    (take_children, "org.a11y.atspi.Accessible", "GetChildren", None)):
+                pending[0] += 1
+                self.bus.call(self.owner, widget.path, *question, None, Gio.DBusCallFlags.NONE, 30_000, None,
+                              on_answer, (take, widget))
+
+        context.push_thread_default()
+        ask(self)
+        while pending[0] > 0:
+            context.iteration(True)
+        context.pop_thread_default()
+        if errors:
+            raise errors[0]
+        return self
+
     def walk(self):
         yield self
-        for owner, path in self.children():
-            yield from Widget(self.bus, owner, path, self.window).walk()
+        for part in self.parts:
+            yield from part.walk()
 
     @property
     def role(self):
@@ -65,6 +102,6 @@ class Reader:
                     for owner, path in Widget(self.bus, "org.a11y.atspi.Registry", ROOT).children()
                     if self._pid_of(owner) == pid
                     for window in Widget(self.bus, owner, path).children()
-                    for widget in Widget(self.bus, *window).walk() if widget.name]
+                    for widget in Widget(self.bus, *window).explore().walk() if widget.name]
         except GLib.Error:
             return []  # A widget went away in mid-walk; the caller asks again.

@@ -69,7 +69,7 @@ class Desktop:
         config.write_text(
             f"<busconfig><listen>unix:path={folder}/bus</listen><policy context='default'>"
             "<allow own='*'/><allow send_destination='*'/><allow receive_sender='*'/>"
-            "</policy></busconfig>"
+            "</policy><limit name='max_replies_per_connection'>100000</limit></busconfig>"
         )
         bus = self._start("dbus-daemon", "--nofork", "--print-address", f"--config-file={config}")
         self.env["AT_SPI_BUS_ADDRESS"] = self.env["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().strip()
@@ -268,12 +268,16 @@ class Viewer:
         for label in labels:
             self.expect(label)
             # A popover has its own surface, whose place AT-SPI does not tell; the keyboard needs none.
-            wait_for(lambda: self.has_focus(label) or self.press("Down"), f"{label!r} to get the focus")
+            items = wait_for(lambda: self.find_items(label), label)
+            wait_for(lambda: any(item.has_state("focused") for item in items) or self.press("Down"),
+                     f"{label!r} to get the focus")
             self.press("Return")
 
+    def find_items(self, label):
+        return [item for item in self.widgets() if item.name.replace("_", "").startswith(label)]
+
     def has_focus(self, label):
-        items = (item for item in self.widgets() if item.name.replace("_", "").startswith(label))
-        return any(item.has_state("focused") for item in items)
+        return any(item.has_state("focused") for item in self.find_items(label))
 
     def choose_file(self, path):
         wait_for(lambda: self.active_title().startswith(CHOOSER_TITLES), "a file chooser")

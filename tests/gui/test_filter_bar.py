@@ -48,7 +48,7 @@ def test_enter_applies_and_the_icon_clears(shop):
     assert shop.selected()["index"] == 2
     expect_text(shop, "contents.status >= 500")
     x, y, width, height = shop.box("Filter")
-    shop.click_at(x + width - 26, y + height / 2)
+    shop.click_at(x + width - 8, y + height / 2)
     shop.expect("6 events")
     expect_text(shop, "")
 
