@@ -1,2 +1,2 @@
-programs = ['order', 'pairing', 'queues', 'table']
-libraries = [view_dep]
+programs = ['capture', 'order', 'pairing', 'queues', 'table']
+libraries = [analysis_dep, import_dep]
