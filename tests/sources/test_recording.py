@@ -37,6 +37,7 @@ def test_the_demos_transfer_from_three_sides(cli, build, port):
         "--pcap",
         f"udp and host 127.0.0.1 and port {port}",
         "--",
+        *["env", "ASAN_OPTIONS=detect_leaks=0"],  # LeakSanitizer does not work under ptrace.
         build / "data/examples/seqview-demo",
         "--fast",
         "--rounds",
@@ -120,7 +121,8 @@ def test_a_burst_of_packets_is_all_there(cli, port):
 
 
 @needs("strace")
-def test_the_status_is_the_commands(cli):
+@pytest.mark.parametrize("attempt", range(8))  # The tracer and the recorder race for it.
+def test_the_status_is_the_commands(cli, attempt):
     events = record(cli, "--strace", "--", "/bin/sh", "-c", "exit 7", status=7)
     assert (events[0]["label"], events[-1]["label"]) == ("execve", "exited with 7")
 

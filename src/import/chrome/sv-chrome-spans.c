@@ -1,5 +1,4 @@
-/* An X has an id of its own, so that it may overlap others. The Bs of a thread share one, which makes them
- * a stack in the store: an E then finds its B however late either comes, and never closes an X. */
+/* Each span has an id of its own, so that an X may overlap others, and an E never closes an X. */
 #include "sv-chrome.h"
 
 #include <stdlib.h>
@@ -272,9 +271,14 @@ sv_chrome_spans_advance (SvChromeSpans *self, gint64 ts)
 static void
 end_pair (SvChromeSpans *self, Thread *thread, SvEvent *event)
 {
+  char id[MAX_ID_SIZE];
+
+  /* No span has the number 0. */
+  event->id = write_id (id, 'B', 0);
   if (thread->begun.count > 0) {
     Span begun = thread->begun.items[--thread->begun.count];
 
+    event->id = write_id (id, 'B', begun.number);
     if (event->label.len == 0)
       event->label = sv_trace_input_get_word (self->input, begun.name);
     if (event->cat.len == 0)
@@ -301,11 +305,11 @@ sv_chrome_spans_emit (SvChromeSpans *self, gsize index, SvEvent *event)
   Thread *thread = &g_array_index (self->threads, Thread, body->thread);
   char phase = self->input->backlog.entries[index].phase, id[MAX_ID_SIZE];
 
-  event->id = phase == 'X' ? write_id (id, 'X', span.number) : write_id (id, 'B', body->thread);
   if (phase == 'E') {
     end_pair (self, thread, event);
   } else {
     event->kind = SV_KIND_CALL;
+    event->id = write_id (id, phase, span.number);
     sv_trace_input_emit (self->input, event);
     if (phase == 'B')
       push (&thread->begun, span);

@@ -17,6 +17,7 @@ typedef struct {
 struct _SvTraceThreads {
   SvNames *thread_ids, *process_ids;
   GArray *threads, *processes;
+  guint32 latest;
   GStringChunk *texts;
   GHashTable *lanes; /* how many have asked for each name */
 };
@@ -30,6 +31,7 @@ sv_trace_threads_new (void)
                             sv_names_new (SV_MAX_ACTORS),
                             g_array_new (FALSE, FALSE, sizeof (Owner)),
                             g_array_new (FALSE, FALSE, sizeof (Owner)),
+                            SV_NO_NAME,
                             g_string_chunk_new (4096),
                             g_hash_table_new (g_str_hash, g_str_equal) };
   return self;
@@ -59,8 +61,8 @@ get_process (const SvTraceThreads *self, guint32 thread)
   return &g_array_index (self->processes, Owner, get_thread (self, thread)->process);
 }
 
-guint32
-sv_trace_threads_add (SvTraceThreads *self, SvText pid, SvText tid)
+static guint32
+find_or_add (SvTraceThreads *self, SvText pid, SvText tid)
 {
   char key[2 * SV_MAX_TRACE_ID + 1];
   guint32 thread, process;
@@ -79,6 +81,16 @@ sv_trace_threads_add (SvTraceThreads *self, SvText pid, SvText tid)
   tid.data = sv_names_get (self->thread_ids, thread).data + pid.len + 1;
   g_array_append_vals (self->threads, &(Owner){ tid, .process = process }, 1);
   return thread;
+}
+
+/* Tracers write a run of entries for each thread. */
+guint32
+sv_trace_threads_add (SvTraceThreads *self, SvText pid, SvText tid)
+{
+  if (self->latest == SV_NO_NAME || !sv_text_equal (get_thread (self, self->latest)->id, tid) ||
+      !sv_text_equal (get_process (self, self->latest)->id, pid))
+    self->latest = find_or_add (self, pid, tid);
+  return self->latest;
 }
 
 guint32
