@@ -23,6 +23,7 @@ sv_pairing_new (SvTable *table)
   SvPairing *self = g_new (SvPairing, 1);
 
   *self = (SvPairing){ table, sv_queues_new (table) };
+  table->has_unique_ids = table->n_events == 0;
   return self;
 }
 
@@ -88,8 +89,11 @@ static inline void
 set_event_open (SvPairing *self, SvEventId opener, const Keys *event, gboolean is_open)
 {
   if (event->texts.id.data != NULL) {
-    set_member (self, name_queue (QUEUE_ID_IN_SOURCE, event->kind, event->source, event->texts.id), opener,
-                is_open);
+    guint64 queue = name_queue (QUEUE_ID_IN_SOURCE, event->kind, event->source, event->texts.id);
+
+    if (is_open && self->table->has_unique_ids && sv_queues_get_latest (self->open, queue) != SV_NO_EVENT)
+      self->table->has_unique_ids = FALSE;
+    set_member (self, queue, opener, is_open);
     if (event->source != 0)
       set_member (self, name_queue (QUEUE_ID_IN_LATER_SOURCES, event->kind, 0, event->texts.id), opener,
                   is_open);

@@ -18,6 +18,9 @@ typedef struct _SvTable {
   SvNames *actors, *labels, *cats;
   _Atomic guint64 *events_by_actor;
   SvSources *sources;
+  /* From pairing: no call or send has taken an id that was open in its source. FALSE where that is unknown.
+   */
+  _Atomic gboolean has_unique_ids;
   /* For an overlay: the table that it borrows from, and what frees the parts that are its own. */
   struct _SvTable *base;
   void (*clear_overlay) (struct _SvTable *self);
