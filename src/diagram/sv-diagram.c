@@ -65,7 +65,7 @@ SvFitted
 sv_diagram_fit_text (const SvDiagram *self, SvScene *scene, SvText text, SvFont font, double max_width,
                      gboolean keep_end)
 {
-  g_autoptr (GString) shown = g_string_new (NULL);
+  GString *shown = g_string_truncate (scene->fitted, 0);
   gboolean is_cut = keep_end ? append_start_and_end (shown, text)
                              : sv_text_append_display (shown, text, SV_MAX_LABEL_CHARS);
   SvFitted fitted = { .width = sv_diagram_measure (self, font, shown->str) };

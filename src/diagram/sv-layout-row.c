@@ -54,6 +54,8 @@ fit_remark (const RowLayout *self)
   GString *text = g_string_truncate (self->scene->scratch, 0);
 
   sv_row_append_remark (self->row, text);
+  if (text->len == 0)
+    return (SvFitted){ "" };
   return sv_diagram_fit_text (self->diagram, self->scene, sv_text (text->str), SV_FONT_SMALL, G_MAXDOUBLE,
                               FALSE);
 }

@@ -23,7 +23,7 @@ sv_scene_new (void)
   SvScene *self = g_new (SvScene, 1);
 
   *self = (SvScene){ g_array_new (FALSE, FALSE, sizeof (SvShape)), g_string_chunk_new (4096),
-                     g_string_new (NULL) };
+                     g_string_new (NULL), g_string_new (NULL) };
   return self;
 }
 
@@ -33,6 +33,7 @@ sv_scene_free (SvScene *self)
   g_array_unref (self->shapes);
   g_string_chunk_free (self->texts);
   g_string_free (self->scratch, TRUE);
+  g_string_free (self->fitted, TRUE);
   g_free (self);
 }
 

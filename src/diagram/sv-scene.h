@@ -39,6 +39,7 @@ typedef struct {
   GArray *shapes; /* in painting order */
   GStringChunk *texts;
   GString *scratch;
+  GString *fitted;     /* for sv_diagram_fit_text() alone */
   guint64 n_shortened; /* texts that end in an ellipsis; not reset by clearing */
 } SvScene;
 

@@ -6,51 +6,75 @@
 
 static const char *const font_classes[SV_N_FONTS] = { "label", "note", "actor", "time" };
 
+/* GLib's call for each small piece would be most of the time that this export takes. */
+static inline void
+append_bytes (GString *out, SvText bytes)
+{
+  if (G_LIKELY (bytes.len < out->allocated_len - out->len)) {
+    memcpy (out->str + out->len, bytes.data, bytes.len);
+    out->str[out->len += bytes.len] = '\0';
+  } else {
+    sv_text_append (out, bytes);
+  }
+}
+
+static inline GString *
+append (GString *out, const char *text)
+{
+  append_bytes (out, sv_text (text));
+  return out;
+}
+
 /* To one decimal, and with a point in every locale. */
 static void
 append_number (GString *out, double value)
 {
-  gint64 tenths = llround (value * 10);
+  guint64 tenths = (guint64) (fabs (value) * 10 + 0.5), whole = tenths / 10;
+  char digits[24], *end = digits + sizeof digits, *at = end;
 
-  if (tenths < 0)
-    g_string_append_c (out, '-');
-  sv_append_int (out, ABS (tenths) / 10);
-  if (tenths % 10 != 0)
-    g_string_append_c (g_string_append_c (out, '.'), (char) ('0' + ABS (tenths) % 10));
+  if (tenths % 10 != 0) {
+    *--at = (char) ('0' + tenths % 10);
+    *--at = '.';
+  }
+  do
+    *--at = (char) ('0' + whole % 10);
+  while ((whole /= 10) != 0);
+  if (value < 0 && tenths > 0)
+    *--at = '-';
+  append_bytes (out, sv_text_between (at, end));
 }
 
-static void
+static inline void
 append_attribute (GString *out, const char *name, double value)
 {
-  g_string_append (g_string_append (g_string_append_c (out, ' '), name), "=\"");
-  append_number (out, value);
+  append_number (append (append (g_string_append_c (out, ' '), name), "=\""), value);
   g_string_append_c (out, '"');
 }
 
-static void
+static inline void
 append_color (GString *out, const char *name, SvColor color)
 {
+  char value[] = "=\"#rrggbb\"";
+
   if (color == SV_NO_COLOR)
     return;
-  g_string_append (g_string_append (g_string_append_c (out, ' '), name), "=\"#");
-  for (int shift = 20; shift >= 0; shift -= 4)
-    g_string_append_c (out, "0123456789abcdef"[color >> shift & 0xF]);
-  g_string_append_c (out, '"');
+  for (int digit = 0; digit < 6; digit++)
+    value[3 + digit] = "0123456789abcdef"[color >> (20 - 4 * digit) & 0xF];
+  append_bytes (append (g_string_append_c (out, ' '), name), (SvText){ value, sizeof value - 1 });
 }
 
 static void
 append_escaped (GString *out, const char *text)
 {
   while (*text != '\0') {
-    const char *start = text;
-    gunichar c = sv_text_next_char (&text);
+    gsize n_plain = strcspn (text, "<>&\n");
 
-    if (c == '<' || c == '>' || c == '&')
-      g_string_append (out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
-    else if (c == '\n')
-      g_string_append (out, "&#10;");
-    else
-      sv_text_append_display (out, sv_text_between (start, text), 1);
+    sv_text_append_display (out, (SvText){ text, n_plain }, G_MAXSIZE);
+    text += n_plain;
+    if (*text != '\0') {
+      append (out, *text == '<' ? "&lt;" : *text == '>' ? "&gt;" : *text == '&' ? "&amp;" : "&#10;");
+      text++;
+    }
   }
 }
 
@@ -58,16 +82,15 @@ static void
 append_text (GString *out, const SvShape *shape)
 {
   if (shape->full_text != NULL) {
-    append_escaped (g_string_append (out, "<g><title>"), shape->full_text);
-    g_string_append (out, "</title>");
+    append_escaped (append (out, "<g><title>"), shape->full_text);
+    append (out, "</title>");
   }
-  g_string_append (g_string_append (g_string_append (out, "<text class=\""), font_classes[shape->font]),
-                   "\"");
+  append (append (append (out, "<text class=\""), font_classes[shape->font]), "\"");
   append_attribute (out, "x", shape->x);
   append_attribute (out, "y", shape->y);
   append_color (out, "fill", shape->fill);
   append_escaped (g_string_append_c (out, '>'), shape->text);
-  g_string_append (out, shape->full_text != NULL ? "</text></g>\n" : "</text>\n");
+  append (out, shape->full_text != NULL ? "</text></g>\n" : "</text>\n");
 }
 
 static void
@@ -81,33 +104,32 @@ static void
 append_outline (GString *out, const SvShape *shape)
 {
   if (shape->type == SV_SHAPE_BOX) {
-    append_attribute (g_string_append (out, "<rect"), "x", shape->x);
+    append_attribute (append (out, "<rect"), "x", shape->x);
     append_attribute (out, "y", shape->y);
     append_attribute (out, "width", shape->width);
     append_attribute (out, "height", shape->height);
     if (shape->radius > 0)
       append_attribute (out, "rx", shape->radius);
   } else if (shape->type == SV_SHAPE_LINE) {
-    append_point (g_string_append (out, "<path d=\""), 'M', shape->x, shape->y);
+    append_point (append (out, "<path d=\""), 'M', shape->x, shape->y);
     append_point (out, 'l', shape->width, shape->height);
     g_string_append_c (out, '"');
   } else {
-    append_point (g_string_append (out, "<path d=\""), 'M', shape->x + shape->width,
-                  shape->y - shape->height / 2);
+    append_point (append (out, "<path d=\""), 'M', shape->x + shape->width, shape->y - shape->height / 2);
     append_point (out, 'l', -shape->width, shape->height / 2);
     append_point (out, 'l', shape->width, shape->height / 2);
     g_string_append_c (out, '"');
   }
   append_color (out, "fill", shape->fill);
   append_color (out, "stroke", shape->stroke);
-  if (shape->stroke != SV_NO_COLOR)
+  if (shape->stroke != SV_NO_COLOR && shape->line_width != SV_LINE_WIDTH)
     append_attribute (out, "stroke-width", shape->line_width);
   if (shape->dash > 0) {
-    append_number (g_string_append (out, " stroke-dasharray=\""), shape->dash);
+    append_number (append (out, " stroke-dasharray=\""), shape->dash);
     append_number (g_string_append_c (out, ' '), SV_DASH_GAP);
     g_string_append_c (out, '"');
   }
-  g_string_append (out, "/>\n");
+  append (out, "/>\n");
 }
 
 static void
@@ -124,13 +146,14 @@ move_scene_to (GString *out, SvScene *scene)
 static void
 append_prologue (GString *out, const SvViewport *viewport, double title_height, double scale)
 {
-  g_string_append (out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                        "<svg xmlns=\"http://www.w3.org/2000/svg\" xml:space=\"preserve\" fill=\"none\"");
+  append (out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+               "<svg xmlns=\"http://www.w3.org/2000/svg\" xml:space=\"preserve\" fill=\"none\"");
+  append_attribute (out, "stroke-width", SV_LINE_WIDTH);
   append_attribute (out, "width", viewport->width * scale);
   append_attribute (out, "height", (viewport->height + title_height) * scale);
-  append_number (g_string_append (out, " viewBox=\"0 "), -title_height);
+  append_number (append (out, " viewBox=\"0 "), -title_height);
   append_point (out, ' ', viewport->width, viewport->height + title_height);
-  g_string_append (out, "\">\n<style>\n");
+  append (out, "\">\n<style>\n");
   for (SvFont font = 0; font < SV_N_FONTS; font++) {
     const SvFontStyle *style = sv_font_get_style (font);
 
@@ -138,9 +161,9 @@ append_prologue (GString *out, const SvViewport *viewport, double title_height, 
                             style->is_monospace ? "monospace" : "sans-serif",
                             style->is_bold ? "bold" : "normal");
     append_number (out, style->size);
-    g_string_append (out, "px }\n");
+    append (out, "px }\n");
   }
-  g_string_append (out, "</style>\n");
+  append (out, "</style>\n");
 }
 
 gboolean
@@ -171,16 +194,15 @@ sv_write_svg (SvExport *export, SvOutput *output, GError **error)
   flow = sv_flow_new (sheet->scene, &sheet->diagram, &viewport, 0);
   for (SvRowIter iter = { export->rows }; sv_row_iter_next (&iter, &row); previous = row.id) {
     sv_layout_row (sheet->scene, &sheet->diagram, &viewport, flow, &row, iter.next_row - 1, previous);
-    g_string_append (g_string_append (out, "<g class=\""), sv_row_get_form (&row) == SV_FORM_REPEATS
-                                                               ? "repeats"
-                                                               : sv_kind_get_name (row.event.kind));
-    sv_append_int (g_string_append (out, "\" id=\"event-"), (gint64) row.id);
-    move_scene_to (g_string_append (out, "\">\n"), sheet->scene);
-    g_string_append (out, "</g>\n");
+    append (append (out, "<g class=\""),
+            sv_row_get_form (&row) == SV_FORM_REPEATS ? "repeats" : sv_kind_get_name (row.event.kind));
+    sv_append_int (append (out, "\" id=\"event-"), (gint64) row.id);
+    move_scene_to (append (out, "\">\n"), sheet->scene);
+    append (out, "</g>\n");
     if (!sv_export_advance (export, output, iter.next_row, error))
       return FALSE;
   }
-  g_string_append (out, "</svg>\n");
+  append (out, "</svg>\n");
   sv_export_note_shortened (export, sheet->scene->n_shortened);
   return TRUE;
 }

@@ -85,9 +85,11 @@ sv_text_append_display (GString *out, SvText text, gsize max_chars)
     return FALSE;
   for (const char *end = at + text.len; at < end && n_chars < max_chars; n_chars++) {
     const char *start = at;
-    gunichar c = sv_text_next_char (&at);
+    gunichar c;
 
-    if (sv_char_is_control (c)) {
+    if (*at >= ' ' && *at <= '~') {
+      at++;
+    } else if (sv_char_is_control (c = sv_text_next_char (&at))) {
       sv_text_append (out, sv_text_between (plain, start));
       append_control_symbol (out, c);
       plain = at;
