@@ -48,7 +48,7 @@ def open_statistics(viewer):
 
 @pytest.fixture
 def lunch(open_viewer, run_dir):
-    viewer = open_viewer(write(run_dir / "lunch.jsonl", LUNCH), find_leaks=True)
+    viewer = open_viewer(write(run_dir / "lunch.jsonl", LUNCH))
     viewer.expect("17 events")
     return viewer
 
@@ -194,11 +194,12 @@ def test_follows_a_live_capture_and_keeps_the_selection(open_viewer):
     assert viewer.selected()["label"] == "rare"
 
 
-def test_closes_with_the_diagram(lunch):
+def test_closes_with_the_diagram_and_frees_everything(open_viewer, run_dir):
+    lunch = open_viewer(write(run_dir / "lunch.jsonl", LUNCH), find_leaks=True)
     open_statistics(lunch).expect(ORDER)
     lunch.leave_dialog("alt+d")
     lunch.press("ctrl+w")
-    assert lunch.process.wait(30) == 0
+    assert lunch.process.wait(30) == 0, lunch.log.read_text()
 
 
 def test_steps_stay_with_one_actor(lunch):
