@@ -105,19 +105,43 @@ pass_on (SvDownload *self, const char *bytes, gsize len)
   return TRUE;
 }
 
+/* Only at the host that the user named, and not where that redirects to. */
+static gboolean
+log_in (SoupMessage *message, SoupAuth *auth, gboolean is_retry, GUri *uri)
+{
+  g_autofree char *user = g_uri_unescape_string (g_uri_get_user (uri), NULL);
+  g_autofree char *password = g_uri_unescape_string (g_uri_get_password (uri), NULL);
+
+  if (!is_retry && user != NULL && password != NULL && !soup_auth_is_for_proxy (auth) &&
+      g_ascii_strcasecmp (g_uri_get_host (soup_message_get_uri (message)), g_uri_get_host (uri)) == 0)
+    soup_auth_authenticate (auth, user, password);
+  return FALSE;
+}
+
+/* Older versions of libsoup would use a login in the URL without undoing its escapes. */
+static SoupMessage *
+make_request (GUri *uri)
+{
+  g_autoptr (GUri) bare = soup_uri_copy (uri, SOUP_URI_USER, NULL, SOUP_URI_PASSWORD, NULL, SOUP_URI_NONE);
+  SoupMessage *message = soup_message_new_from_uri (SOUP_METHOD_GET, bare);
+
+  soup_message_headers_replace (soup_message_get_request_headers (message), "Accept",
+                                "application/json, */*;q=0.5");
+  g_signal_connect (message, "authenticate", G_CALLBACK (log_in), uri);
+  return message;
+}
+
 static gboolean
 fetch (SvDownload *self, GUri *uri, GError **error)
 {
   g_autoptr (SoupSession) session = make_session (self, uri);
-  g_autoptr (SoupMessage) message = soup_message_new_from_uri (SOUP_METHOD_GET, uri);
+  g_autoptr (SoupMessage) message = make_request (uri);
 
   g_autoptr (GInputStream) body = NULL;
   g_autofree char *block = g_malloc0 (BLOCK_SIZE + 1);
   gboolean is_whole;
   gsize len;
 
-  soup_message_headers_replace (soup_message_get_request_headers (message), "Accept",
-                                "application/json, */*;q=0.5");
   if ((body = soup_session_send (session, message, self->cancellable, error)) == NULL)
     return FALSE;
   is_whole = g_input_stream_read_all (body, block, BLOCK_SIZE, &len, self->cancellable, error);

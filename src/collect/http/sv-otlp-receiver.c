@@ -151,28 +151,29 @@ on_request (SoupServer *server, SoupServerMessage *message, const char *path, GH
     sv_otlp_request_confirm (message, tally.n_rejected, reason);
 }
 
-/* Bodies are gathered only once their headers are accepted, and then within the limit. */
-static void
-on_request_started (SoupServer *server, SoupServerMessage *message, gpointer data)
-{
-  soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
-}
-
 /* What libsoup refuses by itself never reaches a handler. */
 static void
-on_request_finished (SoupServer *server, SoupServerMessage *message, SvOtlpReceiver *self)
+on_answered (SoupServerMessage *message, SvOtlpReceiver *self)
 {
   SvOtlpClient client;
 
-  if (soup_server_message_get_uri (message) != NULL ||
-      soup_server_message_get_status (message) < SOUP_STATUS_BAD_REQUEST ||
-      soup_server_message_get_status (message) == SOUP_STATUS_INTERNAL_SERVER_ERROR)
+  if (soup_server_message_get_status (message) != SOUP_STATUS_HTTP_VERSION_NOT_SUPPORTED)
     return;
   get_connection (self, message, &client);
   sv_diagnostics_report (
       client.diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1, client.name, 0,
       "it does not speak HTTP/1.1; in place of gRPC, set OTEL_EXPORTER_OTLP_PROTOCOL=http/json");
   self->ingest->flush (self->ingest, TRUE);
+}
+
+/* Bodies are gathered only once their headers are accepted, and then within the limit. */
+static void
+on_request_started (SoupServer *server, SoupServerMessage *message, gpointer data)
+{
+  soup_message_body_set_accumulate (soup_server_message_get_request_body (message), FALSE);
+  /* libsoup ends a connection that it did not accept itself after one request, and would not say so. */
+  soup_message_headers_replace (soup_server_message_get_response_headers (message), "Connection", "close");
+  g_signal_connect (message, "wrote-headers", G_CALLBACK (on_answered), data);
 }
 
 /* Connections */
@@ -185,7 +186,6 @@ start (SvOtlpReceiver *self)
   soup_server_add_early_handler (self->server, NULL, on_headers, self, NULL);
   soup_server_add_handler (self->server, NULL, on_request, self, NULL);
   g_signal_connect (self->server, "request-started", G_CALLBACK (on_request_started), self);
-  g_signal_connect (self->server, "request-finished", G_CALLBACK (on_request_finished), self);
 }
 
 static void
@@ -245,7 +245,7 @@ sv_otlp_receiver_accept (SvOtlpReceiver *self, GSocket *socket, const SvPort *po
 {
   g_autoptr (GSocketAddress) local = g_socket_get_local_address (socket, NULL);
   g_autoptr (GSocketAddress) remote = g_socket_get_remote_address (socket, NULL);
-  g_autoptr (GSocketConnection) socket_connection = NULL;
+
   g_autoptr (GIOStream) stream = NULL;
   g_autofree char *peer = NULL;
   Connection *connection;
@@ -257,8 +257,7 @@ sv_otlp_receiver_accept (SvOtlpReceiver *self, GSocket *socket, const SvPort *po
     start (self);
   self->is_winding_down = FALSE;
   g_socket_set_keepalive (socket, TRUE);
-  socket_connection = g_socket_connection_factory_create_connection (socket);
-  stream = g_object_ref (G_IO_STREAM (socket_connection));
+  stream = G_IO_STREAM (g_socket_connection_factory_create_connection (socket));
   peer = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (remote));
   connection = g_new (Connection, 1);
   *connection = (Connection){ self,

@@ -74,12 +74,14 @@ get_time (Maker *self, const Item *item, SvText recorded)
   const SvEvent *event = &item->event;
   gint64 ts = event->ts, wanted;
 
-  if (!sv_clock_tells_date (event->clock)) {
+  /* Among events that have dates, one with no clock has that of the one before. */
+  if (!sv_clock_tells_date (event->clock) &&
+      !(event->clock == SV_CLOCK_NONE && sv_time_is_plausible_date (ts))) {
     gint64 age = sv_time_difference (self->family->last_undated[event->clock], ts);
 
     self->has_undated = TRUE;
     if (event->clock == SV_CLOCK_NONE)
-      age = MIN (age, self->now / UNTIMED_STEP_NS) * UNTIMED_STEP_NS;
+      age = (gint64) (sv_snapshot_get_n_events (self->snapshot) - item->id) * UNTIMED_STEP_NS;
     return MAX (self->now - age, 0);
   }
   if (recorded.len == 0)
@@ -393,6 +395,9 @@ write_event (Maker *self, SvEventId id)
   Item item = get_item (self, id);
   SvKind kind = item.event.kind;
 
+  /* The span of the call around it names its callee. */
+  if (sv_json_get (item.origin, "onward").len > 0)
+    return;
   if (kind == SV_KIND_CALL)
     write_call (self, &item);
   else if (kind == SV_KIND_LOSS)

@@ -47,6 +47,9 @@ append_tags (GString *out, const SvMadeSpan *span)
     else
       sv_json_append_string (out, value);
   }
+  /* Jaeger 1 does not keep these two kinds otherwise. */
+  if (span->role == SV_ROLE_PRODUCER || span->role == SV_ROLE_CONSUMER)
+    append_tag (out, "span.kind", sv_text (span->role == SV_ROLE_PRODUCER ? "producer" : "consumer"));
   if (span->scope.len > 0)
     append_tag (out, "otel.scope.name", span->scope);
   if (span->has_failed)

@@ -52,7 +52,7 @@ sv_cursor_fail (SvCursor *self, const char *error)
 }
 
 /* As written, white space and all. Absent after an error. */
-static inline SvText
+__attribute__ ((always_inline)) static inline SvText
 sv_cursor_take (SvCursor *self)
 {
   const char *start = self->at, *after = start;
@@ -63,7 +63,7 @@ sv_cursor_take (SvCursor *self)
 }
 
 /* A string without its quotes but with its escapes, a number or a truth value. Anything else is absent. */
-static inline SvText
+__attribute__ ((always_inline)) static inline SvText
 sv_cursor_take_text (SvCursor *self)
 {
   SvText value = sv_cursor_take (self);
@@ -171,11 +171,41 @@ sv_put_key (GString *out, SvText escaped)
   SV_PUT (out, ":");
 }
 
+/* Eight digits at once: each half of a byte is spread to a byte of its own. */
+static inline guint64
+sv_spell_hex (guint32 value)
+{
+  guint64 bytes = ((guint64) value << 16 | value) & 0x0000FFFF0000FFFF;
+
+  bytes = (bytes << 8 | bytes) & 0x00FF00FF00FF00FF;
+  bytes = (bytes << 4 | bytes) & 0x0F0F0F0F0F0F0F0F;
+  return GUINT64_TO_BE (bytes + 0x3030303030303030 +
+                        ((bytes + 0x0606060606060606) >> 4 & 0x0101010101010101) * ('a' - '0' - 10));
+}
+
+/* The last @n_digits of sixteen. */
 static inline void
 sv_put_hex (GString *out, guint64 value, guint n_digits)
 {
-  char *digits = sv_make_room (out, n_digits);
+  guint64 digits[2] = { sv_spell_hex (value >> 32), sv_spell_hex ((guint32) value) };
 
-  for (; n_digits-- > 0; value >>= 4)
-    digits[n_digits] = "0123456789abcdef"[value & 15];
+  sv_put (out, (SvText){ (const char *) digits + sizeof digits - n_digits, n_digits });
+}
+
+/* As sv_json_iter_next() in an object, but quick on plain strings. SV_JSON_PADDING bytes must follow it. */
+static inline gboolean
+sv_next_padded_member (SvJsonIter *iter, SvText *key, SvText *value)
+{
+  const char *key_end, *end;
+
+  if (iter->at == iter->end)
+    return FALSE;
+  key_end = sv_json_skip_plain_text (iter->at + 1);
+  end = key_end + 2;
+  if (G_UNLIKELY (*key_end != '"' || !sv_json_skip_plain_value (&end)))
+    return sv_json_iter_next (iter, key, value);
+  *key = sv_text_between (iter->at, key_end + 1);
+  *value = sv_text_between (key_end + 2, end);
+  iter->at = end + (end < iter->end);
+  return TRUE;
 }

@@ -38,21 +38,33 @@ sv_span_draft_begin (SvSpanDraft *self)
 
 /* Ids */
 
-static gboolean
+/* Takes them for digits, and checks by spelling the result. */
+static inline gboolean
+parse_eight_digits (const char *digits, guint64 *value)
+{
+  guint64 text, bytes;
+
+  memcpy (&text, digits, sizeof text);
+  bytes = GUINT64_FROM_BE (text);
+  bytes = ((bytes & 0x0F0F0F0F0F0F0F0F) + 9 * (bytes >> 6 & 0x0101010101010101)) & 0x0F0F0F0F0F0F0F0F;
+  bytes = (bytes >> 4 | bytes) & 0x00FF00FF00FF00FF;
+  bytes = (bytes >> 8 | bytes) & 0x0000FFFF0000FFFF;
+  *value = (guint32) (bytes >> 16 | bytes);
+  return sv_spell_hex ((guint32) *value) == (text | (text >> 1 & 0x2020202020202020));
+}
+
+static inline gboolean
 parse_hex (const char *digits, gsize len, guint64 *value)
 {
-  guint64 sum = 0;
-  gboolean is_hex = TRUE;
+  guint64 high, low;
 
-  /* With no branch, since digits and letters alternate at random. */
-  for (gsize i = 0; i < len; i++) {
-    guchar c = (guchar) digits[i];
-
-    is_hex &= ((guchar) (c - '0') < 10) | ((guchar) ((c | 0x20) - 'a') < 6);
-    sum = sum << 4 | (((c & 15U) + 9U * (c >> 6)) & 15);
+  if (len == 16 && parse_eight_digits (digits, &high) && parse_eight_digits (digits + 8, &low)) {
+    *value = high << 32 | low;
+    return TRUE;
   }
-  *value = sum;
-  return is_hex;
+  for (*value = 0; len > 0 && g_ascii_isxdigit (*digits); len--)
+    *value = *value << 4 | (guint) g_ascii_xdigit_value (*digits++);
+  return len == 0;
 }
 
 static guint
@@ -202,7 +214,7 @@ sv_span_draft_add_link (SvSpanDraft *self, SvText trace, SvText id)
 }
 
 gboolean
-sv_span_draft_take_tag (SvSpanDraft *self, SvText key, SvText value)
+sv_span_draft_take_known_tag (SvSpanDraft *self, SvText key, SvText value)
 {
   SvSpanFields *fields = &self->fields;
   SvText text = sv_json_is_container (value) ? (SvText){ 0 } : sv_json_unquote (value);

@@ -41,8 +41,17 @@ sv_span_draft_begin_details (SvSpanDraft *self)
 /* Both take the details as the attributes. An event whose time is unusable is put at the span's start. */
 void sv_span_draft_add_event (SvSpanDraft *self, SvText time, SvText name);
 void sv_span_draft_add_link (SvSpanDraft *self, SvText trace, SvText id);
+gboolean sv_span_draft_take_known_tag (SvSpanDraft *self, SvText key, SvText value);
+
 /* Notes what a Jaeger or Zipkin tag says of the span itself. TRUE if the tag then adds nothing. */
-gboolean sv_span_draft_take_tag (SvSpanDraft *self, SvText key, SvText value);
+static inline gboolean
+sv_span_draft_take_tag (SvSpanDraft *self, SvText key, SvText value)
+{
+  return (SV_IS (key, "span.kind") || SV_IS (key, "error") ||
+          (key.len > 5 && memcmp (key.data, "otel.", 5) == 0)) &&
+         sv_span_draft_take_known_tag (self, key, value);
+}
+
 /* Adds the span to @pool, or reports why not. */
 gboolean sv_span_draft_commit (SvSpanDraft *self, SvSpanPool *pool, guint32 resource,
                                const SvReaderContext *context, guint64 line);

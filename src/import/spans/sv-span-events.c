@@ -55,23 +55,40 @@ get_attributes (const SvSpan *span)
   return span->body != NULL ? absent_if_empty (sv_span_get_part (span, SV_PART_ATTRIBUTES)) : (SvText){ 0 };
 }
 
-/* Two digits at a time: times have nineteen. */
-static void
-put_int (GString *out, gint64 value)
+/* Eight digits at once, by halving the groups three times. */
+static inline guint64
+spell_decimal (guint64 value)
 {
-  char digits[24], *at = digits + sizeof digits;
-  guint64 rest = value < 0 ? -(guint64) value : (guint64) value;
+  guint64 fours = value / 10000 | value % 10000 << 32;
+  guint64 hundreds = fours * 10486 >> 20 & 0x0000007F0000007F,
+          twos = (fours - 100 * hundreds) << 16 | hundreds;
+  guint64 tens = twos * 103 >> 10 & 0x000F000F000F000F;
 
-  do {
-    guint pair = rest % 100;
+  return GUINT64_TO_LE (((twos - 10 * tens) << 8 | tens) + 0x3030303030303030);
+}
 
-    *--at = (char) ('0' + pair % 10);
-    *--at = (char) ('0' + pair / 10);
-  } while ((rest /= 100) != 0);
-  at += *at == '0';
-  if (value < 0)
-    *--at = '-';
-  sv_put (out, sv_text_between (at, digits + sizeof digits));
+/* Times have nineteen digits, and no number here is negative. */
+static void
+put_int (GString *out, guint64 value)
+{
+  const guint64 group = 100000000;
+  guint64 digits[3] = { spell_decimal (value / group / group), spell_decimal (value / group % group),
+                        spell_decimal (value % group) };
+  const char *at = (const char *) digits + 4, *end = (const char *) (digits + 3);
+
+  while (at < end - 1 && *at == '0')
+    at++;
+  sv_put (out, sv_text_between (at, end));
+}
+
+/* @name is a part of a span, so padding follows it. */
+static void
+put_name (GString *out, SvText name)
+{
+  if (sv_json_skip_plain_text (name.data) >= name.data + name.len)
+    sv_put_quoted (out, name);
+  else
+    sv_json_append_string (out, name);
 }
 
 static SvText
@@ -120,7 +137,7 @@ join_attributes (SvSpanWriter *self, SvText server, SvText client)
 
   if (server.len == 0 || client.len == 0)
     return server.len > 0 ? server : client;
-  while (count < MAX_JOINED_KEYS && sv_json_iter_next (&iter, &keys[count], &values[count]))
+  while (count < MAX_JOINED_KEYS && sv_next_padded_member (&iter, &keys[count], &values[count]))
     count++;
   if (count == MAX_JOINED_KEYS || server.len + client.len > MAX_JOINED_SIZE) {
     SV_PUT (self->own, ",");
@@ -129,7 +146,7 @@ join_attributes (SvSpanWriter *self, SvText server, SvText client)
   }
   self->contents->len = 0;
   sv_put (self->contents, (SvText){ server.data, server.len - 1 });
-  for (iter = sv_json_iterate (client); sv_json_iter_next (&iter, &key, &value);) {
+  for (iter = sv_json_iterate (client); sv_next_padded_member (&iter, &key, &value);) {
     guint i = 0;
 
     while (i < count && !sv_text_equal (keys[i], key))
@@ -189,7 +206,7 @@ put_client (SvSpanWriter *self, const SvSpan *client, SvText label)
   SV_PUT (out, "\"");
   if (!sv_text_equal (name, label)) {
     SV_PUT (out, ",\"name\":");
-    sv_json_append_string (out, name);
+    put_name (out, name);
   }
   put_surroundings (self, client);
   if (self->own->len > 0) {
@@ -242,9 +259,13 @@ describe_call (SvSpanWriter *self, const SvSpanStep *step, SvEvent *event)
       join_attributes (self, get_attributes (span), client != NULL ? get_attributes (client) : (SvText){ 0 });
 
   begin_span_key (out, step, span->kind);
+  if (step->is_onward) {
+    SV_PUT (out, ",\"onward\":true");
+    event->parent = write_id (self->parent, span->shown_id, span->serial);
+  }
   if (event->label.data != name.data) {
     SV_PUT (out, ",\"name\":");
-    sv_json_append_string (out, name);
+    put_name (out, name);
   }
   if ((client != NULL || span->shift != 0) && !(span->flags & SV_SPAN_UNTIMED))
     put_times (out, span);
@@ -256,18 +277,22 @@ describe_call (SvSpanWriter *self, const SvSpanStep *step, SvEvent *event)
   SV_PUT (out, "}");
 }
 
-/* The value of the first attribute whose key ends in @ending, which includes the quote and the colon. */
+/* HTTP's or an RPC system's, under any of the names that these have had. They tend to come last. */
 static SvText
-find_by_ending (SvText json, const char *ending)
+find_status_code (SvText attributes)
 {
-  const char *found = json.len > 0 ? memmem (json.data, json.len, ending, strlen (ending)) : NULL;
+  static const char ending[] = "_code\":", prefix[] = "status";
+  const char *end = attributes.len > 0 ? attributes.data + attributes.len - 1 : NULL, *at = end;
   SvText key, value = { 0 };
 
-  if (found != NULL) {
-    SvJsonIter iter =
-        sv_json_iterate_run (sv_text_between (found + strlen (ending), json.data + json.len - 1), FALSE);
+  while (at != NULL && (at = memrchr (attributes.data, '_', (gsize) (at - attributes.data))) != NULL) {
+    if (memcmp (at, ending, strlen (ending)) == 0 && (gsize) (at - attributes.data) > strlen (prefix) &&
+        memcmp (at - strlen (prefix), prefix, strlen (prefix)) == 0) {
+      SvJsonIter iter = sv_json_iterate_run (sv_text_between (at + strlen (ending), end), FALSE);
 
-    sv_json_iter_next (&iter, &key, &value);
+      sv_json_iter_next (&iter, &key, &value);
+      break;
+    }
   }
   return value;
 }
@@ -297,7 +322,7 @@ find_outcome (SvSpanWriter *self, const SvSpan *span, gboolean has_failed)
   if (has_failed)
     value = find_exception_message (span);
   if (value.len == 0 && span->kind != SV_SPAN_INTERNAL)
-    value = find_by_ending (get_attributes (span), "status_code\":");
+    value = find_status_code (get_attributes (span));
   if (value.len == 0 || sv_json_is_container (value) || (!has_failed && SV_IS (value, "0")) ||
       SV_IS (value, "\"ERROR\""))
     return sv_text ("");
@@ -403,6 +428,10 @@ sv_span_writer_write (SvSpanWriter *self, const SvSpanStep *step)
         event.source, &(SvOpening){ SV_DETAIL_SPAN_INTERNAL, step->type == SV_STEP_ACTION
                                                                  ? "Span events are hidden"
                                                                  : "The durations of sends are hidden" });
+  if (step->is_onward) {
+    SV_PUT (self->id, ">");
+    event.id = sv_string_text (self->id);
+  }
   if (span->scope != SV_NO_NAME)
     event.cat = sv_names_get (words, span->scope);
   self->extras->len = 0;

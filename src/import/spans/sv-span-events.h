@@ -20,7 +20,8 @@ typedef struct {
   guint32 from, to; /* words; of the call, in a return too */
   guint32 number;   /* an action's offset in SV_PART_EVENTS, or which of its consumer's messages this is */
   guint8 type, detail;
-  gboolean has_peer; /* one end is known only by the span's attributes */
+  guint8 has_peer;  /* one end is known only by the span's attributes */
+  guint8 is_onward; /* the span's second call, inside its first */
 } SvSpanStep;
 
 typedef struct _SvSpanWriter SvSpanWriter;

@@ -2,20 +2,23 @@
 
 #include "sv-span-draft.h"
 
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE 16
 
 /* The spans of one trace that have one id. In Zipkin a client and its server may share theirs. */
 typedef struct {
-  guint32 first, other; /* a span's number plus 1, or 0; of the two, only one is a server */
+  guint32 first; /* a span's number plus 1, or 0 */
+  guint32 check; /* half of the id, which spares a look at the span */
 } Slot;
 
 struct _SvSpanLinks {
   SvSpanPool *pool;
   const SvReaderContext *context;
   Slot *slots;
+  guint32 *twins; /* by the first: the other, in the same form; only one of the two is a server */
   guint shift;
   guint64 seed;
   GArray *roots;
+  gboolean has_twins;
 };
 
 static inline gsize
@@ -40,10 +43,11 @@ find_slot (const SvSpanLinks *self, SvTraceId trace, guint64 id, gboolean *is_ta
   *is_taken = FALSE;
   while (self->slots[place].first != 0) {
     const SvSpan *span = &self->pool->spans[self->slots[place].first - 1];
+    gboolean has_id = self->slots[place].check == (guint32) id && span->id == id;
 
-    if (span->id == id && is_in_trace (span, trace))
+    if (has_id && is_in_trace (span, trace))
       break;
-    if (span->id == id && !*is_taken) {
+    if (has_id && !*is_taken) {
       *is_taken = TRUE;
       place = get_place (self, id + get_place (self, trace.high) + trace.low * 0x100000001B3);
     } else {
@@ -76,17 +80,19 @@ file_span (SvSpanLinks *self, guint32 number)
   const SvSpan *first = get_holder (self, slot->first);
 
   if (first == NULL) {
-    slot->first = number + 1;
+    *slot = (Slot){ number + 1, (guint32) span->id };
     return !is_taken;
   }
-  if (repeats (span, first) || repeats (span, get_holder (self, slot->other))) {
+  if (repeats (span, first) || repeats (span, get_holder (self, self->twins[slot->first]))) {
     span->flags |= SV_SPAN_REPEATED | SV_SPAN_SHOWN;
     self->pool->n_shown++;
     sv_diagnostics_report (self->context->diagnostics, SV_DIAGNOSTIC_REPEATED_RECORD, 1,
                            sv_span_get_input (span, self->context), 0,
                            "the span %016" G_GINT64_MODIFIER "x came twice, and is shown once", span->id);
-  } else if (slot->other == 0 && (span->kind == SV_SPAN_SERVER) != (first->kind == SV_SPAN_SERVER)) {
-    slot->other = number + 1;
+  } else if (self->twins[slot->first] == 0 &&
+             (span->kind == SV_SPAN_SERVER) != (first->kind == SV_SPAN_SERVER)) {
+    self->twins[slot->first] = number + 1;
+    self->has_twins = TRUE;
   }
   return FALSE;
 }
@@ -115,7 +121,7 @@ find_sides (const SvSpanLinks *self, SvTraceId trace, guint64 id, SvSpan **clien
 {
   gboolean is_taken;
   const Slot *slot = find_slot (self, trace, id, &is_taken);
-  SvSpan *first = get_holder (self, slot->first), *other = get_holder (self, slot->other);
+  SvSpan *first = get_holder (self, slot->first), *other = get_holder (self, self->twins[slot->first]);
   gboolean is_server_first = first != NULL && first->kind == SV_SPAN_SERVER;
 
   *client = is_server_first ? other : first;
@@ -129,7 +135,7 @@ find_parent (const SvSpanLinks *self, const SvSpan *span)
 
   if (span->flags & SV_SPAN_REPEATED)
     return NULL;
-  if (span->kind == SV_SPAN_SERVER && span->id != 0) {
+  if (span->kind == SV_SPAN_SERVER && span->id != 0 && self->has_twins) {
     find_sides (self, span->trace, span->id, &client, &server);
     if (client != NULL && client->kind == SV_SPAN_CLIENT)
       return client;
@@ -197,6 +203,22 @@ place_untimed_root (const SvSpanPool *pool, SvSpan *root, gint64 fallback)
   root->end += root->start;
 }
 
+/* A producer must know that it has a consumer, which may be drawn after it. */
+static void
+mark_producers (const SvSpanLinks *self, SvSpan *span)
+{
+  SvSpan *parent = sv_span_pool_get (self->pool, span->parent), *producer;
+  SvText key, link;
+
+  if (sv_span_get_edge (parent, span) == SV_EDGE_SENDS)
+    parent->flags |= SV_SPAN_CONSUMED;
+  if (span->kind != SV_SPAN_CONSUMER || (span->flags & SV_SPAN_SHOWN))
+    return;
+  for (SvJsonIter iter = sv_span_iterate_links (span); sv_json_iter_next (&iter, &key, &link);)
+    if ((producer = sv_span_links_follow (self, link)) != NULL)
+      producer->flags |= SV_SPAN_CONSUMED;
+}
+
 typedef struct {
   gint64 start;
   guint32 number;
@@ -218,6 +240,7 @@ gather_children (SvSpanLinks *self, guint32 count)
   gint64 latest = 0;
 
   for (guint32 i = count; i-- > 0;) {
+    mark_producers (self, &spans[i]);
     if (spans[i].parent != SV_NO_SPAN) {
       spans[i].next_sibling = spans[spans[i].parent].first_child;
       spans[spans[i].parent].first_child = i;
@@ -237,45 +260,29 @@ gather_children (SvSpanLinks *self, guint32 count)
     g_array_append_val (self->roots, g_array_index (roots, Root, i).number);
 }
 
-/* A producer must know that it has a consumer, which may be drawn after it. */
-static void
-mark_producers (const SvSpanLinks *self, SvSpan *span)
-{
-  SvSpan *parent = sv_span_pool_get (self->pool, span->parent), *producer;
-  SvText key, link;
-
-  if (sv_span_get_edge (parent, span) == SV_EDGE_SENDS)
-    parent->flags |= SV_SPAN_CONSUMED;
-  if (span->kind != SV_SPAN_CONSUMER || (span->flags & SV_SPAN_SHOWN))
-    return;
-  for (SvJsonIter iter = sv_span_iterate_links (span); sv_json_iter_next (&iter, &key, &link);)
-    if ((producer = sv_span_links_follow (self, link)) != NULL)
-      producer->flags |= SV_SPAN_CONSUMED;
-}
-
 SvSpanLinks *
 sv_span_links_new (SvSpanPool *pool, const SvReaderContext *context)
 {
   guint32 count = sv_span_pool_count_settled (pool);
-  guint n_bits = g_bit_storage (count + count / 2) + 1;
+  guint n_bits = g_bit_storage (count + count / 2 + 1);
   SvSpanLinks *self = g_new (SvSpanLinks, 1);
 
-  *self = (SvSpanLinks){ pool,        context,         g_new0 (Slot, (gsize) 1 << n_bits),
-                         64 - n_bits, g_random_int (), g_array_new (FALSE, FALSE, sizeof (guint32)) };
+  *self = (SvSpanLinks){
+    pool,        context,         g_new0 (Slot, (gsize) 1 << n_bits),          g_new0 (guint32, count + 1),
+    64 - n_bits, g_random_int (), g_array_new (FALSE, FALSE, sizeof (guint32))
+  };
+  sv_prefer_huge_pages (self->slots, sizeof (Slot) << n_bits);
   file_spans (self, count);
   for (guint32 i = 0; i < count; i++) {
     SvSpan *span = &pool->spans[i], *parent;
 
-    if (i + PREFETCH_DISTANCE < count) {
-      __builtin_prefetch (&self->slots[get_place (self, span[PREFETCH_DISTANCE].id)]);
+    if (i + PREFETCH_DISTANCE < count)
       __builtin_prefetch (&self->slots[get_place (self, span[PREFETCH_DISTANCE].parent_id)]);
-    }
     parent = find_parent (self, span);
     span->parent = parent != NULL ? (guint32) (parent - pool->spans) : SV_NO_SPAN;
   }
   cut_cycles (self, count);
-  for (guint32 i = 0; i < count; i++)
-    mark_producers (self, &pool->spans[i]);
+
   gather_children (self, count);
   return self;
 }
@@ -284,6 +291,7 @@ void
 sv_span_links_free (SvSpanLinks *self)
 {
   g_free (self->slots);
+  g_free (self->twins);
   g_array_unref (self->roots);
   g_free (self);
 }

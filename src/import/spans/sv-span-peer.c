@@ -69,7 +69,7 @@ sv_span_find_peer (SvText attributes, GString *name)
 {
   SvText clues[N_CLUES + 1] = { 0 }, key, value;
 
-  for (SvJsonIter iter = sv_json_iterate (attributes); sv_json_iter_next (&iter, &key, &value);)
+  for (SvJsonIter iter = sv_json_iterate (attributes); sv_next_padded_member (&iter, &key, &value);)
     if (!sv_json_is_container (value) && !SV_IS (value, "null"))
       clues[get_clue (sv_json_unquote (key))] = value;
   g_string_truncate (name, 0);

@@ -11,5 +11,5 @@ typedef enum {
   SV_PEER_DATABASE,
 } SvPeerType;
 
-/* Tells it from @attributes, a JSON object. Replaces @name with that of its lane. */
+/* Tells it from @attributes, a part of a span. Replaces @name with that of its lane. */
 SvPeerType sv_span_find_peer (SvText attributes, GString *name);

@@ -1,15 +1,17 @@
 #include "sv-span-pool.h"
 
+#include "sv-json-scan.h"
 #include "sv-json.h"
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define MAX_SPANS (1U << 30)
 #define MAX_WORDS (16 * 1024 * 1024)
 #define MAX_REMEMBERED 65536
 #define FIRST_BLOCK_SIZE ((gsize) 64 * 1024)
-#define BLOCK_SIZE ((gsize) 4 * 1024 * 1024)
+#define BLOCK_SIZE ((gsize) 8 * 1024 * 1024)
 /* OpenTelemetry's own name for it. */
 #define UNKNOWN_SERVICE "unknown_service"
 
@@ -77,6 +79,17 @@ sv_span_pool_free (SvSpanPool *self)
   g_free (self);
 }
 
+void
+sv_prefer_huge_pages (gpointer memory, gsize size)
+{
+#ifdef MADV_HUGEPAGE
+  gsize offset = (guintptr) memory % (gsize) sysconf (_SC_PAGESIZE);
+
+  if (size >= BLOCK_SIZE)
+    madvise ((char *) memory - offset, size + offset, MADV_HUGEPAGE);
+#endif
+}
+
 /* Mapped, because the allocator would keep what is freed, and the store could not use it. */
 static void
 add_block (SvSpanPool *self, gsize size)
@@ -85,9 +98,7 @@ add_block (SvSpanPool *self, gsize size)
 
   if (block.bytes == MAP_FAILED)
     g_error ("no memory for more spans: %s", g_strerror (errno));
-#ifdef MADV_HUGEPAGE
-  madvise (block.bytes, size, MADV_HUGEPAGE);
-#endif
+  sv_prefer_huge_pages (block.bytes, size);
   g_ptr_array_add (self->blocks, g_memdup2 (&block, sizeof block));
   self->room = block.bytes;
   self->room_left = size;
@@ -103,8 +114,8 @@ add_body (SvSpanPool *self, const SvText parts[SV_N_PARTS])
   for (guint i = 0; i < SV_N_PARTS; i++)
     size += parts[i].len;
   size -= size % G_ALIGNOF (SvSpanBody);
-  if (size > self->room_left)
-    add_block (self, MAX (size, self->blocks->len < 4 ? FIRST_BLOCK_SIZE : BLOCK_SIZE));
+  if (size + SV_JSON_PADDING > self->room_left)
+    add_block (self, MAX (size + SV_JSON_PADDING, self->blocks->len < 4 ? FIRST_BLOCK_SIZE : BLOCK_SIZE));
   body = (SvSpanBody *) self->room;
   self->room += size;
   self->room_left -= size;
@@ -122,8 +133,10 @@ sv_span_pool_add (SvSpanPool *self, const SvSpan *span, const SvText parts[SV_N_
 {
   if (self->count == MAX_SPANS)
     return FALSE;
-  if (self->count == self->capacity)
+  if (self->count == self->capacity) {
     self->spans = g_renew (SvSpan, self->spans, self->capacity = 2 * self->capacity + 64);
+    sv_prefer_huge_pages (self->spans, self->capacity * sizeof (SvSpan));
+  }
   self->spans[self->count] = *span;
   self->spans[self->count++].body = add_body (self, parts);
   self->n_unsettled++;
@@ -162,13 +175,12 @@ sv_span_pool_add_resource (SvSpanPool *self, SvText attributes)
 void
 sv_span_pool_settle (SvSpanPool *self, const SvSource *source)
 {
-  guint32 now = sv_span_clock ();
 
   for (; self->n_unsettled > 0; self->n_unsettled--) {
     SvSpan *span = &self->spans[self->count - self->n_unsettled];
 
     span->service = g_array_index (self->resources, SvResource, span->resource).service;
-    span->arrival = now;
+
     span->source = source->number;
   }
 }

@@ -68,7 +68,7 @@ typedef struct {
   guint32 serial;
   guint32 source, resource;
   guint32 service, scope; /* words */
-  guint32 arrival;        /* in ms, on a clock that wraps */
+  guint32 arrival;        /* in ms, on a clock that wraps; 0 until a release sees it */
   guint32 parent, first_child, next_sibling;
   guint16 flags;
   guint8 kind;
@@ -112,6 +112,7 @@ void sv_span_pool_sweep (SvSpanPool *self);
 
 /* Turns every settled span into events. With no name in @context, diagnostics name the span's source. */
 void sv_span_pool_release_all (SvSpanPool *self, const SvReaderContext *context);
+void sv_span_pool_release_and_free (SvSpanPool *self, const SvReaderContext *context);
 /* Only the traces that are whole, and those that have waited long enough for the rest. */
 void sv_span_pool_release_ready (SvSpanPool *self, const SvReaderContext *context);
 
@@ -143,14 +144,9 @@ sv_span_get_input (const SvSpan *self, const SvReaderContext *context)
   return context->name != NULL ? context->name : sv_sources_get (context->sources, self->source)->name;
 }
 
-static inline guint32
-sv_span_clock (void)
-{
-  return (guint32) (g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND);
-}
+/* Fewer faults, and fewer misses in a large table. */
+void sv_prefer_huge_pages (gpointer memory, gsize size);
 
 const char *sv_span_kind_get_name (SvSpanKind kind);
 /* Takes "client", "CLIENT", "SPAN_KIND_CLIENT" and "3". */
 SvSpanKind sv_span_kind_parse (SvText text);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvSpanPool, sv_span_pool_free)

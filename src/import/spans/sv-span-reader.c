@@ -52,10 +52,10 @@ sv_span_formats_are_waiting (GData **shared)
 void
 sv_span_formats_release_waiting (const SvReaderContext *context)
 {
-  g_autoptr (SvSpanPool) pool = g_datalist_remove_no_notify (context->shared, WAITING_KEY);
+  SvSpanPool *pool = g_datalist_remove_no_notify (context->shared, WAITING_KEY);
 
   if (pool != NULL)
-    sv_span_pool_release_all (pool, context);
+    sv_span_pool_release_and_free (pool, context);
 }
 
 void

@@ -47,12 +47,14 @@ is_ready (Inspection *self, SvSpan *root)
   guint32 shortest_wait = G_MAXUINT32, longest_wait = 0;
 
   for (g_ptr_array_add (self->stack, root); self->stack->len > 0;) {
-    const SvSpan *span = g_ptr_array_steal_index_fast (self->stack, self->stack->len - 1);
+    SvSpan *span = g_ptr_array_steal_index_fast (self->stack, self->stack->len - 1);
 
     SV_FOR_CHILDREN (self->pool, span, child)
       g_ptr_array_add (self->stack, child);
     if (span->flags & SV_SPAN_SHOWN)
       continue;
+    if (span->arrival == 0)
+      span->arrival = self->now;
     shortest_wait = MIN (shortest_wait, self->now - span->arrival);
     longest_wait = MAX (longest_wait, self->now - span->arrival);
     is_whole = is_whole && !lacks_relative (self, span);
@@ -62,14 +64,15 @@ is_ready (Inspection *self, SvSpan *root)
 }
 
 static void
-release (SvSpanPool *self, const SvReaderContext *context, gboolean takes_all)
+release (SvSpanPool *self, const SvReaderContext *context, gboolean takes_all, gboolean is_last)
 {
   guint32 n_shown_before = self->n_shown;
   g_autoptr (SvSpanLinks) links = sv_span_links_new (self, context);
   g_autoptr (SvSpanWalk) walk = sv_span_walk_new (self, links, context);
   g_autoptr (GPtrArray) stack = g_ptr_array_new ();
   g_autoptr (GString) peer = g_string_new (NULL);
-  Inspection inspection = { self, links, stack, peer, sv_span_clock () };
+  Inspection inspection = { self, links, stack, peer,
+                            (guint32) (g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND) | 1 };
   const GArray *roots = sv_span_links_get_roots (links);
 
   for (guint i = 0; i < roots->len; i++) {
@@ -78,7 +81,7 @@ release (SvSpanPool *self, const SvReaderContext *context, gboolean takes_all)
     if (takes_all || is_ready (&inspection, root))
       sv_span_walk_show_tree (walk, root);
   }
-  if (self->n_shown > n_shown_before)
+  if (self->n_shown > n_shown_before && !is_last)
     sv_span_pool_sweep (self);
 }
 
@@ -86,7 +89,14 @@ void
 sv_span_pool_release_all (SvSpanPool *self, const SvReaderContext *context)
 {
   if (sv_span_pool_is_holding (self))
-    release (self, context, TRUE);
+    release (self, context, TRUE, FALSE);
+}
+
+void
+sv_span_pool_release_and_free (SvSpanPool *self, const SvReaderContext *context)
+{
+  release (self, context, TRUE, TRUE);
+  sv_span_pool_free (self);
 }
 
 void
@@ -96,7 +106,7 @@ sv_span_pool_release_ready (SvSpanPool *self, const SvReaderContext *context)
 
   if (!sv_span_pool_is_holding (self) || start < self->next_attempt)
     return;
-  release (self, context, FALSE);
+  release (self, context, FALSE, FALSE);
   self->next_attempt =
       start + MIN (REST_FACTOR * (g_get_monotonic_time () - start), QUIET_MS * G_TIME_SPAN_MILLISECOND);
 }

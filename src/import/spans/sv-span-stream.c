@@ -11,6 +11,7 @@
 typedef enum {
   SKIP_NOTHING,
   SKIP_LINE,
+  SKIP_MEMBER,
   SKIP_VALUE,
 } Skip;
 
@@ -93,6 +94,15 @@ pass_scanned (SvSpanStream *self, const SvJsonScan *scan, const char *after)
   return after;
 }
 
+/* Steps back to the end of the last token, so that the next is seen to begin its line. */
+static inline const char *
+unscan_space (SvJsonScan *scan, const char *at)
+{
+  for (; sv_json_is_space (at[-1]); at--)
+    scan->n_newlines -= at[-1] == '\n';
+  return at;
+}
+
 static void
 leave_level (SvSpanStream *self)
 {
@@ -108,6 +118,22 @@ sv_span_stream_abandon (SvSpanStream *self)
   while (self->depth > 0)
     leave_level (self);
   self->member = NULL;
+}
+
+static void
+give_up_document (SvSpanStream *self)
+{
+  if (self->depth > 0)
+    REPORT (self, SV_DIAGNOSTIC_DAMAGED_INPUT,
+            "the line before this one is cut short; its whole spans are kept");
+  sv_span_stream_abandon (self);
+}
+
+static gboolean
+starts_document (const SvSpanStream *self, const char *at)
+{
+  return self->root->key != NULL && self->column == 0 && self->is_line_blank &&
+         g_str_has_prefix (at, self->root->key);
 }
 
 static gboolean
@@ -134,9 +160,10 @@ step_while_skipping (SvSpanStream *self, const char *at, const char *end)
 {
   for (; at < end; at = pass_byte (self, at)) {
     /* Brackets cannot be trusted in damaged text, so what comes next is also told by its place. */
-    if (self->is_line_blank && (*at == '{' || *at == '[')) {
+    if (self->is_line_blank && (*at == '{' || *at == '[') &&
+        (self->skip != SKIP_MEMBER || starts_document (self, at))) {
       if (self->column == 0 && self->skipped_column != 0)
-        sv_span_stream_abandon (self);
+        give_up_document (self);
       if ((gint64) self->column <= MAX (self->skipped_column, 0))
         break;
     }
@@ -204,8 +231,7 @@ step_through_leaf (SvSpanStream *self, const SvSpanRule *rule, const char *at, c
   rule->parse (self->data, &cursor);
   if (sv_cursor_has_failed (&cursor))
     return step_over_bad_leaf (self, &cursor.scan, at, cursor.scan.error_at, end);
-  for (after = cursor.at; sv_json_is_space (after[-1]); after--)
-    cursor.scan.n_newlines -= after[-1] == '\n';
+  after = unscan_space (&cursor.scan, cursor.at);
   if ((gsize) (after - at) > SV_MAX_RECORD_SIZE)
     return step_over_bad_leaf (self, &cursor.scan, at, after, end);
   if ((cursor.scan.saw & SV_JSON_SAW_NON_ASCII) && !g_utf8_validate_len (at, (gsize) (after - at), NULL))
@@ -216,16 +242,24 @@ step_through_leaf (SvSpanStream *self, const SvSpanRule *rule, const char *at, c
   return pass_scanned (self, &cursor.scan, after);
 }
 
-static gboolean
-starts_document (const SvSpanStream *self, const char *at)
+static const char *
+step_over_value (SvSpanStream *self, const char *at, const char *end)
 {
-  return self->root->key != NULL && self->column == 0 && self->is_line_blank &&
-         g_str_has_prefix (at, self->root->key);
+  SvJsonScan scan = { 0 };
+  const char *after = sv_json_scan_value (&scan, at, SV_JSON_MAX_DEPTH);
+
+  /* Byte by byte is the slow way, for what is large or malformed. */
+  if (after == NULL || after == end)
+    return begin_skip (self, SKIP_MEMBER, at);
+  self->member = NULL;
+  return pass_scanned (self, &scan, after);
 }
 
 static const char *
 step_into_value (SvSpanStream *self, const SvSpanRule *rule, const char *at, const char *end)
 {
+  if (rule->members == NULL && rule->parse == NULL)
+    return step_over_value (self, at, end);
   if (*at == '{' && rule->parse != NULL)
     return step_through_leaf (self, rule, at, end);
   if (*at == '[' && self->depth == 0) {
@@ -252,30 +286,19 @@ step_into_value (SvSpanStream *self, const SvSpanRule *rule, const char *at, con
 static const char *
 step_into_member (SvSpanStream *self, const SvSpanRule *rule, const char *at, const char *end)
 {
-  SvJsonScan scan = { 0 }, value_scan = { 0 };
+  SvJsonScan scan = { 0 };
   SvText key = { 0 };
-  const char *value = sv_json_scan_key (&scan, at, &key), *after;
+  const char *value = sv_json_scan_key (&scan, at, &key);
 
-  if (must_wait (self, at, value != NULL ? value : scan.error_at, end))
-    return at;
   if (value == NULL)
-    return step_over_text (self, at, end);
-  if (value == end)
-    return pass_scanned (self, &scan, value);
+    return must_wait (self, at, scan.error_at, end) ? at : step_over_text (self, at, end);
   while (rule->key != NULL && !sv_text_is (sv_json_unquote (key), rule->key))
     rule++;
-  if (rule->members != NULL || rule->parse != NULL) {
-    self->member = rule;
-    return pass_scanned (self, &scan, value);
-  }
   if (rule->remark != NULL)
     REPORT (self, SV_DIAGNOSTIC_NOT_AN_EVENT, "%s", rule->remark);
-  pass_scanned (self, &scan, value);
-  /* Byte by byte is the slow way, for what is large or malformed. */
-  after = sv_json_scan_value (&value_scan, value, SV_JSON_MAX_DEPTH);
-  if (after == NULL || after == end)
-    return begin_skip (self, SKIP_VALUE, value);
-  return pass_scanned (self, &value_scan, after);
+  self->member = rule;
+  value = unscan_space (&scan, value);
+  return pass_scanned (self, &scan, value);
 }
 
 static const char *
@@ -289,10 +312,8 @@ step_from_token (SvSpanStream *self, const char *at, const char *end)
       memchr (at, '\n', (gsize) (end - at)) == NULL &&
       must_wait (self, at, at + strlen (self->root->key), end))
     return at;
-  if (level != NULL && level->rule != self->root && starts_document (self, at)) {
-    REPORT (self, SV_DIAGNOSTIC_DAMAGED_INPUT,
-            "the line before this one is cut short; its whole spans are kept");
-    sv_span_stream_abandon (self);
+  if (level != NULL && !(level->rule == self->root && level->is_array) && starts_document (self, at)) {
+    give_up_document (self);
     level = NULL;
   }
   if (*at == ']' || *at == '}') {

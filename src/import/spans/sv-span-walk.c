@@ -205,11 +205,12 @@ aim_call (SvSpanWalk *self, SvSpanStep *call)
   SV_FOR_CHILDREN (self->pool, span, child) {
     SvSpanEdge edge = sv_span_get_edge (span, child);
 
-    n_clients += edge == SV_EDGE_SENDS || child->kind == SV_SPAN_CLIENT;
+    n_clients += edge == SV_EDGE_SENDS || (edge == SV_EDGE_NESTS && child->kind == SV_SPAN_CLIENT);
     n_callees += edge == SV_EDGE_CALLS;
     callee = edge == SV_EDGE_CALLS ? child : callee;
   }
-  if (n_callees == 1 && span->kind == SV_SPAN_CLIENT &&
+  /* With clients under it, it stands for more than one call. */
+  if (n_callees == 1 && n_clients == 0 && span->kind == SV_SPAN_CLIENT &&
       (callee->flags & (SV_SPAN_SHOWN | SV_SPAN_SHOWN_ALONE)) != SV_SPAN_SHOWN) {
     call->to = callee->service;
     call->detail = SV_DETAIL_SPAN_ARROW;
@@ -240,8 +241,12 @@ static void
 add_children (SvSpanWalk *self, const SvSpan *span, const SvSpan *except)
 {
   SV_FOR_CHILDREN (self->pool, span, child) {
-    if (child != except)
-      add_task (self, (Task){ child });
+    if (child == except)
+      continue;
+    /* The spans of one trace may lie far apart. */
+    for (gsize line = 0; line < 4 && child->body != NULL; line++)
+      __builtin_prefetch ((const char *) child->body + 64 * line);
+    add_task (self, (Task){ child });
   }
 }
 
@@ -294,6 +299,22 @@ choose_detail (const SvSpan *span, SvSpanEdge edge)
   return span->parent == SV_NO_SPAN || edge == SV_EDGE_CALLS ? SV_DETAIL_SPAN_ARROW : SV_DETAIL_SPAN_INTERNAL;
 }
 
+/* A client whose own call is the arrow into its service may still name another service as its callee. */
+static void
+add_onward_call (SvSpanWalk *self, SvSpanStep call)
+{
+  if (call.span->first_child != SV_NO_SPAN ||
+      sv_span_find_peer (sv_span_get_part (call.span, SV_PART_ATTRIBUTES), self->peer) != SV_PEER_SERVICE)
+    return;
+  call.from = call.span->service;
+  call.to = find_peer (self, call.span, SV_PEER_SERVICE);
+  call.has_peer = call.is_onward = TRUE;
+  if (call.to != SV_NO_NAME && call.to != call.from) {
+    add_task (self, (Task){ NULL, (guint) self->n_steps });
+    add_step (self, call);
+  }
+}
+
 /* Returns the server that shares its call, if any. */
 static SvSpan *
 open_span (SvSpanWalk *self, SvSpan *span)
@@ -328,6 +349,8 @@ open_span (SvSpanWalk *self, SvSpan *span)
   add_task (self, (Task){ NULL, (guint) self->n_steps });
   add_step (self, call);
   add_arrivals (self, span, parent, SV_STEP_RECEIVE);
+  if (edge == SV_EDGE_CALLS && span->kind == SV_SPAN_CLIENT)
+    add_onward_call (self, call);
   if (span->kind == SV_SPAN_PRODUCER && !(span->flags & SV_SPAN_CONSUMED))
     add_broker_message (self, span);
   add_actions (self, span);

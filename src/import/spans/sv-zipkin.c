@@ -36,7 +36,7 @@ put_member (GString *out, const char *key, SvText value)
 }
 
 /* Under OpenTelemetry's names, unless a tag has that name. */
-static void
+static inline void
 put_remote (GString *attributes, const char *key, SvText value)
 {
   if (value.len > 0 && (memmem (attributes->str, attributes->len, key, strlen (key)) == NULL))
@@ -49,7 +49,14 @@ parse_tags (SvSpanDraft *draft, SvCursor *cursor)
   SV_FOR_MEMBERS (cursor, key) {
     SvText value = sv_cursor_take (cursor);
 
-    if (!sv_span_draft_take_tag (draft, key, value)) {
+    if (sv_span_draft_take_tag (draft, key, value))
+      continue;
+    /* With no space in it, the member is copied as it stands. */
+    if (value.data == key.data + key.len + 2 && !sv_json_is_container (value)) {
+      if (draft->attributes->len > 1)
+        SV_PUT (draft->attributes, ",");
+      sv_put (draft->attributes, sv_text_between (key.data - 1, value.data + value.len));
+    } else {
       sv_put_key (draft->attributes, key);
       sv_put_value (draft->attributes, value);
     }
