@@ -201,7 +201,8 @@ tidy (SvJsonArray *self, SvText element, SvJsonSaw saw)
 
   if ((saw & SV_JSON_SAW_NON_ASCII) && !g_utf8_validate_len (element.data, element.len, NULL)) {
     report (self, SV_DIAGNOSTIC_INVALID_TEXT, "bytes that are not UTF-8 were replaced", "");
-    element = sv_text (repaired = g_utf8_make_valid (element.data, (gssize) element.len));
+    repaired = g_utf8_make_valid (element.data, (gssize) element.len);
+    element = sv_text (repaired);
   } else if (self->handler->scan != NULL || !(saw & SV_JSON_SAW_SPACE)) {
     return element;
   }

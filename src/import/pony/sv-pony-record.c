@@ -7,7 +7,7 @@
 SvPonyRole
 sv_pony_get_role (const SvTraceInput *input, gsize index)
 {
-  const char *name = sv_trace_input_get_word (input, sv_backlog_get_body (&input->backlog, index)->name).data;
+  const char *name = sv_names_get (input->words, sv_backlog_get_body (&input->backlog, index)->name).data;
 
   switch (input->backlog.entries[index].phase) {
   case 'n':

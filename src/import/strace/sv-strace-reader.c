@@ -141,7 +141,7 @@ pass_on_record (SvReader *self, GError **error)
 static gboolean
 ends_in_bare_result (const SvStraceLine *line, SvText text)
 {
-  return line->ending == SV_STRACE_RETURNED && line->result.data + line->result.len == text.data + text.len &&
+  return line->result.data != NULL && line->result.data + line->result.len == text.data + text.len &&
          memchr (line->result.data, '<', line->result.len) == NULL && line->result.data[0] != '-';
 }
 
