@@ -48,7 +48,8 @@ def make_trace():
 
     def call(parent, service, route, start, end):
         client = add(parent, spans[parent].service, "client", "GET", start, end, {
-            "http.request.method": "GET", "url.full": f"http://{service}:8080{route}", "server.address": service,
+            "http.request.method": "GET", "url.full": f"http://{service}:8080{route}",
+            "server.address": service,
             "server.port": 8080, "network.protocol.version": "1.1", "http.response.status_code": 200})
         return serve(client, service, route, start + 90, end - 90)
 
@@ -82,7 +83,8 @@ SERVICES = sorted({span.service for span in TRACE})
 
 
 def describe_resource(service):
-    return {"host.name": f"{service}-7d9c5b6f4-x2k8p", "service.version": "1.4.2", "telemetry.sdk.language": "go",
+    return {"host.name": f"{service}-7d9c5b6f4-x2k8p", "service.version": "1.4.2",
+            "telemetry.sdk.language": "go",
             "telemetry.sdk.name": "opentelemetry", "telemetry.sdk.version": "1.31.0"}
 
 
@@ -98,7 +100,8 @@ def otlp_attributes(attributes):
 def otlp_span(span):
     events = [{"timeUnixNano": f"<t+{span.start + 10}>417", "name": span.event}]
     return {"traceId": "<trace>", "spanId": span_id(span.number),
-            "parentSpanId": "" if span.parent is None else span_id(span.parent), "flags": 257, "name": span.name,
+            "parentSpanId": "" if span.parent is None else span_id(span.parent), "flags": 257,
+            "name": span.name,
             "kind": KINDS.index(span.kind), "startTimeUnixNano": f"<t+{span.start}>123",
             "endTimeUnixNano": f"<t+{span.end}>789", "attributes": otlp_attributes(span.attributes),
             **({"events": events} if span.event else {}),
@@ -116,8 +119,10 @@ def jaeger_span(span):
     return {"traceID": "<trace>", "spanID": span_id(span.number), "operationName": span.name,
             "references": [] if span.parent is None else references, "startTime": f"#<t+{span.start}>#",
             "duration": span.end - span.start,
-            "tags": jaeger_tags({**span.attributes, "span.kind": span.kind, **({"error": True} if span.error else {})}),
-            "logs": logs if span.event else [], "processID": f"p{SERVICES.index(span.service)}", "warnings": None}
+            "tags": jaeger_tags({**span.attributes, "span.kind": span.kind,
+                                 **({"error": True} if span.error else {})}),
+            "logs": logs if span.event else [], "processID": f"p{SERVICES.index(span.service)}",
+            "warnings": None}
 
 
 def zipkin_span(span):
@@ -152,7 +157,8 @@ def write_otlp(out, traces):
                  for name in SERVICES}
     for first in range(0, len(traces), TRACES_IN_BATCH):
         for name, template in templates.items():
-            resource = compact({"attributes": otlp_attributes({"service.name": name, **describe_resource(name)})})
+            resource = compact({"attributes": otlp_attributes({"service.name": name,
+                                                               **describe_resource(name)})})
             spans = ",".join(template(*trace) for trace in traces[first:first + TRACES_IN_BATCH])
             out.write(f'{{"resourceSpans":[{{"resource":{resource},"scopeSpans":[{{"scope":{{"name":"shop"}},'
                       f'"spans":[{spans}]}}]}}]}}\n')

@@ -1,0 +1,27 @@
+"""Spans in the real window."""
+import socket
+
+from span_harness import SHOP, compact, otlp, post
+from span_window import desktop, find_address, open_viewer  # noqa: F401
+
+
+def test_a_trace_opens_with_its_span_events_hidden(open_viewer, run_dir):  # noqa: F811
+    (run_dir / "trace.json").write_bytes(compact(otlp(SHOP)))
+    viewer = open_viewer(run_dir / "trace.json")
+    viewer.expect("Span events are hidden", "web", "cart", "postgresql", "mail")
+    viewer.expect_part("12 of 15 events")
+
+
+def test_the_window_says_how_to_report_and_draws_what_comes(open_viewer):  # noqa: F811
+    viewer = open_viewer("--detail", "100", "--listen", "otlp:127.0.0.1:0")
+    viewer.expect_part("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/json")
+    assert post(find_address(viewer), otlp(SHOP)).status == 200
+    viewer.expect_part("15 events")
+
+
+def test_a_server_that_says_nothing_holds_up_neither_the_window_nor_its_end(open_viewer):  # noqa: F811
+    with socket.create_server(("127.0.0.1", 0)) as port:
+        viewer = open_viewer(f"http://127.0.0.1:{port.getsockname()[1]}/trace/1", SEQVIEW_HTTP_TIMEOUT="3600")
+        with port.accept()[0] as request:
+            assert request.recv(100).startswith(b"GET /api/traces/1 ")
+            viewer.close()
