@@ -4,13 +4,22 @@
 # Prints the options of the window or of a command. Those that take a value end in "=".
 _seqview_options() {
   local view='--detail= --actors= --stubs --focus= --exclude= --pin= --max-actors= --hide-actions --order='
-  local input='--ts-unit= --strict' listen='--listen= --token-file='
+  view+=' --where= --hide-receives --hide-source= --call= --call-depth= --fold --fold-call= --group= --no-join'
+  view+=' --offset= --view='
+  local input='--ts-unit= --strict --dissect' listen='--listen= --token-file= --connect= --limit= --keep='
+  local question="$view $input --format= --limit="
   case $1 in
-    window) echo "$view $listen --title= --scale= --time= --ts-unit= --follow --version" ;;
+    window) echo "$view $listen --title= --scale= --time= --ts-unit= --dissect --follow --version" ;;
     events) echo "$view $input --format= --time= --follow" ;;
     info) echo "$input --format=" ;;
     export) echo "$view $input --output= --format= --title= --scale= --time= --force" ;;
-    record) echo "$input $listen --output= --force" ;;
+    stats) echo "$question --by= --of= --sort=" ;;
+    trees) echo "$question --min-count= --min-time= --complete" ;;
+    tracebacks) echo "$question --match= --output= --shape= --outermost-first" ;;
+    ranges) echo "$question --match= --max-depth= --output=" ;;
+    step) echo "$question --from= --back --same-actor --match=" ;;
+    replay) echo "$input --index=" ;;
+    record) echo "$input $listen --output= --force --strace --pcap= --interface=" ;;
     report) echo '--address=' ;;
     control) echo '--address= --source= --format=' ;;
   esac
@@ -26,20 +35,32 @@ _seqview_offer_files() {
   compopt -o default
 }
 
+# _seqview_offer_scheme WORD SCHEMES
+_seqview_offer_scheme() {
+  _seqview_offer "$1" -W "$2"
+  compopt -o nospace
+}
+
 # _seqview_offer_value COMMAND OPTION WORD
 _seqview_offer_value() {
   case $1$2 in
     *--order) _seqview_offer "$3" -W 'event arrival' ;;
     *--time) _seqview_offer "$3" -W 'start previous clock' ;;
     *--ts-unit) _seqview_offer "$3" -W 's ms us ns' ;;
-    events--format) _seqview_offer "$3" -W 'text jsonl csv' ;;
+    *--group) _seqview_offer "$3" -W 'actor module node' ;;
+    *--by) _seqview_offer "$3" -W 'label actor thread category tag pair' ;;
+    *--of) _seqview_offer "$3" -W 'calls messages' ;;
+    *--sort) _seqview_offer "$3" -W 'total own count' ;;
+    *--shape) _seqview_offer "$3" -W 'list tree root' ;;
+    tracebacks--output) _seqview_offer "$3" -W 'shortest longest all' ;;
+    ranges--output) _seqview_offer "$3" -W 'all complete incomplete' ;;
     info--format | control--format) _seqview_offer "$3" -W 'text jsonl' ;;
-    export--format) _seqview_offer "$3" -W 'svg pdf png mmd puml msc txt jsonl' ;;
-    *--output | *--token-file) _seqview_offer_files ;;
-    *--listen | *--address)
-      _seqview_offer "$3" -W 'unix: tcp:'
-      compopt -o nospace
-      ;;
+    export--format) _seqview_offer "$3" -W 'svg pdf png mmd puml msc txt jsonl seqv otlp.json zipkin.json' ;;
+    *--format) _seqview_offer "$3" -W 'text jsonl csv' ;;
+    *--output | *--token-file | *--view) _seqview_offer_files ;;
+    *--listen) _seqview_offer_scheme "$3" 'unix: tcp: otlp:' ;;
+    *--address) _seqview_offer_scheme "$3" 'unix: tcp:' ;;
+    *--connect) _seqview_offer_scheme "$3" 'tcp:' ;;
   esac
 }
 
@@ -61,7 +82,8 @@ _seqview() {
   COMPREPLY=()
   if [[ ${1##*/} == seqview-cli ]]; then
     if ((COMP_CWORD == 1)); then
-      _seqview_offer "$word" -W 'events info export record report control --help --version'
+      _seqview_offer "$word" -W 'events info export stats trees tracebacks ranges step replay record report
+        control --help --version'
       return
     fi
     command=${COMP_WORDS[1]}

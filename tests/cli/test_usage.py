@@ -6,11 +6,19 @@ import pytest
 from cli.harness import ROOT, event
 
 
-@pytest.mark.parametrize("command", ["events", "info", "export", "record", "report", "control"])
-def test_the_manual_has_every_option(cli, command):
+def test_the_manual_has_every_command_and_option(cli):
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("commands.md", "views.md", "analysis.md"))
+    commands = re.findall(r"^  ([a-z]+) ", cli.run("--help").stdout, re.M)
+    assert len(commands) > 1 and [command for command in commands if f"[`{command}`]" not in manual] == []
+    for command in commands:
+        options = set(re.findall(r"--[a-z-]+", cli.run(command, "--help").stdout)) - {"--help-all"}
+        assert len(options) > 1 and options - set(re.findall(r"--[a-z-]+", manual)) == set(), command
+
+
+def test_the_manual_has_every_diagnostic():
+    names = re.findall(r'= \{ "(\w+)",', (ROOT / "src/model/sv-diagnostics.c").read_text())
     manual = (ROOT / "docs" / "commands.md").read_text()
-    options = set(re.findall(r"--[a-z-]+", cli.run(command, "--help").stdout)) - {"--help-all"}
-    assert len(options) > 1 and [option for option in options if option not in manual] == []
+    assert len(names) > 1 and [name for name in names if f"| `{name}` |" not in manual] == []
 
 
 def test_version_and_help(cli):

@@ -61,8 +61,11 @@ def test_every_command_completes(shell, installed):
 @pytest.mark.parametrize("program", ["seqview", "seqview-cli"])
 def test_every_option_and_choice_completes(shell, installed, program):
     for invocation in installed.invocations(program):
+        names = ["--help", *(name for _, name, _ in installed.options(invocation))]
         for _, name, value in installed.options(invocation):
-            assert shell.complete(f"{invocation} {name[:-1]}").rstrip("=") == name, invocation
+            # If --fold were missing, Tab would make it --fold-call.
+            typed = name if any(other != name and other.startswith(name) for other in names) else name[:-1]
+            assert shell.complete(f"{invocation} {typed}").rstrip("=") == name, invocation
             for choice in re.findall(r"[a-z]{2,}", value) if "|" in value else []:
                 assert shell.complete(f"{invocation} {name} {choice[:-1]}") == choice, invocation
 
