@@ -108,10 +108,18 @@ resort (SvIndex *self)
   self->is_resorted = TRUE;
 }
 
+static gboolean
+is_block_sound (SvIndex *self, guint block)
+{
+  if (!self->is_sound[block])
+    self->is_sound[block] = check_block (self, block);
+  return self->is_sound[block] != 0;
+}
+
 SvBlock
 sv_index_get_block (SvIndex *self, guint block)
 {
-  if (!self->is_resorted && (self->is_sound[block] || (self->is_sound[block] = check_block (self, block))))
+  if (!self->is_resorted && is_block_sound (self, block))
     return get_saved_block (self, block);
   if (!self->is_resorted)
     resort (self);
