@@ -247,8 +247,8 @@ sv_canvas_take_rows (SvCanvas *self)
   SvRows *rows = sv_session_get_rows (self->session);
   g_autoptr (SvRows) before = self->rows;
   gboolean has_same_filters = sv_rows_continues (rows, before), did_overflow = get_max_x (self) > 0;
-  gboolean is_fresh =
-      !sv_rows_share_events (rows, before) || sv_snapshot_get_n_events (sv_rows_get_snapshot (before)) == 0;
+  const SvSnapshot *now = sv_rows_get_snapshot (rows), *then = sv_rows_get_snapshot (before);
+  gboolean is_fresh = !sv_snapshot_is_same_capture (now, then) || sv_snapshot_get_n_events (then) == 0;
   /* A file that is still coming in shows its start, until the user goes somewhere. */
   gboolean is_unread = is_fresh || (sv_session_is_loading (self->session) && self->viewport.y == 0 &&
                                     sv_session_get_selected (self->session) == SV_NO_EVENT);
@@ -257,6 +257,9 @@ sv_canvas_take_rows (SvCanvas *self)
 
   if (is_adrift || (!has_same_filters && self->filter_anchor.event == SV_NO_EVENT))
     self->filter_anchor = anchor;
+  /* --keep has dropped the oldest events, so the others have new ids. */
+  if (!sv_rows_share_events (rows, before))
+    self->filter_anchor = (SvAnchor){ sv_snapshot_carry_over (now, then, anchor.event), anchor.top };
   self->diagram.rows = self->rows = sv_rows_ref (rows);
   self->diagram.axis = sv_session_get_axis (self->session);
   measure_viewport (self);

@@ -12,6 +12,7 @@ struct _SvSession {
   GObject parent_instance;
   SvDocument *document;
   SvViewSpec *spec;
+  SvSnapshot *numbering; /* whose ids @spec holds */
   SvRows *rows;
   Worker rows_worker;
   gboolean is_loading;
@@ -192,10 +193,15 @@ take_rows (SvSession *self, SvRows *rows, gboolean is_loading)
 {
   g_autoptr (SvRows) previous = self->rows;
   gboolean was_loading = self->is_loading;
+  SvEventId carried = SV_NO_EVENT;
 
   self->rows = rows;
   if (!share_events (sv_rows_get_snapshot (rows), sv_rows_get_snapshot (previous))) {
-    self->selected = self->axis.mark = SV_NO_EVENT;
+    carried =
+        sv_snapshot_carry_over (sv_rows_get_snapshot (rows), sv_rows_get_snapshot (previous), self->selected);
+    self->selected = SV_NO_EVENT;
+    self->axis.mark = sv_snapshot_carry_over (sv_rows_get_snapshot (rows), sv_rows_get_snapshot (previous),
+                                              self->axis.mark);
     g_signal_emit (self, signals[SELECTED], 0, FALSE);
   }
   if (!sv_rows_continues (rows, previous))
@@ -204,6 +210,11 @@ take_rows (SvSession *self, SvRows *rows, gboolean is_loading)
   self->is_loading = is_loading || was_loading;
   g_signal_emit (self, signals[ROWS_CHANGED], 0);
   self->is_loading = is_loading;
+  /* Only now does every widget go by the new ids. */
+  if (carried != SV_NO_EVENT) {
+    self->selected = carried;
+    g_signal_emit (self, signals[SELECTED], 0, FALSE);
+  }
   update_hits (self);
   if (self->awaits_reveal && !self->rows_worker.is_stale)
     reveal_selection (self);
@@ -228,16 +239,19 @@ update_rows (SvSession *self)
   SvSnapshot *shown = sv_rows_get_snapshot (self->rows);
   gboolean is_loading = sv_document_get_status (self->document).n_loading > 0;
   g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (self->document);
+  SvSnapshot *next = self->is_paused && sv_snapshot_is_same_capture (shown, latest) ? shown : latest;
+  g_autoptr (SvSnapshot) numbering = self->numbering;
 
-  if (sv_snapshot_get_n_events (shown) > 0 && !share_events (shown, latest)) {
-    sv_view_spec_forget_events (self->spec);
+  self->numbering = sv_snapshot_ref (next);
+  if (numbering != NULL && sv_snapshot_get_n_events (numbering) > 0 && !share_events (numbering, next)) {
+    sv_view_spec_carry_over (self->spec, next, numbering);
     g_signal_emit (self, signals[SPEC_CHANGED], 0);
   }
   self->rows_worker.is_stale = self->rows_worker.running != NULL;
   if (self->rows_worker.running == NULL)
     start_work (self, &self->rows_worker,
-                (Work){ sv_snapshot_ref (self->is_paused && share_events (shown, latest) ? shown : latest),
-                        sv_view_spec_copy (self->spec), sv_rows_ref (self->rows), .is_loading = is_loading },
+                (Work){ sv_snapshot_ref (next), sv_view_spec_copy (self->spec), sv_rows_ref (self->rows),
+                        .is_loading = is_loading },
                 find_rows, on_rows);
 }
 
@@ -250,6 +264,7 @@ sv_session_finalize (GObject *object)
   g_clear_pointer (&self->matcher, sv_matcher_free);
   g_free (self->needle);
   sv_rows_unref (self->rows);
+  sv_snapshot_unref (self->numbering);
   sv_view_spec_free (self->spec);
   g_object_unref (self->document);
   G_OBJECT_CLASS (sv_session_parent_class)->finalize (object);

@@ -150,13 +150,25 @@ sv_view_spec_clear_filters (SvViewSpec *self)
   sv_view_spec_set_where (self, NULL);
 }
 
-void
-sv_view_spec_forget_events (SvViewSpec *self)
+/* Each element of @list begins with an id. */
+static void
+carry_over_list (GArray *list, const SvSnapshot *snapshot, const SvSnapshot *earlier)
 {
-  self->call = SV_NO_EVENT;
-  g_array_set_size (self->folded_calls, 0);
-  g_array_set_size (self->opened_folds, 0);
-  g_array_set_size (self->bookmarks, 0);
+  for (guint i = list->len; i-- > 0;) {
+    SvEventId *id = (gpointer) (list->data + (gsize) i * g_array_get_element_size (list));
+
+    if ((*id = sv_snapshot_carry_over (snapshot, earlier, *id)) == SV_NO_EVENT)
+      g_array_remove_index (list, i);
+  }
+}
+
+void
+sv_view_spec_carry_over (SvViewSpec *self, const SvSnapshot *snapshot, const SvSnapshot *earlier)
+{
+  self->call = sv_snapshot_carry_over (snapshot, earlier, self->call);
+  carry_over_list (self->folded_calls, snapshot, earlier);
+  carry_over_list (self->opened_folds, snapshot, earlier);
+  carry_over_list (self->bookmarks, snapshot, earlier);
 }
 
 void
