@@ -1,8 +1,9 @@
 """Loading an et log of a million events, beside et_collector.
 
-Each event's contents take about 60 bytes. "seqview-cli info" loads the log into its store, as every command does,
-and et_collector loads it as et_viewer does. Both print how many events they hold. Times are CPU seconds, the best
-of three runs each, less the time that Erlang takes to start; its schedulers do not spin. Memory is the peak resident size.
+Each event's contents take about 60 bytes. "seqview-cli info" loads the log into its store, as every command
+does, and et_collector loads it as et_viewer does. Both print how many events they hold. Times are CPU
+seconds, the best of three runs each, less the time that Erlang takes to start; its schedulers do not spin.
+Memory is the peak resident size.
 """
 
 import json

@@ -15,7 +15,8 @@ from figures import judge, measure, show
 ROOT = Path(__file__).resolve().parents[2]
 COUNT = 1_000_000
 WITH_SEQVIEW = f"""
-    ok = seqview:start(#{{report => [restaurant]}}), restaurant:burst({COUNT}), ok = seqview:stop(), halt()."""
+    ok = seqview:start(#{{report => [restaurant]}}), restaurant:burst({COUNT}),
+    ok = seqview:stop(), halt()."""
 WITH_ET = f"""
     {{ok, Collector}} = et_collector:start_link([{{trace_pattern, {{restaurant, max}}}}]),
     Report = fun(Trace, Handle) -> {{ok, Next}} = et_collector:report(Handle, Trace), Next end,
@@ -37,7 +38,8 @@ def count_in_order(recording):
 
 
 def run(build, folder):
-    sources = [*(ROOT / "src/client/erlang/src").glob("*.erl"), *(ROOT / "tests/erlang/programs").glob("*.erl")]
+    sources = [*(ROOT / "src/client/erlang/src").glob("*.erl"),
+               *(ROOT / "tests/erlang/programs").glob("*.erl")]
     subprocess.run(["erlc", "-o", folder, *sources], check=True)
     erl = ["erl", "+sbwt", "none", "-noshell", "-pa", folder, "-eval"]
     recording, address = folder / "burst.jsonl", f"unix:{folder}/socket"
@@ -53,7 +55,8 @@ def run(build, folder):
     theirs = measure(build, *erl, WITH_ET)
 
     print("A live Erlang node")
-    is_met = judge("A burst of 1 million report_event calls", f"{count:,} came", "all", is_exact and count == COUNT,
+    is_met = judge("A burst of 1 million report_event calls", f"{count:,} came", "all",
+                   is_exact and count == COUNT,
                    "each once and in order" if is_exact else "NOT each once and in order")
     show("The node's CPU time, against et_collector", f"{ours.seconds / theirs.seconds:.2f}x",
          f"{ours.seconds:.1f} s against {theirs.seconds:.1f} s")

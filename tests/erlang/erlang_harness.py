@@ -58,7 +58,8 @@ class Node:
     def traces(self):
         """Whatever of tracing is left in the VM, with the functions of the test programs."""
         return self("""
-            [{P, F} || P <- [new_processes | processes()], {flags, [_ | _] = F} <- [erlang:trace_info(P, flags)]]
+            [{P, F} || P <- [new_processes | processes()],
+                {flags, [_ | _] = F} <- [erlang:trace_info(P, flags)]]
             ++ [{M, F, A} || M <- [restaurant, shop, dyntrace], erlang:module_loaded(M),
                 {F, A} <- M:module_info(functions), erlang:trace_info({M, F, A}, all) =/= {all, false}]
             ++ [D || D <- [send, 'receive'], erlang:trace_info(D, match_spec) =/= {match_spec, true}]

@@ -92,7 +92,8 @@ def test_a_dump_has_its_twins_events_and_analyses(cli, name):
         return e["ts"], e["kind"], contents, e["kind"] in ("send", "receive") or e["label"]
     assert list(map(essence, cli.events("--strict", "--order=arrival", dump))) == list(
         map(essence, parse(unzip(twin).decode())))
-    for question in (["stats"], ["trees", "--complete"], ["tracebacks", "--match=kind != loss", "--output=all"],
+    for question in (["stats"], ["trees", "--complete"],
+                     ["tracebacks", "--match=kind != loss", "--output=all"],
                      ["ranges", "--match=kind = call"]):
         assert ask(cli, *question, dump) == ask(cli, *question, twin), question
 
@@ -139,7 +140,8 @@ def test_damage_costs_one_entry_and_is_named(cli, name):
 
 def test_a_cut_file_of_a_wrap_set_spoils_no_other(cli):
     for number in (0, 1, 2, 4):
-        cli.write(f"wrap{number}.trace", (KEPT / f"wrap{number}.trace").read_bytes()[:-9 if number == 0 else None])
+        cli.write(f"wrap{number}.trace",
+                  (KEPT / f"wrap{number}.trace").read_bytes()[:-9 if number == 0 else None])
     assert len(cli.events("wrap1.trace")) == len(read_expected(KEPT / "wrap.expected.tsv")) - 1
     assert count_diagnostics(cli.info("wrap1.trace"))["damaged_input"] == 1
 

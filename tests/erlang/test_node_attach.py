@@ -11,7 +11,8 @@ LOADED = '[M || {M, _} <- code:all_loaded(), lists:prefix("seqview", atom_to_lis
 
 def start_script(cli, cluster, *arguments):
     process = subprocess.Popen([CLIENT / "seqview-attach.escript", *arguments], cwd=cli.folder, bufsize=0,
-                               env={**os.environ, **cluster.env}, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+                               env={**os.environ, **cluster.env}, stdin=subprocess.PIPE,
+                               stderr=subprocess.PIPE)
     cli.processes.append(process)
     return process
 
@@ -19,7 +20,8 @@ def start_script(cli, cluster, *arguments):
 def test_attach_and_detach_leave_nothing_behind(cli, cluster):
     recorder = cli.record()
     target, console = cluster.node("a", has_library=False), cluster.node("console")
-    attach = "seqview:attach(%s, #{report => [restaurant], modules => [shop], msg => all, dyntrace => true})" % A
+    attach = """seqview:attach(%s,
+        #{report => [restaurant], modules => [shop], msg => all, dyntrace => true})""" % A
     console.do(attach)
     assert target.traces() != "[]"
     assert console(attach) == "{error,{%s,already_started}}" % A
@@ -36,24 +38,28 @@ def test_attach_and_detach_leave_nothing_behind(cli, cluster):
 def test_a_node_that_cannot_be_reached_undoes_the_others(cli, cluster):
     cli.record()
     target, console = cluster.node("a", has_library=False), cluster.node("console")
-    assert console("seqview:attach([%s, %s], #{modules => [shop]})" % (A, B)) == "{error,{%s,noconnection}}" % B
+    assert console("seqview:attach([%s, %s], #{modules => [shop]})" % (A,
+                                                                       B)) == "{error,{%s,noconnection}}" % B
     assert (target.traces(), target(LOADED)) == ("[]", "[]")
 
 
 def test_two_nodes_keep_their_lanes_apart_and_their_messages_pair(cli, cluster):
     recorder = cli.record()
-    a, b = [cluster.node(name, has_library=False).do("shop:start(shop), family:start(w), ok") for name in "ab"]
+    a, b = [cluster.node(name, has_library=False).do("shop:start(shop), family:start(w), ok")
+            for name in "ab"]
     console = cluster.node("console")
     console.do(f"pong = net_adm:ping({A}), pong = net_adm:ping({B}), global:sync()",
                "seqview:attach(all, #{pids => [shop, w], msg => all})")
     a.do("family:run(w, fun() -> shop:buy(shop, tea), shop:buy({shop, %s}, tea) end)" % B)
     console.do("seqview:detach(all)")
     events = shown(recorder)
-    assert {source["name"] for source in cli.info(recorder.output)["sources"]} == {"a@127.0.0.1", "b@127.0.0.1"}
+    assert {source["name"] for source in cli.info(recorder.output)["sources"]} == {"a@127.0.0.1",
+                                                                                   "b@127.0.0.1"}
     orders = [e for e in events if "{buy,tea}" in e["contents"] and "#Fun" not in e["contents"]]
     sends = [e for e in orders if e["kind"] == "send" and "pair" in e]
     assert arrows(sends) == [("w@a@127.0.0.1", f"shop@{name}@127.0.0.1", "call buy") for name in "ab"]
-    replies = cli.events("--where", 'label = "reply ok" and kind = send and not unpaired', "--group=node", recorder.output)
+    replies = cli.events("--where", 'label = "reply ok" and kind = send and not unpaired', "--group=node",
+                         recorder.output)
     assert arrows(replies) == [(f"{name}@127.0.0.1", "a@127.0.0.1", "reply ok") for name in "ab"]
 
 

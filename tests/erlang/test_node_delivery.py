@@ -67,7 +67,8 @@ def test_a_process_takes_its_later_children_along(cli, erl):
     first, second = cli.record(), second_recorder(cli)
     node = erl().do(START, "family:start(w), family:run(w, fun() -> family:start(elder) end), ok")
     assert node(f'seqview:handover(w, "unix:{cli.folder}/nothing")').startswith("{error,{open_failed,")
-    node.do(f"family:run(w, fun() -> {report('before')} end)", f'seqview:handover(w, "{second.addresses[0]}")',
+    node.do(f"family:run(w, fun() -> {report('before')} end)",
+            f'seqview:handover(w, "{second.addresses[0]}")',
             f"family:run(elder, fun() -> {report('elder')} end)", report("other"))
     count = int(node("family:run(w, fun() -> family:tree(moved, 11) end)"))
     node.do("seqview:stop()")
@@ -97,7 +98,8 @@ def test_a_stalled_viewer_gives_a_counted_loss(cli, erl):
     # In rounds, so that it is the backlog that fills and not the mailbox.
     node.do(TRACER, """[begin restaurant:burst(2000), driver:await(fun() ->
                             process_info(Tracer, [message_queue_len, status]) =:=
-                                [{message_queue_len, 0}, {status, waiting}] end) end || _ <- lists:seq(1, 30)], ok""")
+                                [{message_queue_len, 0}, {status, waiting}] end) end
+            || _ <- lists:seq(1, 30)], ok""")
     recorder.process.send_signal(signal.SIGCONT)
     node.do("seqview:flush()", report("later"), "seqview:stop()")
     events = recorder.stop()
@@ -110,12 +112,15 @@ def test_a_stalled_viewer_gives_a_counted_loss(cli, erl):
 def test_a_full_mailbox_pauses_the_tracing_and_marks_the_gap(cli, erl):
     recorder = cli.record()
     node = erl().do(START_SMALL, TRACER, "erlang:suspend_process(Tracer), ok", """
-        driver:await(fun() -> restaurant:burst(1000), timer:sleep(1), erlang:system_info(trace_control_word) > 0 end),
-        Length = fun() -> length([x || {trace_ts, _, _, _, _} <- element(2, process_info(Tracer, messages))]) end,
+        driver:await(fun() -> restaurant:burst(1000), timer:sleep(1),
+                              erlang:system_info(trace_control_word) > 0 end),
+        Length = fun() ->
+            length([x || {trace_ts, _, _, _, _} <- element(2, process_info(Tracer, messages))]) end,
         ok""")
     queued = int(node("Length()"))
     assert int(node("restaurant:burst(1000), Length()")) == queued
-    node.do("erlang:resume_process(Tracer), driver:await(fun() -> erlang:system_info(trace_control_word) =:= 0 end),"
+    node.do("erlang:resume_process(Tracer),"
+            "driver:await(fun() -> erlang:system_info(trace_control_word) =:= 0 end),"
             "seqview:flush()", report("later"), "seqview:stop()")
     events = recorder.stop()
     assert len(numbers(events[:-1])) + sum(loss["count"] for loss in losses(events)) == queued
@@ -145,7 +150,8 @@ def test_events_wait_for_a_viewer_and_outlive_a_crashed_one(cli, erl):
     first.wait(-signal.SIGKILL)
     second = cli.record(output="second.jsonl")
     node.do(report("late"), "seqview:stop()")
-    assert (labels(parse(cli.read(first.output))), labels(shown(second))) == (["early"], ["unacknowledged", "late"])
+    assert (labels(parse(cli.read(first.output))), labels(shown(second))) == (["early"],
+                                                                              ["unacknowledged", "late"])
 
 
 def test_a_viewer_that_stops_gets_a_goodbye_and_the_next_is_found(cli, erl):

@@ -45,7 +45,8 @@ def test_calls_pair_with_returns_and_exceptions(cli, erl):
     assert [(e["kind"], e["from"], e["pair"], e["cat"]) for e in events] == [
         ("call", "buyer", 2, "calls"), ("return", "buyer", 1, "calls"),
         ("call", "buyer", 4, "calls"), ("exception", "buyer", 3, "calls")]
-    assert (events[0]["label"], events[0]["contents"], events[1]["contents"]) == ("shop:price/1", "[tea]", "3")
+    assert (events[0]["label"], events[0]["contents"], events[1]["contents"]) == ("shop:price/1", "[tea]",
+                                                                                  "3")
     assert node.traces() == "[]"
 
 
@@ -79,7 +80,8 @@ def test_messages_are_chosen_by_direction_and_trigger(cli, erl, options, expecte
 def test_chosen_processes_bring_their_children(cli, erl, children, count):
     recorder = cli.record()
     erl().do("family:start(w), seqview:start(#{report => [restaurant]})",
-             "seqview:trace(#{pids => [w], modules => [{shop, price}], procs => true, children => %s})" % children,
+             "seqview:trace(#{pids => [w], modules => [{shop, price}], procs => true,"
+             "children => %s})" % children,
              """family:run(w, fun() -> shop:price(tea), shop:in_child(fun() -> shop:price(tea) end) end),
                 shop:price(tea), restaurant:burst(1), seqview:stop()""")
     found = kinds(shown(recorder))
@@ -90,7 +92,8 @@ def test_a_mnesia_transaction_shows_under_its_servers_names(cli, erl):
     recorder = cli.record()
     node = erl().do("mnesia:start()", "{atomic, ok} = mnesia:create_table(stock, []), ok",
                     "register(buyer, self()), seqview:trace(#{applications => [mnesia], msg => all})",
-                    "{atomic, ok} = mnesia:transaction(fun() -> mnesia:write({stock, tea, 3}) end), seqview:stop()")
+                    "{atomic, ok} = mnesia:transaction(fun() -> mnesia:write({stock, tea, 3}) end),"
+                    "seqview:stop()")
     events = shown(recorder)
     by_index = {e["index"]: e for e in events}
     outermost = next(e for e in events if e["label"] == "mnesia:transaction/1")
@@ -105,7 +108,8 @@ def test_a_mnesia_transaction_shows_under_its_servers_names(cli, erl):
 def test_the_limit_ends_the_tracing(cli, erl):
     recorder = cli.record()
     node = erl().do("seqview:start(#{report => [restaurant], limit => 3})", "restaurant:burst(5000)",
-                    "driver:await(fun() -> erlang:trace_info({restaurant, report_event, 5}, all) =:= {all, false} end),"
+                    "driver:await(fun() ->"
+                    " erlang:trace_info({restaurant, report_event, 5}, all) =:= {all, false} end),"
                     "seqview:trace(#{report => [restaurant]})", "restaurant:burst(4), seqview:stop()")
     assert [e["contents"] for e in shown(recorder)] == list("1231234")
     assert "limit of events is reached" in node.errors()
@@ -120,7 +124,8 @@ def test_dyntrace_probes_and_tags_work_without_dtrace(cli, erl):
         Probe(b), dyntrace:p(2), dyntrace:put_tag([]), dyntrace:p(3), seqview:stop()""")
     assert [(e["label"], e["contents"], e.get("tag")) for e in shown(recorder)] == [
         ("dyntrace:put_tag", '["order-7"]', "order-7"), ("dyntrace:p", '[1,"a"]', None),
-        ("dyntrace:p", '[1,"b"]', "order-7"), ("dyntrace:p", '[1,"b"]', None), ("dyntrace:p", "[2]", "order-7"),
+        ("dyntrace:p", '[1,"b"]', "order-7"), ("dyntrace:p", '[1,"b"]', None),
+        ("dyntrace:p", "[2]", "order-7"),
         ("dyntrace:put_tag", "[[]]", None), ("dyntrace:p", "[3]", None)]
     assert node.traces() == "[]"
 

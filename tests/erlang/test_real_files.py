@@ -30,7 +30,8 @@ def test_terms_print_as_erlang_prints_them(cli, node, encoding):
     node.do(f"Terms = terms:awkward() ++ terms:random(1, 1500), terms:write_calls(trace, Terms, {encoding})",
             "terms:write_printed(printed, Terms)")
     found = [e["contents"] for e in cli.events("--strict", "trace")]
-    assert [pair for pair in zip(found, cli.read("printed").split("\n")[:-1], strict=True) if pair[0] != pair[1]] == []
+    assert [pair for pair in zip(found, cli.read("printed").split("\n")[:-1], strict=True)
+            if pair[0] != pair[1]] == []
 
 
 def test_replay_gives_the_exact_arguments(cli, node):
@@ -48,7 +49,8 @@ def test_replay_refuses_what_is_no_plain_call(cli, node):
     for index, cause in [(2, "it is no call"), (3, "were not recorded"), (4, "there is no event 4")]:
         assert cause in cli.run("replay", f"--index={index}", "trace", status=1).stderr
     cli.write("edited", {**cli.events("trace")[0], "label": "halt(), m:f/0"})
-    assert "its label is no Module:Function/Arity" in cli.run("replay", "--index=1", "edited", status=1).stderr
+    assert "its label is no Module:Function/Arity" in cli.run("replay", "--index=1", "edited",
+                                                              status=1).stderr
     cli.write("edited", {**cli.events("trace")[0], "label": "m:f(), halt(), 'g/0"})
     assert cli.run("replay", "--index=1", "edited").stdout == "m:'f(), halt(), \\'g'()\n"
     cli.run("replay", "trace", status=2)
@@ -74,7 +76,8 @@ def test_a_servers_messages_are_unwrapped_and_paired(cli, node, stamp):
 
 
 def test_an_et_log_of_a_raw_trace_reads_like_the_trace(cli, node):
-    node.do(f'tools:dbg({{file, "trace"}}, [m, c, p, timestamp], [shop], {BUY})', 'tools:et_convert("trace", "log")')
+    node.do(f'tools:dbg({{file, "trace"}}, [m, c, p, timestamp], [shop], {BUY})',
+            'tools:et_convert("trace", "log")')
 
     def essence(name):
         return [(e["ts"], e["kind"], e["detail"], e["from"], e["to"], e["label"], e["contents"], "pair" in e)
@@ -93,8 +96,10 @@ def test_an_et_log_holds_large_entries_and_text_of_any_type(cli, node):
 
 @pytest.mark.parametrize("count", [30, 100, 140, 400])
 def test_a_wrap_set_gives_the_latest_events_in_order(cli, node, count):
-    node.do(f'tools:dbg({{file, {{"run", wrap, ".log", 2000, 5}}}}, [c], [restaurant], fun() -> {burst(count)} end)')
-    found = numbers(cli.events("--strict", "--order=arrival", min(name for name in cli.list_files() if "run" in name)))
+    node.do(f'tools:dbg({{file, {{"run", wrap, ".log", 2000, 5}}}}, [c], [restaurant],'
+            f'fun() -> {burst(count)} end)')
+    found = numbers(cli.events("--strict", "--order=arrival",
+                               min(name for name in cli.list_files() if "run" in name)))
     assert len(found) >= 30 and found == list(range(count - len(found) + 1, count + 1))
 
 
@@ -107,7 +112,8 @@ def test_ttb_names_its_processes(cli, node, file):
 def test_ttb_of_two_nodes_pairs_across_them_and_groups_by_node(cli, cluster):
     a, _ = [cluster.node(name, has_library=False).do("family:start(w), shop:start(shop)") for name in "ab"]
     a.do("pong = net_adm:ping('b@127.0.0.1'), ok",
-         """tools:ttb("ttb", fun() -> family:run(w, fun() -> shop:buy({shop, 'b@127.0.0.1'}, tea) end) end)""")
+         """tools:ttb("ttb", fun() -> family:run(w, fun() ->
+            shop:buy({shop, 'b@127.0.0.1'}, tea) end) end)""")
     paired = "--where=kind = send and not unpaired"
     assert arrows(cli.events("--strict", paired, "fetched")) == [
         ("w@a@127.0.0.1", "shop@b@127.0.0.1", "call buy"), ("shop@b@127.0.0.1", "w@a@127.0.0.1", "reply ok")]
@@ -145,14 +151,16 @@ def test_an_ip_trace_port_is_read_again_after_it_comes_back(cli, erl):
 
 
 def test_connect_takes_only_a_tcp_port(cli):
-    assert "it is tcp:HOST:PORT" in cli.run("record", "--connect", "unix:x", "-o", "out.jsonl", status=2).stderr
+    assert "it is tcp:HOST:PORT" in cli.run("record", "--connect", "unix:x", "-o", "out.jsonl",
+                                            status=2).stderr
     assert cli.list_files() == []
 
 
 def test_an_et_log_gives_the_same_events_as_a_trace_of_the_same_reports(cli, node):
     """Plain items of a log take a shortcut through the reader."""
     node.do("""Names = [a, 'B c', '', list_to_atom([229]), "text", {table, 7}, 'end'],
-        Terms = terms:awkward() ++ terms:random(3, 300) ++ [[{label, x}], {a, [b, "c", <<"d">>, -300], #{[] => {}}}],
+        Terms = terms:awkward() ++ terms:random(3, 300)
+            ++ [[{label, x}], {a, [b, "c", <<"d">>, -300], #{[] => {}}}],
         Reports = [[N rem 101, lists:nth(N rem 7 + 1, Names), bob, lists:nth(N rem 5 + 1, Names), Term]
                    || {N, Term} <- lists:enumerate(Terms)],
         terms:write_trace(trace, [{trace, self(), call, {m, report_event, Report}} || Report <- Reports])""",

@@ -5,7 +5,7 @@
 
 #define TERM(literal)                                                                                        \
   {                                                                                                          \
-    literal, sizeof literal - 1                                                                              \
+    literal, sizeof (literal) - 1                                                                            \
   }
 #define NODE "w\3n@h"
 
