@@ -55,6 +55,7 @@ DIALECTS = {
     "otlp, a span a line": b"".join(compact(otlp([span])) for span in reversed(SHOP)),
     "otlp, upper case": re.sub(r'(?<=Id":")\w+', lambda m: m[0].upper(), OTLP_TEXT).encode(),
     "otlp, bare times": re.sub(r'Nano":"(\d+)"', r'Nano":\1', OTLP_TEXT).encode(),
+    "otlp, numbers as doubles": re.sub(r'"(kind|code)":\d', r"\g<0>.0", OTLP_TEXT).encode(),
     "otlp, protobuf's printer": as_protobuf_prints_it(OTLP_TEXT).encode(),
     "otlp, tempo": OTLP_TEXT.replace("resourceSpans", "batches").encode(),
     "otlp, jaeger's api": compact({"result": otlp(SHOP)}),
@@ -70,6 +71,13 @@ def test_dialects(cli, dialect):
     events = cli.events("--strict", cli.write("trace", DIALECTS[dialect]))
     assert diagram(events) == SHOP_DIAGRAM
     assert {e["tag"] for e in events} == {TRACE}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_trace_pasted_with_its_fence_is_read(cli, name):
+    cli.write("trace", b"# From the ticket\n```json\n", compact(FORMATS[name](SHOP)), b"```\n")
+    assert diagram(cli.events("trace")) == SHOP_DIAGRAM
+    assert count_diagnostics(cli.info("trace")) == {"not_a_record": 3}
 
 
 def test_otlp_values_keep_their_types(cli):

@@ -1,7 +1,7 @@
 """Spans in the real window."""
 import socket
 
-from span_harness import SHOP, compact, otlp, post
+from span_harness import CASES, SHOP, compact, otlp, post
 from span_window import desktop, find_address, open_viewer  # noqa: F401
 
 
@@ -10,6 +10,13 @@ def test_a_trace_opens_with_its_span_events_hidden(open_viewer, run_dir):  # noq
     viewer = open_viewer(run_dir / "trace.json")
     viewer.expect("Span events are hidden", "web", "cart", "postgresql", "mail")
     viewer.expect_part("12 of 15 events")
+
+
+def test_the_inspector_shows_the_recorded_times(open_viewer):  # noqa: F811
+    viewer = open_viewer(CASES / "zipkin_server_clock_behind.json", TZ="UTC")
+    viewer.expect_part("2 events")
+    viewer.press("Home")
+    viewer.expect("14:13:20.001000000", "14:13:20.000300000", "drawn 800 µs later than recorded")
 
 
 def test_the_window_says_how_to_report_and_draws_what_comes(open_viewer):  # noqa: F811

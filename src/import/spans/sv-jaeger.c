@@ -1,6 +1,5 @@
 /* Jaeger's JSON, as its query API serves it and its interface downloads it: traces under "data", or bare. */
 #include "sv-span-reader.h"
-#include "json/sv-json-peek.h"
 
 static void
 parse_tag (SvCursor *cursor, SvText *name, SvText *value)
@@ -325,7 +324,7 @@ jaeger_sniff (const char *head, gsize len, gboolean is_all)
   gboolean is_in_span = FALSE, looks_like_trace = FALSE;
   SvText key, value;
 
-  sv_json_peek_init (&peek, head, len);
+  sv_span_peek_init (&peek, head, len);
   sv_json_peek_token (&peek, '[');
   if (!sv_json_peek_token (&peek, '{'))
     return sv_json_peek_give_up (&peek);

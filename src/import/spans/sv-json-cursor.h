@@ -8,7 +8,7 @@
 /* Leaves room for the levels of the record that a value ends up in. */
 #define SV_CURSOR_MAX_DEPTH (SV_JSON_MAX_DEPTH - 128)
 /* A match may look this far past the input's closing NUL. */
-#define SV_CURSOR_PADDING 64
+#define SV_CURSOR_PADDING 128
 
 typedef struct {
   const char *at; /* never on white space */
@@ -23,10 +23,6 @@ typedef struct {
   for (SvText key = { 0 }; /* NOLINT(bugprone-macro-parentheses) */ sv_cursor_next_member (cursor, &(key));)
 #define SV_FOR_ELEMENTS(cursor)                                                                              \
   for (gboolean has_more = sv_cursor_enter (cursor, '['); has_more; has_more = sv_cursor_go_on (cursor, ']'))
-/* Steps over @literal if exactly that comes next. */
-#define SV_CURSOR_MATCH(cursor, literal)                                                                     \
-  (memcmp ((cursor)->at, literal, sizeof (literal) - 1) == 0 &&                                              \
-   sv_cursor_move (cursor, (cursor)->at + sizeof (literal) - 1))
 
 static inline gboolean
 sv_cursor_has_failed (const SvCursor *self)
@@ -66,8 +62,14 @@ sv_cursor_take (SvCursor *self)
 __attribute__ ((always_inline)) static inline SvText
 sv_cursor_take_text (SvCursor *self)
 {
-  SvText value = sv_cursor_take (self);
+  const char *start = self->at, *end;
+  SvText value;
 
+  if (*start == '"' && G_LIKELY (*(end = sv_json_skip_plain_text (start + 1)) == '"')) {
+    sv_cursor_move (self, end + 1);
+    return sv_text_between (start + 1, end);
+  }
+  value = sv_cursor_take (self);
   if (G_LIKELY (sv_json_is_string (value)))
     return (SvText){ value.data + 1, value.len - 2 };
   return sv_json_is_container (value) || SV_IS (value, "null") ? (SvText){ 0 } : value;
@@ -99,14 +101,40 @@ sv_cursor_go_on (SvCursor *self, char closer)
   return c == ',';
 }
 
-__attribute__ ((always_inline)) static inline gboolean
-sv_cursor_next_member (SvCursor *self, SvText *key)
+G_GNUC_NO_INLINE G_GNUC_UNUSED static gboolean
+sv_cursor_find_member (SvCursor *self, SvText *key)
 {
   if (!(key->data == NULL ? sv_cursor_enter (self, '{') : sv_cursor_go_on (self, '}')) ||
       !sv_cursor_move (self, sv_json_scan_key (&self->scan, self->at, key)))
     return FALSE;
   *key = (SvText){ key->data + 1, key->len - 2 };
   return TRUE;
+}
+
+/* The quick way is for a plain key with no space around it. */
+__attribute__ ((always_inline)) static inline gboolean
+sv_cursor_next_member (SvCursor *self, SvText *key)
+{
+  const char *at = self->at, *end;
+  gboolean is_found;
+  SvText found;
+
+  if (at[0] == (key->data == NULL ? '{' : ',') && at[1] == '"') {
+    end = sv_json_skip_plain_text (at + 2);
+    if (G_LIKELY (end[0] == '"' && end[1] == ':' && (guchar) end[2] > ' ')) {
+      *key = sv_text_between (at + 2, end);
+      self->at = end + 2;
+      return TRUE;
+    }
+  } else if (at[0] == '}' && key->data != NULL) {
+    sv_cursor_move (self, at + 1);
+    return FALSE;
+  }
+  /* A copy, so that @key can stay in registers. */
+  found = *key;
+  is_found = sv_cursor_find_member (self, &found);
+  *key = found;
+  return is_found;
 }
 
 /* Appending for the inner loops: inlined, and with no closing NUL. */

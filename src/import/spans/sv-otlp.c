@@ -2,7 +2,6 @@
  * in snake case and base64 ids are against the specification, but are what generic protobuf printers write.
  */
 #include "sv-span-reader.h"
-#include "json/sv-json-peek.h"
 
 /* Each is three or four levels of JSON. */
 #define MAX_NESTED_VALUES 100
@@ -189,7 +188,8 @@ parse_status (SvSpanFields *fields, SvCursor *cursor)
 
     if (SV_IS (key, "message"))
       fields->message = value;
-    else if (SV_IS (key, "code") && (SV_IS (value, "2") || SV_IS (value, "STATUS_CODE_ERROR")))
+    else if (SV_IS (key, "code") &&
+             ((sv_is_small_enum (value) && value.data[0] == '2') || SV_IS (value, "STATUS_CODE_ERROR")))
       fields->flags |= SV_SPAN_FAILED;
   }
 }
@@ -338,7 +338,7 @@ otlp_sniff (const char *head, gsize len, gboolean is_all)
   gboolean is_in_batch = FALSE;
   SvText key, value;
 
-  sv_json_peek_init (&peek, head, len);
+  sv_span_peek_init (&peek, head, len);
   sv_json_peek_token (&peek, '[');
   if (!sv_json_peek_token (&peek, '{'))
     return sv_json_peek_give_up (&peek);

@@ -91,7 +91,7 @@ put_name (GString *out, SvText name)
     sv_json_append_string (out, name);
 }
 
-static SvText
+static inline SvText
 write_id (GString *out, guint64 id, guint32 serial)
 {
   out->len = 0;

@@ -29,17 +29,27 @@ sv_span_kind_get_name (SvSpanKind kind)
   return kind_names[kind];
 }
 
+static inline gboolean
+spells (SvText text, const char *lower_case)
+{
+  gsize at = 0;
+
+  while (at < text.len && (text.data[at] | 0x20) == lower_case[at])
+    at++;
+  return at == text.len && lower_case[at] == '\0';
+}
+
 SvSpanKind
 sv_span_kind_parse (SvText text)
 {
   const gsize prefix_len = strlen ("SPAN_KIND_");
 
-  if (text.len == 1 && text.data[0] >= '0' && text.data[0] < '0' + SV_N_SPAN_KINDS)
+  if (sv_is_small_enum (text) && text.data[0] >= '0' && text.data[0] < '0' + SV_N_SPAN_KINDS)
     return text.data[0] - '0';
-  if (text.len > prefix_len && g_ascii_strncasecmp (text.data, "SPAN_KIND_", prefix_len) == 0)
+  if (text.len > prefix_len && memcmp (text.data, "SPAN_KIND_", prefix_len) == 0)
     text = (SvText){ text.data + prefix_len, text.len - prefix_len };
-  for (SvSpanKind kind = SV_SPAN_INTERNAL; text.len > 0 && kind < SV_N_SPAN_KINDS; kind++)
-    if ((text.data[0] | 0x20) == kind_names[kind][0] && sv_text_is_caseless (text, kind_names[kind]))
+  for (SvSpanKind kind = SV_SPAN_INTERNAL; kind < SV_N_SPAN_KINDS; kind++)
+    if (spells (text, kind_names[kind]))
       return kind;
   return SV_SPAN_UNSPECIFIED;
 }

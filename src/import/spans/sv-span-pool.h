@@ -147,6 +147,13 @@ sv_span_get_input (const SvSpan *self, const SvReaderContext *context)
 /* Fewer faults, and fewer misses in a large table. */
 void sv_prefer_huge_pages (gpointer memory, gsize size);
 
+/* One digit, which a tool that knows only doubles writes as 2.0. */
+static inline gboolean
+sv_is_small_enum (SvText text)
+{
+  return text.len == 1 || (text.len == 3 && memcmp (text.data + 1, ".0", 2) == 0);
+}
+
 const char *sv_span_kind_get_name (SvSpanKind kind);
 /* Takes "client", "CLIENT", "SPAN_KIND_CLIENT" and "3". */
 SvSpanKind sv_span_kind_parse (SvText text);

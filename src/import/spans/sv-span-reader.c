@@ -118,6 +118,16 @@ sv_span_reader_settle (SvReader *self)
 }
 
 void
+sv_span_peek_init (SvJsonPeek *peek, const char *head, gsize len)
+{
+  sv_json_peek_init (peek, head, len);
+  while (*peek->at == '#' || *peek->at == '/' || *peek->at == '`') {
+    peek->at += strcspn (peek->at, "\n");
+    peek->at += *peek->at == '\n';
+  }
+}
+
+void
 sv_span_reader_commit (SvReader *self, guint32 resource, guint64 line)
 {
   if (sv_span_draft_commit (&self->draft, self->pool, resource, self->context, line))

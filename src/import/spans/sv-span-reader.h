@@ -5,6 +5,15 @@
 #include "sv-span-draft.h"
 #include "sv-span-formats.h"
 #include "sv-span-stream.h"
+#include "json/sv-json-peek.h"
+
+#define SV_N_KNOWN_ENDPOINTS 8
+
+/* A Zipkin endpoint as it was written. Each span repeats its own. */
+typedef struct {
+  char text[SV_CURSOR_PADDING];
+  guint32 len, resource;
+} SvKnownEndpoint;
 
 struct _SvReader {
   const SvReaderContext *context;
@@ -17,10 +26,12 @@ struct _SvReader {
   gboolean has_paused;
   guint64 n_taken, n_rejected;
 
-  /* OTLP's: what the open objects have said, and where among the unsettled spans the scope's begin. */
+  /* What the open objects have said, and where among the unsettled spans the scope's begin. */
   guint32 resource, scope, scope_start;
   GString *group;    /* the resource, process or endpoint being read */
   GArray *processes; /* Jaeger's: the word of an id and a resource, for each one of the open trace */
+  SvKnownEndpoint endpoints[SV_N_KNOWN_ENDPOINTS];
+  guint n_endpoints_seen;
 };
 
 SvReader *sv_span_reader_new (const SvReaderContext *context, const SvFormat *format, const SvSpanRule *root,
@@ -36,6 +47,9 @@ void sv_span_reader_free (SvReader *self);
     name, sniff, create, sv_span_reader_feed, sv_span_reader_finish, sv_span_reader_free,                    \
         .pause = sv_span_reader_pause                                                                        \
   }
+
+/* For sniffers. Passes over the comment or Markdown fence that a pasted trace may begin with. */
+void sv_span_peek_init (SvJsonPeek *peek, const char *head, gsize len);
 
 void sv_span_reader_commit (SvReader *self, guint32 resource, guint64 line);
 /* For when the resources of all spans so far are known. */

@@ -1,6 +1,5 @@
 /* Zipkin's v2 JSON: a list of spans, a list of traces that are such lists, or one span a line. */
 #include "sv-span-reader.h"
-#include "json/sv-json-peek.h"
 
 typedef struct {
   SvText service, address, port; /* JSON values */
@@ -33,6 +32,36 @@ put_member (GString *out, const char *key, SvText value)
     sv_put_key (out, sv_text (key));
     sv_put_value (out, value);
   }
+}
+
+static guint32
+parse_local_endpoint (SvReader *self, SvCursor *cursor)
+{
+  const char *start = cursor->at;
+  guint n_newlines = cursor->scan.n_newlines;
+  SvKnownEndpoint *known = self->endpoints;
+  Endpoint endpoint;
+  guint32 resource;
+  GString *group;
+
+  for (; known < self->endpoints + MIN (self->n_endpoints_seen, SV_N_KNOWN_ENDPOINTS); known++)
+    if (memcmp (start, known->text, known->len) == 0 && sv_cursor_move (cursor, start + known->len))
+      return known->resource;
+  endpoint = parse_endpoint (cursor);
+  /* Text that is not UTF-8 is parsed again, once it is mended. */
+  if (sv_cursor_has_failed (cursor) || !g_utf8_validate_len (start, (gsize) (cursor->at - start), NULL))
+    return 0;
+  group = sv_span_reader_begin_group (self);
+  put_member (group, "service.name", endpoint.service);
+  put_member (group, "ip", endpoint.address);
+  put_member (group, "port", endpoint.port);
+  resource = sv_span_reader_end_group (self);
+  if (*start == '{' && cursor->at - start <= SV_CURSOR_PADDING && cursor->scan.n_newlines == n_newlines) {
+    known = &self->endpoints[self->n_endpoints_seen++ % SV_N_KNOWN_ENDPOINTS];
+    *known = (SvKnownEndpoint){ .len = (guint32) (cursor->at - start), .resource = resource };
+    memcpy (known->text, start, known->len);
+  }
+  return resource;
 }
 
 /* Under OpenTelemetry's names, unless a tag has that name. */
@@ -104,12 +133,13 @@ parse_annotation (SvSpanDraft *draft, SvCursor *cursor)
 static void
 parse_span (gpointer data, SvCursor *cursor)
 {
-  SvSpanDraft *draft = &((SvReader *) data)->draft;
+  SvReader *self = data;
+  SvSpanDraft *draft = &self->draft;
   SvSpanFields *fields = &draft->fields;
-  GString *group = sv_span_reader_begin_group (data);
-  Endpoint local = { 0 }, remote = { 0 };
+  Endpoint remote = { 0 };
 
   sv_span_draft_begin (draft);
+  self->resource = 0;
   SV_FOR_MEMBERS (cursor, key) {
     if (SV_IS (key, "traceId"))
       fields->trace = sv_cursor_take_text (cursor);
@@ -126,7 +156,7 @@ parse_span (gpointer data, SvCursor *cursor)
     else if (SV_IS (key, "duration"))
       fields->duration = sv_cursor_take_text (cursor);
     else if (SV_IS (key, "localEndpoint"))
-      local = parse_endpoint (cursor);
+      self->resource = parse_local_endpoint (self, cursor);
     else if (SV_IS (key, "remoteEndpoint"))
       remote = parse_endpoint (cursor);
     else if (SV_IS (key, "tags"))
@@ -137,9 +167,7 @@ parse_span (gpointer data, SvCursor *cursor)
     else if (sv_cursor_take (cursor).len > 0 && SV_IS (key, "binaryAnnotations"))
       fields->is_outdated = TRUE;
   }
-  put_member (group, "service.name", local.service);
-  put_member (group, "ip", local.address);
-  put_member (group, "port", local.port);
+
   put_remote (draft->attributes, "peer.service", remote.service);
   put_remote (draft->attributes, "network.peer.address", remote.address);
   put_remote (draft->attributes, "network.peer.port", remote.port);
@@ -156,7 +184,7 @@ take_span (gpointer data, guint64 line)
                            "span skipped: it is in Zipkin's v1 format; get it from /api/v2/trace instead");
     return;
   }
-  sv_span_reader_commit (self, sv_span_reader_end_group (self), line);
+  sv_span_reader_commit (self, self->resource, line);
   sv_span_reader_settle (self);
 }
 
@@ -170,7 +198,7 @@ zipkin_sniff (const char *head, gsize len, gboolean is_all)
   gboolean has_trace = FALSE, has_id = FALSE, has_endpoint = FALSE;
   SvText key, value;
 
-  sv_json_peek_init (&peek, head, len);
+  sv_span_peek_init (&peek, head, len);
   sv_json_peek_token (&peek, '[');
   sv_json_peek_token (&peek, '[');
   if (!sv_json_peek_token (&peek, '{'))
