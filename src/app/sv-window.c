@@ -37,7 +37,8 @@ sv_window_tell (SvWindow *self, const char *text)
   /* Toasts queue up, and only the latest is of interest. */
   if (self->toast != NULL)
     adw_toast_dismiss (self->toast);
-  g_set_weak_pointer (&self->toast, g_object_new (ADW_TYPE_TOAST, "title", markup, "timeout", 3, NULL));
+  g_set_weak_pointer (&self->toast, g_object_new (ADW_TYPE_TOAST, "title", markup, "timeout", 3,
+                                                  "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
   adw_toast_overlay_add_toast (self->toasts, self->toast);
 }
 
