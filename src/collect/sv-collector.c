@@ -433,7 +433,9 @@ forget_counts (SvCollector *self)
   for (guint32 i = 0; i < sv_sources_get_count (self->ingest.sources); i++) {
     SvSource *source = sv_sources_get (self->ingest.sources, i);
 
-    source->n_events = source->n_lost = source->clocks = 0;
+    source->n_events = 0;
+    source->n_lost = 0;
+    source->clocks = 0;
   }
   sv_diagnostics_clear (self->ingest.diagnostics);
 }
