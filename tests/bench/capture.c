@@ -19,7 +19,7 @@
 #define WINDOW_WIDTH 1280
 #define WINDOW_HEIGHT 800
 #define LANE_WIDTH 96
-#define N_STOPS 100
+#define N_STOPS 40 /* as in browse.c */
 #define FRAMES_PER_STOP 10
 #define ROWS_PER_FRAME 3
 #define MAX_CALL_DEPTH 8
