@@ -157,7 +157,8 @@ set_open (Audit *self, SvEventId opener, gboolean is_open)
   gboolean is_call = sv_table_get_kind (self->table, opener) == SV_KIND_CALL;
   guint32 source = get_source (self, opener);
   guint64 *n_calls = get_open_calls (self, source);
-  SvText id = is_open || self->has_ids ? get_id (self, opener) : (SvText){ 0 };
+  SvText id =
+      (is_open || self->has_ids) && !self->table->has_unique_ids ? get_id (self, opener) : (SvText){ 0 };
   guint64 key;
 
   /* On a live trace two returns may claim one call for a moment, so no count goes below 0. */
