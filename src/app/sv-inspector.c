@@ -2,6 +2,7 @@
 
 #include "sv-contents-view.h"
 #include "sv-json.h"
+#include "sv-span-fields.h"
 #include "sv-traceback-view.h"
 #include "sv-widgets.h"
 
@@ -187,6 +188,12 @@ add_links (SvInspector *self, const SvEvent *event)
 }
 
 static void
+add_span_field (gpointer self, const char *name, SvText text)
+{
+  add_text (self, name, text);
+}
+
+static void
 add_extras (SvInspector *self, SvText extras)
 {
   SvJsonIter iter = sv_json_iterate_run (extras, TRUE);
@@ -200,6 +207,8 @@ add_extras (SvInspector *self, SvText extras)
       add_text (self, SV_ELLIPSIS, sv_text ("Copy the event to see all its keys"));
       return;
     }
+    if (sv_span_add_fields (sv_json_unquote (key), value, add_span_field, self))
+      continue;
     sv_json_append_text (text, value);
     add_text (self, name, (SvText){ text->str, text->len });
   }
