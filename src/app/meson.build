@@ -10,7 +10,7 @@ seqview = executable('seqview',
   'sv-filter-actions.c', 'sv-filter-bar.c', 'sv-filter-popup.c',
   'sv-term-actions.c', 'sv-term-items.c',
   'sv-actions.c', 'sv-bookmark-actions.c', 'sv-bookmark-panel.c', 'sv-call-actions.c', 'sv-notice-bar.c',
-  'sv-overview-strip.c', 'sv-prompt.c', 'sv-source-actions.c', 'sv-window-views.c',
+  'sv-overview-strip.c', 'sv-prompt.c', 'sv-source-actions.c', 'sv-span-fields.c', 'sv-window-views.c',
   analysis_sources, ui_resources,
   include_directories: 'analysis',
   # Later versions deprecate calls that these still need.

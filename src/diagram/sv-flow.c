@@ -35,16 +35,26 @@ find_stack (const SvFlow *self, guint32 lane)
   return stack;
 }
 
-double
-sv_flow_get_x (const SvFlow *self, guint32 lane, int side)
+/* @row may lie ahead. Bars that begin on the way there are not known yet. */
+static double
+find_edge (const SvFlow *self, guint32 lane, int side, guint64 row)
 {
   const Stack *stack = find_stack (self, lane);
   double x = sv_diagram_get_lane_x (self->diagram, self->viewport, lane);
+  guint depth = stack != NULL ? stack->depth : 0;
 
-  if (stack == NULL || stack->depth == 0)
+  while (depth > 0 && stack->last_rows[depth - 1] < row)
+    depth--;
+  if (depth == 0)
     return x;
   /* Bars step to the right, so on the left the outermost is in the way. */
-  return side < 0 ? x - BAR_WIDTH / 2 : x + (stack->depth - 1) * BAR_STEP + side * BAR_WIDTH / 2;
+  return side < 0 ? x - BAR_WIDTH / 2 : x + (depth - 1) * BAR_STEP + side * BAR_WIDTH / 2;
+}
+
+double
+sv_flow_get_x (const SvFlow *self, guint32 lane, int side)
+{
+  return find_edge (self, lane, side, self->row);
 }
 
 static double
@@ -142,9 +152,9 @@ add_slant (SvFlow *self, const SvRow *send, guint64 number)
 
   if (!sv_flow_find_slant (self, send, number, &receive, &distance))
     return;
-  x = sv_diagram_get_lane_x (self->diagram, viewport, send->from_lane) + direction;
+  x = sv_flow_get_x (self, send->from_lane, direction) + direction;
   y = get_row_y (self, send, number);
-  dx = sv_diagram_get_lane_x (self->diagram, viewport, send->to_lane) - 2 * direction - x;
+  dx = find_edge (self, send->to_lane, -direction, number + distance) - 2 * direction - x;
   dy = sv_diagram_get_row_top (viewport, number + distance) + SV_LANDING_Y - y;
   clip (x, dx, self->diagram->gutter_width, viewport->width, &first, &last);
   clip (y, dy, 0, viewport->height, &first, &last);
