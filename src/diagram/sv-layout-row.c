@@ -305,7 +305,7 @@ layout_event (RowLayout *self, guint64 number)
   gboolean is_slanted = sv_flow_find_slant (self->flow, row, number, &other, &distance);
 
   if (is_slanted && row->event.kind == SV_KIND_RECEIVE)
-    from = to = sv_flow_get_x (self->flow, row->to_lane, 0);
+    from = to = sv_flow_get_x (self->flow, row->to_lane, other.to_lane > other.from_lane ? 0 : -1);
   if (MAX (from, to) <= self->left + EDGE_MARGIN || MIN (from, to) >= self->right - SV_LABEL_INSET) {
     layout_out_of_view (self, from <= self->left + EDGE_MARGIN ? -1 : 1);
   } else if (is_slanted && row->event.kind == SV_KIND_RECEIVE) {
