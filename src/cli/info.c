@@ -1,6 +1,5 @@
 #include "sv-audit.h"
 #include "sv-command.h"
-#include "sv-index.h"
 #include "sv-json.h"
 #include "sv-output.h"
 
@@ -50,21 +49,12 @@ append_diagnostic (GString *out, const SvDiagnostic *diagnostic)
   g_string_append_printf (out, "  %s\n", diagnostic->info->hint);
 }
 
-/* A capture file's index has saved them. */
-static GPtrArray *
-list_findings (const SvSnapshot *snapshot)
-{
-  if (sv_snapshot_get_index (snapshot) == NULL)
-    return sv_audit (snapshot, NULL);
-  return sv_index_list_findings (sv_snapshot_get_index (snapshot));
-}
-
 static void
 append_text (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
 {
   g_autoptr (GArray) files = sv_collector_list_files (collector);
   g_autoptr (GPtrArray) diagnostics = sv_diagnostics_list (sv_collector_get_diagnostics (collector));
-  g_autoptr (GPtrArray) findings = list_findings (snapshot);
+  g_autoptr (GPtrArray) findings = sv_audit (snapshot, NULL);
   SvSources *sources = sv_collector_get_sources (collector);
 
   for (guint i = 0; i < files->len; i++) {
@@ -170,7 +160,7 @@ append_json (GString *out, SvCollector *collector, const SvSnapshot *snapshot)
 {
   SvDiagnostics *diagnostics = sv_collector_get_diagnostics (collector);
   SvTimeRange range = sv_snapshot_get_time_range (snapshot);
-  g_autoptr (GPtrArray) of_reading = sv_diagnostics_list (diagnostics), findings = list_findings (snapshot);
+  g_autoptr (GPtrArray) of_reading = sv_diagnostics_list (diagnostics), findings = sv_audit (snapshot, NULL);
   g_autoptr (JsonObject) root = json_object_new ();
   g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), root);
   g_autofree char *json = NULL;
