@@ -142,6 +142,14 @@ must_wait (const SvSpanStream *self, const char *at, const char *stop, const cha
   return stop >= end && !self->is_at_end && end - at < MAX_LOOKAHEAD;
 }
 
+/* Whether it is too early to ask starts_document(). */
+static gboolean
+must_wait_for_key (const SvSpanStream *self, const char *at, const char *end)
+{
+  return self->is_line_blank && self->column == 0 && self->root->key != NULL &&
+         must_wait (self, at, at + strlen (self->root->key), end) && memchr (at, '\n', (gsize) (end - at)) == NULL;
+}
+
 static const char *
 begin_skip (SvSpanStream *self, Skip skip, const char *at)
 {
@@ -159,6 +167,8 @@ static const char *
 step_while_skipping (SvSpanStream *self, const char *at, const char *end)
 {
   for (; at < end; at = pass_byte (self, at)) {
+    if (self->skip == SKIP_MEMBER && must_wait_for_key (self, at, end))
+      return at;
     /* Brackets cannot be trusted in damaged text, so what comes next is also told by its place. */
     if (self->is_line_blank && (*at == '{' || *at == '[') &&
         (self->skip != SKIP_MEMBER || starts_document (self, at))) {
@@ -248,6 +258,8 @@ step_over_value (SvSpanStream *self, const char *at, const char *end)
   SvJsonScan scan = { 0 };
   const char *after = sv_json_scan_value (&scan, at, SV_JSON_MAX_DEPTH);
 
+  if (must_wait (self, at, after != NULL ? after : scan.error_at, end))
+    return at;
   /* Byte by byte is the slow way, for what is large or malformed. */
   if (after == NULL || after == end)
     return begin_skip (self, SKIP_MEMBER, at);
@@ -308,9 +320,7 @@ step_from_token (SvSpanStream *self, const char *at, const char *end)
 
   if (sv_json_is_space (*at) || *at == ',')
     return pass_byte (self, at);
-  if (self->is_line_blank && self->column == 0 && level != NULL && self->root->key != NULL &&
-      memchr (at, '\n', (gsize) (end - at)) == NULL &&
-      must_wait (self, at, at + strlen (self->root->key), end))
+  if (level != NULL && must_wait_for_key (self, at, end))
     return at;
   if (level != NULL && !(level->rule == self->root && level->is_array) && starts_document (self, at)) {
     give_up_document (self);
