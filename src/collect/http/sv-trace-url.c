@@ -54,8 +54,10 @@ sv_url_find_data (const char *url, GError **error)
   other_id = g_match_info_fetch (match, 3);
   if (id == NULL || id[0] == '\0')
     return replace_request (uri, base, "/api/traces", g_uri_get_query (uri));
-  if (other_id != NULL && other_id[0] != '\0')
-    return replace_request (uri, base, "/api/traces",
-                            request = g_strconcat ("traceID=", id, "&traceID=", other_id, NULL));
-  return replace_request (uri, base, request = g_strconcat ("/api/traces/", id, NULL), NULL);
+  if (other_id != NULL && other_id[0] != '\0') {
+    request = g_strconcat ("traceID=", id, "&traceID=", other_id, NULL);
+    return replace_request (uri, base, "/api/traces", request);
+  }
+  request = g_strconcat ("/api/traces/", id, NULL);
+  return replace_request (uri, base, request, NULL);
 }

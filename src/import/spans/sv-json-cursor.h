@@ -152,7 +152,7 @@ sv_make_room (GString *out, gsize len)
 static inline void
 sv_put (GString *out, SvText text)
 {
-  if (text.len > 0)
+  if (text.data != NULL)
     memcpy (sv_make_room (out, text.len), text.data, text.len);
 }
 

@@ -12,9 +12,9 @@ static void put_any_value (SvCursor *cursor, GString *out, guint depth);
 static gboolean
 is_integer (SvText text)
 {
-  gsize first = text.len > 0 && text.data[0] == '-';
+  gsize first = text.data != NULL && text.data[0] == '-';
 
-  return text.len > first && (text.data[first] != '0' || text.len == first + 1) &&
+  return text.data != NULL && text.len > first && (text.data[first] != '0' || text.len == first + 1) &&
          sv_json_skip_digits (text.data + first) == text.data + text.len;
 }
 

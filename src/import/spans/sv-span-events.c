@@ -74,7 +74,8 @@ put_int (GString *out, guint64 value)
   const guint64 group = 100000000;
   guint64 digits[3] = { spell_decimal (value / group / group), spell_decimal (value / group % group),
                         spell_decimal (value % group) };
-  const char *at = (const char *) digits + 4, *end = (const char *) (digits + 3);
+  char text[sizeof digits];
+  const char *at = (char *) memcpy (text, digits, sizeof digits) + 4, *end = text + sizeof text;
 
   while (at < end - 1 && *at == '0')
     at++;

@@ -216,7 +216,7 @@ mark_producers (const SvSpanLinks *self, SvSpan *span)
     return;
   for (SvJsonIter iter = sv_span_iterate_links (span); sv_json_iter_next (&iter, &key, &link);)
     if ((producer = sv_span_links_follow (self, link)) != NULL)
-      producer->flags |= SV_SPAN_CONSUMED;
+      producer->flags |= SV_SPAN_CONSUMED | SV_SPAN_LINKED;
 }
 
 typedef struct {

@@ -26,10 +26,11 @@ sv_span_pool_get (const SvSpanPool *pool, guint32 number)
   return number != SV_NO_SPAN ? &pool->spans[number] : NULL;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares @child */
 #define SV_FOR_CHILDREN(pool, span, child)                                                                   \
-  for (SvSpan *child =                                                                                       \
-           sv_span_pool_get (pool, (span)->first_child); /* NOLINT(bugprone-macro-parentheses) */            \
-       (child) != NULL; (child) = sv_span_pool_get (pool, (child)->next_sibling))
+  for (SvSpan *child = sv_span_pool_get (pool, (span)->first_child); (child) != NULL;                        \
+       (child) = sv_span_pool_get (pool, (child)->next_sibling))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef enum {
   SV_EDGE_NESTS,

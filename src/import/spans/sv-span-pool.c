@@ -21,6 +21,7 @@ static const char *const kind_names[SV_N_SPAN_KINDS] = { "unspecified", "interna
 typedef struct {
   char *bytes;
   gsize size;
+  guint n_bodies;
 } Block;
 
 const char *
@@ -59,7 +60,8 @@ block_free (gpointer data)
 {
   Block *block = data;
 
-  munmap (block->bytes, block->size);
+  if (block->bytes != NULL)
+    munmap (block->bytes, block->size);
   g_free (block);
 }
 
@@ -127,6 +129,8 @@ add_body (SvSpanPool *self, const SvText parts[SV_N_PARTS])
   if (size + SV_JSON_PADDING > self->room_left)
     add_block (self, MAX (size + SV_JSON_PADDING, self->blocks->len < 4 ? FIRST_BLOCK_SIZE : BLOCK_SIZE));
   body = (SvSpanBody *) self->room;
+  body->block = self->blocks->len - 1;
+  ((Block *) self->blocks->pdata[body->block])->n_bodies++;
   self->room += size;
   self->room_left -= size;
   at = body->parts;
@@ -193,6 +197,21 @@ sv_span_pool_settle (SvSpanPool *self, const SvSource *source)
 
     span->source = source->number;
   }
+}
+
+void
+sv_span_pool_drop_body (SvSpanPool *self, SvSpan *span)
+{
+  guint number;
+  Block *block;
+
+  if (span == NULL || span->body == NULL || (span->flags & SV_SPAN_LINKED))
+    return;
+  number = span->body->block;
+  block = self->blocks->pdata[number];
+  span->body = NULL;
+  if (--block->n_bodies == 0 && number + 1 < self->blocks->len)
+    munmap (g_steal_pointer (&block->bytes), block->size);
 }
 
 void

@@ -30,6 +30,7 @@ typedef enum {
   SV_SPAN_SHOWN_ALONE = 1 << 8, /* its parent was missing then */
   SV_SPAN_VISITING = 1 << 9,
   SV_SPAN_ROOTED = 1 << 10,
+  SV_SPAN_LINKED = 1 << 11, /* a consumer in another tree may need its body */
 } SvSpanFlags;
 
 typedef enum {
@@ -43,6 +44,7 @@ typedef enum {
 } SvSpanPart;
 
 typedef struct {
+  guint32 block;
   guint32 sizes[SV_N_PARTS];
   char parts[];
 } SvSpanBody;
@@ -107,6 +109,8 @@ gboolean sv_span_pool_add (SvSpanPool *self, const SvSpan *span, const SvText pa
 guint32 sv_span_pool_add_resource (SvSpanPool *self, SvText attributes);
 /* Gives the unsettled spans their services, by the resources that they have now. */
 void sv_span_pool_settle (SvSpanPool *self, const SvSource *source);
+/* For a span that has been written. Its memory can then serve the store, while the release goes on. */
+void sv_span_pool_drop_body (SvSpanPool *self, SvSpan *span);
 /* Frees the bodies of the spans that are shown, and forgets all but the latest of those. */
 void sv_span_pool_sweep (SvSpanPool *self);
 
@@ -131,8 +135,10 @@ sv_span_pool_is_holding (const SvSpanPool *self)
 static inline SvText
 sv_span_get_part (const SvSpan *self, SvSpanPart part)
 {
-  const char *at = self->body->parts;
+  const char *at;
 
+  g_assert (self->body != NULL);
+  at = self->body->parts;
   for (guint i = 0; i < part; i++)
     at += self->body->sizes[i];
   return (SvText){ at, self->body->sizes[part] };

@@ -423,4 +423,10 @@ sv_span_walk_show_tree (SvSpanWalk *self, SvSpan *root)
   sort_steps (self->steps, self->n_steps);
   for (gsize i = 0; i < self->n_steps; i++)
     sv_span_writer_write (self->writer, &self->steps[i]);
+  for (gsize i = 0; i < self->n_steps; i++) {
+    if (self->steps[i].type == SV_STEP_RETURN) {
+      sv_span_pool_drop_body (self->pool, self->steps[i].span);
+      sv_span_pool_drop_body (self->pool, self->steps[i].other);
+    }
+  }
 }
