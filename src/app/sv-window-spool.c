@@ -120,8 +120,8 @@ sv_window_offer_recovery (SvWindow *self)
 
   if (orphan == NULL)
     return;
-  dialog = ADW_MESSAGE_DIALOG (
-      adw_message_dialog_new (GTK_WINDOW (self), "Recover Unsaved Capture?", text = describe (orphan)));
+  text = describe (orphan);
+  dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (self), "Recover Unsaved Capture?", text));
   adw_message_dialog_add_responses (dialog, "later", "_Later", "discard", "_Discard", "recover", "_Recover",
                                     NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);

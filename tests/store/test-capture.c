@@ -239,6 +239,7 @@ browse (SvSnapshot *snapshot)
   spec->grouping = random_below (4) == 0 ? SV_GROUP_MODULE : SV_GROUP_ACTOR;
   rows = sv_rows_new (snapshot, spec, NULL, NULL);
   hits = sv_hits_new (rows, "1", NULL, NULL, NULL);
+  g_assert_true (hits != NULL && findings != NULL && notes != NULL);
   for (SvRowIter iter = { rows }; sv_row_iter_next (&iter, &row);) {
     g_assert_true (row.event.kind < SV_N_KINDS && row.event.detail <= SV_MAX_DETAIL);
     g_assert_true (row.event.from.data != NULL && row.event.to.data != NULL && row.event.label.data != NULL);
