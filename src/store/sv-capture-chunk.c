@@ -32,7 +32,7 @@ static SvChunk *
 get_memory (Chunk *self)
 {
   if (self->memory == NULL)
-    self->memory = sv_chunk_new ();
+    self->memory = sv_chunk_new (FALSE);
   return self->memory;
 }
 

@@ -57,7 +57,7 @@ sv_capture_writer_new (GString *out)
   self->definitions = g_string_new (NULL);
   self->entries = g_string_new (NULL);
   self->notes = g_string_new (NULL);
-  self->columns = sv_chunk_new ();
+  self->columns = sv_chunk_new (FALSE);
   sv_capture_header_append (out);
   return self;
 }

@@ -17,12 +17,15 @@
 G_STATIC_ASSERT ((SEGMENT_SIZE - MAX_INLINE_PAYLOAD) * SV_CHUNK_MAX_SEGMENTS >=
                  (gsize) MAX_INLINE_PAYLOAD * SV_CHUNK_SIZE);
 
+G_STATIC_ASSERT (SEGMENT_SIZE == SV_PIECE_SIZE);
+
+/* Those that most traces use come first, and fill a huge page. */
 typedef struct {
   gint64 ts[SV_CHUNK_SIZE];
-  guint32 from[SV_CHUNK_SIZE], to[SV_CHUNK_SIZE], label[SV_CHUNK_SIZE], cat[SV_CHUNK_SIZE];
-  guint32 source[SV_CHUNK_SIZE], payload[SV_CHUNK_SIZE];
+  guint32 from[SV_CHUNK_SIZE], to[SV_CHUNK_SIZE], label[SV_CHUNK_SIZE], payload[SV_CHUNK_SIZE];
   guint8 detail[SV_CHUNK_SIZE], traits[SV_CHUNK_SIZE];
   _Atomic gint32 partner[SV_CHUNK_SIZE], parent[SV_CHUNK_SIZE];
+  guint32 cat[SV_CHUNK_SIZE], source[SV_CHUNK_SIZE];
 } Columns;
 
 typedef struct {
@@ -74,16 +77,15 @@ locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint 
 }
 
 SvChunk *
-sv_chunk_new (void)
+sv_chunk_new (gboolean will_fill)
 {
-  Columns *columns = sv_map_memory (sizeof (Columns), 0);
+  Columns *columns = will_fill ? sv_map_huge_start (sizeof (Columns)) : sv_map_memory (sizeof (Columns), 0);
+  gsize n_huge = will_fill ? SV_HUGE_PAGE_SIZE : 0;
   Payloads *payloads = sv_map_memory (sizeof (Payloads), 0);
   SvChunk *self = g_new (SvChunk, 1);
 
-#ifdef MADV_NOHUGEPAGE
-  /* A huge page would make the unused columns resident. */
-  madvise (columns, sizeof (Columns), MADV_NOHUGEPAGE);
-#endif
+  /* Any other huge page would make the unused columns resident. */
+  madvise ((char *) columns + n_huge, sizeof (Columns) - n_huge, MADV_NOHUGEPAGE);
   *self = (SvChunk){ columns->ts,     columns->from,    columns->to,      columns->label,
                      columns->cat,    columns->source,  columns->payload, columns->detail,
                      columns->traits, columns->partner, columns->parent,  &payloads->payloads };
@@ -145,8 +147,7 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
 
   if (segment->used + MIN (max_size, MAX_INLINE_PAYLOAD) > segment->size) {
     retire_region (payloads, segment);
-    /* All its pages at once cost less than a fault for each. */
-    *segment = (Region){ sv_map_memory (SEGMENT_SIZE, MAP_POPULATE), SEGMENT_SIZE };
+    *segment = (Region){ sv_map_piece (), SEGMENT_SIZE };
     payloads->segments[payloads->n_segments++] = segment->start;
   }
   self->payload[slot] = (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) segment->used;

@@ -42,7 +42,8 @@ typedef struct {
   const _Atomic gint32 *unchecked_links;
 } SvChunk;
 
-SvChunk *sv_chunk_new (void);
+/* One that @will_fill takes most of its memory at once, which is quicker. */
+SvChunk *sv_chunk_new (gboolean will_fill);
 void sv_chunk_free (SvChunk *self);
 /* Keeps the texts of @event that are present, and its numbering. */
 void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event);

@@ -2,7 +2,6 @@
 
 #include "sv-output.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -46,14 +45,4 @@ sv_pager_move (SvPager *self, gpointer memory, gsize size)
       mmap (memory, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, self->fd, self->size) == MAP_FAILED;
   self->size += (off_t) size;
   self->last_end = (char *) memory + size;
-}
-
-gpointer
-sv_map_memory (gsize size, int flags)
-{
-  gpointer memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-
-  if (memory == MAP_FAILED)
-    g_error ("no memory for more events: %s", g_strerror (errno));
-  return memory;
 }

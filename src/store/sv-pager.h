@@ -2,7 +2,7 @@
  * pages. It belongs to the thread that writes to that memory. */
 #pragma once
 
-#include <glib.h>
+#include "sv-memory.h"
 
 typedef struct _SvPager SvPager;
 
@@ -12,6 +12,3 @@ SvPager *sv_pager_new (const char *folder);
 void sv_pager_free (SvPager *self);
 /* @memory is whole pages. Where the disk is full, it stays as it is. */
 void sv_pager_move (SvPager *self, gpointer memory, gsize size);
-
-/* Whole pages of zeros, for munmap(). */
-gpointer sv_map_memory (gsize size, int flags);

@@ -107,7 +107,7 @@ sv_table_append (SvTable *self, const SvEvent *event)
   }
 
   if (slot == 0)
-    self->chunks[self->n_events / SV_CHUNK_SIZE] = sv_chunk_new ();
+    self->chunks[self->n_events / SV_CHUNK_SIZE] = sv_chunk_new (self->n_events > 0);
   chunk = sv_table_get_chunk (self, id);
   chunk->ts[slot] = event->ts;
   chunk->from[slot] = from;

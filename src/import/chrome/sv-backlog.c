@@ -1,23 +1,22 @@
 #include "sv-backlog.h"
 
-#include <errno.h>
+#include "sv-memory.h"
 #include <sys/mman.h>
 
 #define ALIGNMENT G_ALIGNOF (SvHeldBody)
-#define BLOCK_SIZE ((G_MAXUINT16 + 1) * ALIGNMENT)
+#define BLOCK_SIZE SV_PIECE_SIZE
 #define MAX_INSERTION_SORT 16
 /* A multiple of any page size. */
 #define DROPPED_AT_ONCE ((gsize) 256 * 1024)
+
+G_STATIC_ASSERT (BLOCK_SIZE <= (G_MAXUINT16 + 1) * ALIGNMENT);
 
 /* Mapped, because the allocator would keep what is freed, and the store could not use it. */
 static void
 add_block (SvBacklog *self, gsize size)
 {
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (self->n_blocks > 0 ? MAP_POPULATE : 0);
-  char *bytes = mmap (NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+  char *bytes = self->n_blocks > 0 && size == SV_PIECE_SIZE ? sv_map_piece () : sv_map_memory (size, 0);
 
-  if (bytes == MAP_FAILED)
-    g_error ("no memory for more events: %s", g_strerror (errno));
   self->blocks = g_renew (SvBacklogBlock, self->blocks, self->n_blocks + 1);
   self->blocks[self->n_blocks++] = (SvBacklogBlock){ bytes, size };
   self->last_block_used = 0;
