@@ -257,18 +257,18 @@ find_mark (SvOverviewStrip *self, double y, SvMark *sort)
   const SvBand *bands = get_bands (self, &count);
 
   for (int mark = SV_N_MARKS - 1; mark >= 0; mark--) {
-    SvEventId nearest = SV_NO_EVENT;
+    const SvBand *nearest = NULL;
     double reach = MARK_REACH;
 
     for (guint i = 0; i < count; i++) {
       if (bands[i].marks[mark] != SV_NO_EVENT && fabs (get_band_y (self, &bands[i]) - y) < reach) {
         reach = fabs (get_band_y (self, &bands[i]) - y);
-        nearest = bands[i].marks[mark];
+        nearest = &bands[i];
       }
     }
     *sort = (SvMark) mark;
-    if (nearest != SV_NO_EVENT)
-      return nearest;
+    if (nearest != NULL)
+      return sv_overview_find_marked (self->overview, nearest, *sort);
   }
   return SV_NO_EVENT;
 }

@@ -172,6 +172,22 @@ sv_widget_set_accessible_name (gpointer widget, const char *name)
   gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+void
+sv_paned_update_grip (GtkPaned *paned)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (GTK_WIDGET (paned));
+  gboolean has_divider = gtk_widget_get_visible (gtk_paned_get_start_child (paned)) &&
+                         gtk_widget_get_visible (gtk_paned_get_end_child (paned));
+
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++) {
+    g_autoptr (GtkEventController) controller = g_list_model_get_item (controllers, i);
+
+    if (GTK_IS_GESTURE_DRAG (controller))
+      gtk_event_controller_set_propagation_phase (controller,
+                                                  has_divider ? GTK_PHASE_CAPTURE : GTK_PHASE_NONE);
+  }
+}
+
 GtkWidget *
 sv_context_menu_new (GtkWidget *parent)
 {

@@ -33,6 +33,9 @@ GtkLabel *sv_label_wrap_anywhere (GtkLabel *label);
 void sv_label_update (GtkLabel *label, const char *text);
 void sv_widget_set_css_class (gpointer widget, const char *css_class, gboolean is_set);
 void sv_widget_set_accessible_name (gpointer widget, const char *name);
+/* GTK 4.8 goes on taking clicks where a divider was, after one side is hidden. Call this when that changes.
+ */
+void sv_paned_update_grip (GtkPaned *paned);
 /* A popover for sv_popover_menu_show(). @parent unparents it when it is disposed. */
 GtkWidget *sv_context_menu_new (GtkWidget *parent);
 /* Shows @menu at (@x, @y). Takes over @menu. */

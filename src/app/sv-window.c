@@ -37,8 +37,8 @@ sv_window_tell (SvWindow *self, const char *text)
   /* Toasts queue up, and only the latest is of interest. */
   if (self->toast != NULL)
     adw_toast_dismiss (self->toast);
-  g_set_weak_pointer (&self->toast, g_object_new (ADW_TYPE_TOAST, "title", markup, "timeout", 3,
-                                                  "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
+  g_set_weak_pointer (&self->toast, g_object_new (ADW_TYPE_TOAST, "title", markup, "timeout", 3, "priority",
+                                                  ADW_TOAST_PRIORITY_HIGH, NULL));
   adw_toast_overlay_add_toast (self->toasts, self->toast);
 }
 
@@ -164,6 +164,7 @@ on_spec_changed (SvWindow *self)
 static void
 on_panel_toggled (SvWindow *self, GParamSpec *unused, GtkWidget *panel)
 {
+  sv_paned_update_grip (GTK_PANED (gtk_widget_get_parent (panel)));
   if (!gtk_widget_get_visible (panel))
     gtk_widget_grab_focus (GTK_WIDGET (self->canvas));
 }

@@ -1,5 +1,6 @@
 #include "sv-overview.h"
 
+#include "sv-index.h"
 #include "sv-time.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 
 struct _SvOverview {
   SvRows *rows;
-  SvRowSet *exceptions, *losses;
+  SvRowSet *exceptions, *losses; /* NULL if it is made from summaries */
   SvBand *bands;
   guint n_bands;
 };
@@ -84,7 +85,13 @@ place_bookmarks (SvOverview *self)
   }
 }
 
-/* The log of the events in a nanosecond, from the passing event @start up to @end; or NAN. */
+static double
+get_log_rate (guint64 n_events, gint64 first_ts, gint64 last_ts)
+{
+  return log ((double) n_events / MAX (fabs ((double) sv_time_difference (last_ts, first_ts)), 1));
+}
+
+/* From the passing event @start up to @end. NAN if their times are not known. */
 static double
 measure_rate (const SvRows *rows, guint64 start, guint64 end)
 {
@@ -100,25 +107,18 @@ measure_rate (const SvRows *rows, guint64 start, guint64 end)
   last = sv_row_set_get_event (passing, end);
   if (sv_table_get_clock (table, first) == SV_CLOCK_NONE || sv_table_get_clock (table, last) == SV_CLOCK_NONE)
     return NAN;
-  return log (
-      (double) (end - start) /
-      MAX (fabs ((double) sv_time_difference (sv_table_get_ts (table, last), sv_table_get_ts (table, first))),
-           1));
+  return get_log_rate (end - start, sv_table_get_ts (table, first), sv_table_get_ts (table, last));
 }
 
+/* Turns rates into densities. */
 static void
-measure_density (SvOverview *self)
+scale_densities (SvOverview *self)
 {
   double low = INFINITY, high = -INFINITY;
-  guint64 start = 0;
 
   for (guint i = 0; i < self->n_bands; i++) {
-    guint64 end = find_band_end (self, i, sv_rows_get_passing (self->rows));
-
-    self->bands[i].density = measure_rate (self->rows, start, end);
     low = fmin (low, self->bands[i].density);
     high = fmax (high, self->bands[i].density);
-    start = end;
   }
   for (guint i = 0; i < self->n_bands; i++) {
     double *density = &self->bands[i].density;
@@ -128,31 +128,111 @@ measure_density (SvOverview *self)
   }
 }
 
+/* Bands of whole @units of rows, but for the last. */
+static void
+divide (SvOverview *self, guint unit)
+{
+  guint64 n_rows = sv_rows_get_count (self->rows), n_units = (n_rows + unit - 1) / unit;
+
+  self->n_bands = (guint) MIN (n_units, SV_MAX_BANDS);
+  self->bands = g_new0 (SvBand, self->n_bands);
+  for (guint i = 0; i < self->n_bands; i++) {
+    self->bands[i].first_row = n_units * i / self->n_bands * unit;
+    self->bands[i].n_rows = MIN (n_units * (i + 1) / self->n_bands * unit, n_rows) - self->bands[i].first_row;
+  }
+}
+
+static gboolean
+read_events (SvOverview *self, const SvOverview *previous, GCancellable *cancellable)
+{
+  const SvOverview none = { 0 };
+  const SvOverview *before =
+      previous != NULL && sv_rows_only_adds (self->rows, previous->rows) ? previous : &none;
+  guint64 start = 0;
+
+  if ((self->exceptions = find_kind (self->rows, SV_KIND_EXCEPTION, before->exceptions, cancellable)) ==
+          NULL ||
+      (self->losses = find_kind (self->rows, SV_KIND_LOSS, before->losses, cancellable)) == NULL)
+    return FALSE;
+  divide (self, 1);
+  for (guint i = 0; i < self->n_bands; i++) {
+    guint64 end = find_band_end (self, i, sv_rows_get_passing (self->rows));
+
+    self->bands[i].density = measure_rate (self->rows, start, end);
+    start = end;
+  }
+  place_marks (self, SV_MARK_EXCEPTION, self->exceptions);
+  place_marks (self, SV_MARK_LOSS, self->losses);
+  return TRUE;
+}
+
+/* A large capture file that is shown whole would otherwise have to be read from the disk for this alone. */
+static gboolean
+read_summaries (SvOverview *self)
+{
+  const SvSnapshot *snapshot = sv_rows_get_snapshot (self->rows);
+  const SvIndex *index = sv_snapshot_get_index (snapshot);
+  SvTimeRange times = sv_snapshot_get_time_range (snapshot);
+  guint n_blocks = sv_snapshot_get_n_blocks (snapshot, SV_ORDER_EVENT);
+
+  if (index == NULL || n_blocks < SV_MIN_SUMMARIZED_BLOCKS ||
+      sv_rows_get_spec (self->rows)->order != SV_ORDER_EVENT ||
+      sv_rows_get_count (self->rows) < sv_snapshot_get_n_events (snapshot))
+    return FALSE;
+  divide (self, SV_BLOCK_SIZE);
+  for (SvBand *band = self->bands; band < self->bands + self->n_bands; band++) {
+    guint first = (guint) (band->first_row / SV_BLOCK_SIZE);
+    guint end = first + (guint) ((band->n_rows + SV_BLOCK_SIZE - 1) / SV_BLOCK_SIZE);
+
+    band->density =
+        times.is_known
+            ? get_log_rate (band->n_rows, sv_index_get_summary (index, first)->first.ts,
+                            end < n_blocks ? sv_index_get_summary (index, end)->first.ts : times.last)
+            : NAN;
+    for (guint block = end; block-- > first;) {
+      const SvBlockSummary *summary = sv_index_get_summary (index, block);
+      SvEventId start = CLAMP (summary->first.id, 1, sv_snapshot_get_n_events (snapshot));
+
+      if (summary->kinds >> SV_KIND_EXCEPTION & 1)
+        band->marks[SV_MARK_EXCEPTION] = start;
+      if (summary->kinds >> SV_KIND_LOSS & 1)
+        band->marks[SV_MARK_LOSS] = start;
+    }
+  }
+  return TRUE;
+}
+
 SvOverview *
 sv_overview_new (SvRows *rows, const SvHits *hits, const SvOverview *previous, GCancellable *cancellable)
 {
   g_autoptr (SvOverview) self = g_atomic_rc_box_new0 (SvOverview);
-  const SvOverview none = { 0 };
-  const SvOverview *before = previous != NULL && sv_rows_only_adds (rows, previous->rows) ? previous : &none;
-  guint64 n_rows = sv_rows_get_count (rows);
 
   self->rows = sv_rows_ref (rows);
-  if ((self->exceptions = find_kind (rows, SV_KIND_EXCEPTION, before->exceptions, cancellable)) == NULL ||
-      (self->losses = find_kind (rows, SV_KIND_LOSS, before->losses, cancellable)) == NULL)
+  if (!read_summaries (self) && !read_events (self, previous, cancellable))
     return NULL;
-  self->n_bands = (guint) MIN (n_rows, SV_MAX_BANDS);
-  self->bands = g_new0 (SvBand, self->n_bands);
-  for (guint i = 0; i < self->n_bands; i++) {
-    self->bands[i].first_row = n_rows * i / self->n_bands;
-    self->bands[i].n_rows = n_rows * (i + 1) / self->n_bands - self->bands[i].first_row;
-  }
-  measure_density (self);
-  place_marks (self, SV_MARK_EXCEPTION, self->exceptions);
-  place_marks (self, SV_MARK_LOSS, self->losses);
+  scale_densities (self);
   if (hits != NULL)
     place_marks (self, SV_MARK_HIT, sv_hits_get_set (hits));
   place_bookmarks (self);
   return g_steal_pointer (&self);
+}
+
+SvEventId
+sv_overview_find_marked (const SvOverview *self, const SvBand *band, SvMark mark)
+{
+  const SvTable *table = sv_snapshot_get_table (sv_rows_get_snapshot (self->rows));
+  SvKind kind = mark == SV_MARK_LOSS ? SV_KIND_LOSS : SV_KIND_EXCEPTION;
+  SvRowIter iter = { self->rows };
+  SvEventId id;
+
+  if (self->exceptions != NULL || band->marks[mark] == SV_NO_EVENT || mark == SV_MARK_HIT ||
+      mark == SV_MARK_BOOKMARK)
+    return band->marks[mark];
+  iter.next_row = sv_row_set_find_nearest (sv_rows_get_set (self->rows), band->marks[mark]);
+  for (guint i = 0; i < SV_BLOCK_SIZE && (id = sv_row_iter_next_id (&iter)) != SV_NO_EVENT; i++)
+    if (sv_table_get_kind (table, id) == kind)
+      return id;
+  return band->marks[mark];
 }
 
 SvOverview *

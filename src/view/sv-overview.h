@@ -4,6 +4,8 @@
 #include "sv-search.h"
 
 #define SV_MAX_BANDS 1024
+/* Enough for a bar every few pixels. */
+#define SV_MIN_SUMMARIZED_BLOCKS 256
 
 /* Later ones matter more. */
 typedef enum {
@@ -18,7 +20,7 @@ typedef enum {
 typedef struct {
   guint64 first_row, n_rows;
   double density;              /* from 0 for the slowest band to 1 for the fastest, on a log scale */
-  SvEventId marks[SV_N_MARKS]; /* the first of each sort, or SV_NO_EVENT */
+  SvEventId marks[SV_N_MARKS]; /* at or shortly before the first of each sort; or SV_NO_EVENT */
 } SvBand;
 
 typedef struct _SvOverview SvOverview;
@@ -31,5 +33,7 @@ SvOverview *sv_overview_ref (SvOverview *self);
 void sv_overview_unref (SvOverview *self);
 const SvRows *sv_overview_get_rows (const SvOverview *self);
 const SvBand *sv_overview_get_bands (const SvOverview *self, guint *count);
+/* The band's first event of that sort. */
+SvEventId sv_overview_find_marked (const SvOverview *self, const SvBand *band, SvMark mark);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvOverview, sv_overview_unref)

@@ -1,6 +1,8 @@
 """Folds, one call, the overview strip, bookmarks, view files and clock offsets, in the window."""
 import json
 
+import pytest
+
 from cli.kitchen import KITCHEN
 from gui_harness import wait_for
 from gui_records import START, record, send, write
@@ -56,14 +58,17 @@ def test_only_one_call_with_a_depth_and_out_to_its_caller(open_viewer, run_dir):
     viewer.expect("22 of 23 events shown · 1 hidden as receives")
 
 
-def test_the_overview_shows_and_reaches_what_is_far_away(open_viewer, run_dir):
-    records = [record(number) for number in range(5000)]
-    records[1250].update(kind="exception")
-    records[2500].update(kind="loss", contents={"count": 3})
-    viewer = open_viewer(write(run_dir / "in.jsonl", records))
-    viewer.expect("5,000 events")
+@pytest.mark.parametrize("name, count", [("in.jsonl", 5000), ("summarized.seqv", 1_200_000)])
+def test_the_overview_shows_and_reaches_what_is_far_away(open_viewer, run_dir, cli, name, count):
+    marked = {EXCEPTION: count // 4, LOSS: count // 2, HIT: count * 3 // 4}
+    records = ['{"from":"a"}'] * count
+    for color, keys in ((EXCEPTION, {"kind": "exception"}), (LOSS, {"kind": "loss"}), (HIT, {"label": "rare"})):
+        records[marked[color]] = {"from": "a", **keys}
+    cli.run("export", "-o", name, write(run_dir / "records", records))
+    viewer = open_viewer(name)
+    viewer.expect(f"{count:,} events")
     viewer.press("ctrl+f")
-    viewer.type("m3750")
+    viewer.type("rare")
     viewer.expect("1 of 1")
     viewer.press("ctrl+2", "Home")
     x, y, width, height = viewer.box("Overview", "image")
@@ -72,16 +77,16 @@ def test_the_overview_shows_and_reaches_what_is_far_away(open_viewer, run_dir):
         strip = viewer.desktop.screenshot().crop((x, y, x + width, y + height))
         return next((i // width for i, pixel in enumerate(strip.getdata()) if pixel == color), None)
 
-    for color, number in ((EXCEPTION, 1250), (LOSS, 2500), (HIT, 3750)):
+    for color, number in marked.items():
         top = wait_for(lambda: find(color), f"a mark of {color}")
-        assert abs(top - 42 - (height - 42) * number / 5000) < 4
+        assert abs(top - 42 - (height - 42) * number / count) < 4
         viewer.click_at(x + 8, y + top + 1)
         assert viewer.selected()["index"] == number + 1
         viewer.selection_top()
 
     viewer.click_at(x + 8, y + 42 + (height - 42) * 0.9)
     viewer.click_row(10)
-    assert abs(viewer.selected()["index"] - 4500) < 20
+    assert viewer.selected()["index"] == pytest.approx(0.9 * count, abs=0.004 * count)
 
 
 def test_a_view_with_bookmarks_and_a_joined_lane_is_saved_and_opened(open_viewer, run_dir):
@@ -166,3 +171,14 @@ def test_a_source_is_called_out_aligned_by_two_events_moved_and_hidden(open_view
 
     viewer.click("Show own.json")
     viewer.expect("3 of 5 events shown · 2 hidden by source")
+
+
+def test_a_row_takes_a_click_where_a_hidden_panel_ended(open_viewer, run_dir):
+    viewer = open_kitchen(open_viewer, run_dir)
+    left = viewer.box("Diagram", "image")[0]
+    x, _, width, _ = viewer.box("Overview", "image")
+    viewer.press("F9", "ctrl+i")
+    wait_for(lambda: viewer.box("Diagram", "image")[0] < left, "the panels to go")
+    for row, edge in enumerate((left - 1, left + 2, x + width, x + width + 2)):
+        viewer.click_at(edge, viewer.row_point(row)[1])
+        assert viewer.selected()["index"] == row + 1
