@@ -1,0 +1,20 @@
+target_needs = [support_dep, analysis_dep, collect_dep, export_dep, dependency('zlib')]
+targets_dep = declare_dependency(
+  link_with: static_library('fuzz-targets',
+    'browse.c', 'captures.c', 'client.c', 'control.c', 'languages.c', 'readers.c', 'seeds.c', 'targets.c',
+    'terms.c', '../../src/client/c/json.c',
+    c_args: '-DFIXTURES="@0@"'.format(meson.project_source_root() / 'tests' / 'fixtures'),
+    include_directories: '../../src/client/c',
+    dependencies: target_needs,
+  ),
+  dependencies: target_needs,
+)
+
+# Every build compiles it, but only that of `./dev fuzz` can link it.
+fuzzer_main = static_library('fuzzer-main', 'libfuzzer.c', dependencies: targets_dep)
+if '-fsanitize=fuzzer-no-link' in get_option('c_args')
+  executable('fuzzer', link_whole: fuzzer_main, link_args: '-fsanitize=fuzzer', dependencies: targets_dep)
+endif
+
+programs = ['replay', 'properties']
+libraries = [targets_dep]

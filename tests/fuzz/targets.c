@@ -1,0 +1,26 @@
+#include "fuzz.h"
+
+const Target targets[] = {
+  { "jsonl", fuzz_file, "jsonl" },
+  { "socket", fuzz_socket, "jsonl" },
+  { "term", fuzz_term },
+  { "filter", fuzz_filter },
+  { "view", fuzz_view },
+  { "control", fuzz_control },
+  { "client", fuzz_client },
+  { "seqv", fuzz_streamed_capture, "seqv" },
+  { "seqv-mapped", fuzz_mapped_capture, "seqv" },
+  { "erlang-trace", fuzz_file, "erlang-trace" },
+  { "et-log", fuzz_file, "et-log" },
+  { "erlang-doctor", fuzz_file, "erlang-doctor" },
+  { "erlang-node", fuzz_socket, "erlang-node" },
+  { "pcap", fuzz_file, "pcap" },
+  { "pcapng", fuzz_file, "pcapng" },
+  { "strace", fuzz_file, "strace" },
+  { "chrome", fuzz_file, "chrome" },
+  { "pony", fuzz_file, "pony" },
+  { "otlp", fuzz_file, "otlp" },
+  { "jaeger", fuzz_file, "jaeger" },
+  { "zipkin", fuzz_file, "zipkin" },
+  { NULL },
+};
