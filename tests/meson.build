@@ -11,6 +11,8 @@ foreach folder : [
   'filter',
   'term',
   'diagram',
+  'fuzz',
+  'soak',
 ]
   subdir(folder)
   foreach name : programs

@@ -27,6 +27,7 @@ struct _SvConnection {
   char *name, *source_name, *token;
   SvReaderContext context;
   SvImporter *importer;
+  SvClaim claim;
   GSource *readable, *writable, *deadline, *pause_timer;
   SvConnectionEnded ended;
   gpointer ended_data;
@@ -122,6 +123,7 @@ take_event (SvSink *sink, const SvEvent *event)
   SvConnection *self = (SvConnection *) sink;
   gboolean is_own = self->is_greeted && event->source == self->source;
 
+  sv_importer_note_progress (self->importer);
   if (self->source == NULL)
     set_source (self, event->source, FALSE);
   if (is_own) {
@@ -175,6 +177,7 @@ take_message (SvSink *sink, SvText name, SvText body)
   SvConnection *self = (SvConnection *) sink;
   guint64 last_seq;
 
+  sv_importer_note_progress (self->importer);
   if (!self->is_greeted)
     return;
   if (sv_text_is (name, "\"sv_state\"")) {
@@ -226,6 +229,17 @@ static void
 refuse_for_error (SvConnection *self, const GError *error)
 {
   refuse (self, error->message, g_error_matches (error, SV_ERROR, SV_ERROR_BAD_GREETING));
+}
+
+/* A client that greeted us is not told, so that it comes back with what was not acknowledged. */
+static void
+evict (gpointer data)
+{
+  SvConnection *self = data;
+
+  if (self->source != NULL)
+    sv_intake_add_possible_loss (self->ingest->intake, self->source, "its connection was refused");
+  refuse (self, SV_BUDGET_IS_SPENT, FALSE);
 }
 
 static void
@@ -302,6 +316,7 @@ on_readable (int fd, GIOCondition condition, gpointer data)
   } else {
     self->is_inside_line = self->ingest->block[len - 1] != '\n';
     flush_and_acknowledge (self, seq_before);
+    sv_budget_claim (&self->ingest->budget, &self->claim, sv_importer_count_held (self->importer));
     if (!self->is_greeted && self->pause_timer == NULL)
       self->pause_timer =
           sv_ingest_attach (self->ingest, g_timeout_source_new (PAUSE_DELAY_MS), on_pause_timer, self);
@@ -384,6 +399,7 @@ sv_connection_new (SvIngest *ingest, SvRoster *roster, GSocket *socket, const ch
     .source_name = is_unix ? name_process (pid) : name_tcp_peer (socket),
     .token = g_strdup (token),
     .context = sv_ingest_make_reader_context (ingest, SV_TRANSPORT_SOCKET, &self->sink),
+    .claim = { evict, self },
     .ended = ended,
     .ended_data = data,
     .unsent = g_string_new (NULL),
@@ -406,6 +422,7 @@ void
 sv_connection_free (SvConnection *self)
 {
   set_source (self, NULL, FALSE);
+  sv_budget_claim (&self->ingest->budget, &self->claim, 0);
   g_free (self->request);
   sv_ingest_clear_source (&self->readable);
   sv_ingest_clear_source (&self->writable);

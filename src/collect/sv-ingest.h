@@ -1,6 +1,7 @@
 /* What the inputs on the ingest thread share. */
 #pragma once
 
+#include "sv-budget.h"
 #include "sv-intake.h"
 #include "sv-reader.h"
 
@@ -21,6 +22,7 @@ struct _SvIngest {
   /* Inputs call this after each turn. @is_live says that the events exist nowhere else. Returns whether
    * everything so far is safe, and may be acknowledged. */
   gboolean (*flush) (SvIngest *self, gboolean is_live);
+  SvBudget budget;
 };
 
 static inline SvReaderContext

@@ -28,6 +28,7 @@ struct _SvImporter {
   SvUtf16 utf16;
   const SvFormat *format;
   SvReader *reader;
+  guint64 n_since_progress;
 };
 
 static gboolean feed_stage (SvImporter *self, Stage stage, const char *bytes, gsize len, GError **error);
@@ -109,8 +110,10 @@ inflate_and_feed (SvImporter *self, const char *bytes, gsize len, GError **error
 static gboolean
 pass_on (SvImporter *self, Stage stage, const char *bytes, gsize len, GError **error)
 {
-  if (stage == STAGE_FORMAT)
+  if (stage == STAGE_FORMAT) {
+    self->n_since_progress += len;
     return self->format->feed (self->reader, bytes, len, error);
+  }
   if (stage == STAGE_COMPRESSION && self->gzip != NULL)
     return inflate_and_feed (self, bytes, len, error);
   if (stage == STAGE_ENCODING && self->is_utf16) {
@@ -172,6 +175,20 @@ sv_importer_pause (SvImporter *self)
 {
   if (self->reader != NULL && self->format->pause != NULL)
     self->format->pause (self->reader);
+}
+
+gsize
+sv_importer_count_held (const SvImporter *self)
+{
+  if (self->reader != NULL && self->format->count_held != NULL)
+    return self->format->count_held (self->reader);
+  return MIN (self->n_since_progress, SV_MAX_RECORD_SIZE);
+}
+
+void
+sv_importer_note_progress (SvImporter *self)
+{
+  self->n_since_progress = 0;
 }
 
 gboolean

@@ -12,6 +12,11 @@ gboolean sv_importer_feed (SvImporter *self, const char *bytes, gsize len, GErro
 /* See SvFormat.pause. */
 void sv_importer_pause (SvImporter *self);
 gboolean sv_importer_finish (SvImporter *self, GError **error);
+/* How much of the input, once unpacked, waits for the rest of its record. Where the reader cannot tell, that
+ * is what came since sv_importer_note_progress(), up to the size of a record. */
+gsize sv_importer_count_held (const SvImporter *self);
+/* For the sink, when it is given something. */
+void sv_importer_note_progress (SvImporter *self);
 /* "jsonl", "jsonl, gzip"; NULL before any bytes. */
 char *sv_importer_describe_format (const SvImporter *self);
 

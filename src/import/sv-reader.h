@@ -59,6 +59,8 @@ typedef struct {
   gboolean checks_token; /* only such formats are read where a token is required */
   /* Optional. A stream has gone quiet: hands over the whole events that were held back to look ahead. */
   void (*pause) (SvReader *self);
+  /* Optional. The bytes of an unfinished record that it holds. */
+  gsize (*count_held) (const SvReader *self);
 } SvFormat;
 
 /* Told by content, never by name. NULL if it takes more bytes to tell, which @is_all rules out. */

@@ -59,6 +59,15 @@ sv_record_decoder_free (SvRecordDecoder *self)
 }
 
 void
+sv_record_decoder_trim (SvRecordDecoder *self)
+{
+  g_string_free (self->term, TRUE);
+  g_string_free (self->bytes, TRUE);
+  self->term = g_string_new (NULL);
+  self->bytes = g_string_new (NULL);
+}
+
+void
 sv_record_decoder_note_arrival (SvRecordDecoder *self)
 {
   self->arrival = MAX (self->arrival, sv_time_now ());

@@ -14,3 +14,5 @@ void sv_record_decoder_note_arrival (SvRecordDecoder *self);
 gboolean sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, GError **error);
 /* Fails while the input still has to show its token. */
 gboolean sv_record_decoder_check_admitted (SvRecordDecoder *self, GError **error);
+/* Gives back the room that a large record took. */
+void sv_record_decoder_trim (SvRecordDecoder *self);

@@ -346,9 +346,13 @@ consume (SvReader *self, GError **error)
   if (at != self->buffer)
     memmove (self->buffer, at, self->len + SV_JSON_PADDING);
   /* A thousand quiet connections must not each hold on to the room for one large record. */
-  if (self->len == 0 && self->capacity > MAX_IDLE_BUFFER && self->context->transport == SV_TRANSPORT_SOCKET) {
-    g_clear_pointer (&self->buffer, g_free);
-    self->capacity = 0;
+  if (self->capacity > MAX (MAX_IDLE_BUFFER, 4 * self->len) &&
+      self->context->transport == SV_TRANSPORT_SOCKET) {
+    self->capacity = self->len + SV_JSON_PADDING;
+    self->buffer = g_realloc (self->buffer, self->capacity);
+    sv_record_clear (&self->record);
+    sv_record_init (&self->record);
+    sv_record_decoder_trim (self->decoder);
   }
   return TRUE;
 }
@@ -406,6 +410,13 @@ records_finish (SvReader *self, GError **error)
   return TRUE;
 }
 
+static gsize
+records_count_held (const SvReader *self)
+{
+  return self->len;
+}
+
 const SvFormat sv_format_records = {
-  "jsonl", records_sniff, records_create, records_feed, records_finish, records_free, .checks_token = TRUE,
+  "jsonl",        records_sniff, records_create,       records_feed,
+  records_finish, records_free,  .checks_token = TRUE, .count_held = records_count_held,
 };

@@ -52,10 +52,11 @@ static gboolean
 refuse_key (const char *key, GError **error)
 {
   g_autoptr (GString) known = g_string_new (NULL);
+  g_autofree char *shown = sv_text_to_display (sv_text (key), 80);
 
   for (const SvSetting *setting = sv_settings_list (); setting->name != NULL; setting++)
     g_string_append_printf (known, "%s, ", setting->name);
-  return sv_fail (error, SV_ERROR_USAGE, "a view has no \"%.80s\"; it has %srules and bookmarks", key,
+  return sv_fail (error, SV_ERROR_USAGE, "a view has no \"%s\"; it has %srules and bookmarks", shown,
                   g_strdelimit (known->str, "-", '_'));
 }
 

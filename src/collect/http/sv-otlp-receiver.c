@@ -15,6 +15,8 @@ typedef struct {
   char *name, *token;
   SvSource *source;
   GSource *deadline;
+  gsize body_size; /* so far, of the request in hand */
+  SvClaim claim;
 } Connection;
 
 struct _SvOtlpReceiver {
@@ -110,6 +112,19 @@ get_connection (SvOtlpReceiver *self, SoupServerMessage *message, SvOtlpClient *
 }
 
 static void
+set_body_size (Connection *connection, gsize size)
+{
+  connection->body_size = MIN (size, SV_MAX_RECORD_SIZE);
+  sv_budget_claim (&connection->receiver->ingest->budget, &connection->claim, connection->body_size);
+}
+
+static void
+on_chunk (SoupServerMessage *message, GBytes *chunk, Connection *connection)
+{
+  set_body_size (connection, connection->body_size + g_bytes_get_size (chunk));
+}
+
+static void
 on_headers (SoupServer *server, SoupServerMessage *message, const char *path, GHashTable *query,
             gpointer data)
 {
@@ -121,6 +136,8 @@ on_headers (SoupServer *server, SoupServerMessage *message, const char *path, GH
     sv_ingest_clear_source (&connection->deadline);
   if (soup_server_message_get_status (message) != SOUP_STATUS_NONE)
     self->ingest->flush (self->ingest, TRUE);
+  else
+    g_signal_connect (message, "got-chunk", G_CALLBACK (on_chunk), connection);
 }
 
 static void
@@ -129,13 +146,14 @@ on_request (SoupServer *server, SoupServerMessage *message, const char *path, GH
 {
   SvOtlpReceiver *self = data;
   SvOtlpClient client;
-  const Connection *connection = get_connection (self, message, &client);
+  Connection *connection = get_connection (self, message, &client);
   g_autoptr (GString) body = sv_otlp_request_decode (message, &client);
   SvReaderContext context = self->context;
   g_autofree char *reason = NULL;
   SvSpanTally tally = { 0 };
   gboolean is_safe;
 
+  set_body_size (connection, 0);
   context.name = connection->name;
   if (body != NULL)
     tally =
@@ -195,6 +213,7 @@ on_closed (gpointer data, GObject *stream)
   SvOtlpReceiver *self = connection->receiver;
 
   g_hash_table_remove (self->connections, connection->remote);
+  set_body_size (connection, 0);
   connection->source->n_connections--;
   sv_ingest_clear_source (&connection->deadline);
   g_object_unref (connection->socket);
@@ -218,6 +237,16 @@ on_deadline (gpointer data)
   sv_ingest_clear_source (&connection->deadline);
   g_socket_shutdown (connection->socket, TRUE, TRUE, NULL);
   return G_SOURCE_REMOVE;
+}
+
+static void
+evict (gpointer data)
+{
+  Connection *connection = data;
+
+  sv_diagnostics_report (connection->receiver->ingest->diagnostics, SV_DIAGNOSTIC_REFUSED_CONNECTION, 1,
+                         connection->name, 0, "connection refused: " SV_BUDGET_IS_SPENT);
+  g_socket_shutdown (connection->socket, TRUE, TRUE, NULL);
 }
 
 static void
@@ -266,7 +295,8 @@ sv_otlp_receiver_accept (SvOtlpReceiver *self, GSocket *socket, const SvPort *po
                               stream,
                               g_strconcat ("OTLP from ", peer, NULL),
                               g_strdup (port->token),
-                              get_source (self, port) };
+                              get_source (self, port),
+                              .claim = { evict, connection } };
   connection->source->n_connections++;
   g_hash_table_insert (self->connections, remote, connection);
   g_object_weak_ref (G_OBJECT (stream), on_closed, connection);
