@@ -58,7 +58,8 @@ set_typed (SvFilterBar *self, const char *text)
 static PangoAttrList *
 mark_place (const char *text, const SvFilterProblem *problem)
 {
-  PangoAttribute *marks[] = { pango_attr_background_new (0xE0E0, 0x1B1B, 0x2424), pango_attr_background_alpha_new (0x4800),
+  PangoAttribute *marks[] = { pango_attr_background_new (0xE0E0, 0x1B1B, 0x2424),
+                              pango_attr_background_alpha_new (0x4800),
                               pango_attr_underline_new (PANGO_UNDERLINE_ERROR) };
   const char *start = text + problem->start, *end = text + problem->end;
   PangoAttrList *list = pango_attr_list_new ();
@@ -94,7 +95,8 @@ show_problem (SvFilterBar *self)
   g_autofree char *message = NULL, *fix = problem->fix != NULL ? describe_fix (problem) : NULL;
 
   if (problem->message != NULL)
-    message = g_strdup_printf ("Column %ld: %s", g_utf8_strlen (get_typed (self), (gssize) problem->start) + 1, problem->message);
+    message = g_strdup_printf (
+        "Column %ld: %s", g_utf8_strlen (get_typed (self), (gssize) problem->start) + 1, problem->message);
   else if (unfinished != NULL)
     message = g_strdup_printf ("Events may be missing: %s", unfinished);
   sv_label_update (self->message, message != NULL ? message : "");
@@ -121,7 +123,8 @@ apply (SvFilterBar *self)
   if (!sv_session_set_filter (self->session, text, &self->problem)) {
     marks = mark_place (text, &self->problem);
     gtk_entry_set_attributes (self->entry, marks);
-    gtk_editable_set_position (GTK_EDITABLE (self->entry), (int) g_utf8_strlen (text, (gssize) self->problem.end));
+    gtk_editable_set_position (GTK_EDITABLE (self->entry),
+                               (int) g_utf8_strlen (text, (gssize) self->problem.end));
     show_problem (self);
   }
   hide_completions (self);
@@ -176,7 +179,8 @@ follow_session (SvFilterBar *self)
 static void
 cancel_slow_filter (SvFilterBar *self)
 {
-  sv_view_spec_set_where (sv_session_get_spec (self->session), sv_rows_get_spec (sv_session_get_rows (self->session))->where);
+  sv_view_spec_set_where (sv_session_get_spec (self->session),
+                          sv_rows_get_spec (sv_session_get_rows (self->session))->where);
   sv_session_apply_spec (self->session);
 }
 
@@ -211,14 +215,16 @@ on_text_changed (SvFilterBar *self)
 
   forget_problem (self);
   if (is_empty == (gtk_entry_get_icon_name (self->entry, GTK_ENTRY_ICON_SECONDARY) != NULL)) {
-    gtk_entry_set_icon_from_icon_name (self->entry, GTK_ENTRY_ICON_SECONDARY, is_empty ? NULL : "edit-clear-symbolic");
+    gtk_entry_set_icon_from_icon_name (self->entry, GTK_ENTRY_ICON_SECONDARY,
+                                       is_empty ? NULL : "edit-clear-symbolic");
     if (!is_empty)
       gtk_entry_set_icon_tooltip_text (self->entry, GTK_ENTRY_ICON_SECONDARY, "Remove the Filter");
   }
   /* The cursor has not moved yet. */
   if (is_empty)
     hide_completions (self);
-  else if (self->pending_completion == 0 && gtk_event_controller_focus_contains_focus (GTK_EVENT_CONTROLLER_FOCUS (self->focus)))
+  else if (self->pending_completion == 0 &&
+           gtk_event_controller_focus_contains_focus (GTK_EVENT_CONTROLLER_FOCUS (self->focus)))
     self->pending_completion = g_idle_add (on_idle, self);
 }
 
@@ -237,7 +243,8 @@ on_key (SvFilterBar *self, guint key, guint code, GdkModifierType modifiers)
 
   if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_SHIFT_MASK))
     return FALSE;
-  if (self->pending_completion != 0 && (is_choosing || key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_Escape))
+  if (self->pending_completion != 0 &&
+      (is_choosing || key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_Escape))
     complete (self);
   if (sv_filter_popup_handle_key (self->popup, key))
     return TRUE;

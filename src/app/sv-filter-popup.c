@@ -46,7 +46,8 @@ add_row (SvFilterPopup *self, const SvCompletion *completion)
   gtk_widget_set_hexpand (name, TRUE);
   gtk_box_append (GTK_BOX (box), name);
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (sv_label_new (completion->summary, "note")));
-  gtk_list_box_append (self->list, g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "focusable", FALSE, NULL));
+  gtk_list_box_append (self->list,
+                       g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "focusable", FALSE, NULL));
 }
 
 static void
@@ -59,7 +60,9 @@ point_at_word (SvFilterPopup *self)
   gtk_text_compute_cursor_extents (GTK_TEXT (text), (gsize) self->start, &word, NULL);
   gtk_widget_translate_coordinates (text, entry, word.origin.x, 0, &x, &y);
   if (gtk_widget_compute_bounds (entry, entry, &bounds))
-    gtk_popover_set_pointing_to (GTK_POPOVER (self), &(GdkRectangle){ (int) CLAMP (x, 0, bounds.size.width) - TEXT_INSET, 0, 1, (int) bounds.size.height });
+    gtk_popover_set_pointing_to (GTK_POPOVER (self),
+                                 &(GdkRectangle){ (int) CLAMP (x, 0, bounds.size.width) - TEXT_INSET, 0, 1,
+                                                  (int) bounds.size.height });
 }
 
 /* One that only repeats what is typed would be in the way. */
@@ -125,8 +128,9 @@ sv_filter_popup_handle_key (SvFilterPopup *self, guint key)
 SvFilterPopup *
 sv_filter_popup_new (GtkEntry *entry)
 {
-  SvFilterPopup *self = g_object_new (SV_TYPE_FILTER_POPUP, "autohide", FALSE, "has-arrow", FALSE, "can-focus", FALSE,
-                                      "position", GTK_POS_BOTTOM, "halign", GTK_ALIGN_START, NULL);
+  SvFilterPopup *self =
+      g_object_new (SV_TYPE_FILTER_POPUP, "autohide", FALSE, "has-arrow", FALSE, "can-focus", FALSE,
+                    "position", GTK_POS_BOTTOM, "halign", GTK_ALIGN_START, NULL);
 
   self->entry = GTK_EDITABLE (entry);
   gtk_widget_set_parent (GTK_WIDGET (self), GTK_WIDGET (entry));

@@ -49,7 +49,7 @@ make_snapshot (guint64 count, guint n_actors)
   WorkloadEvent made;
 
   for (guint64 i = 0; i < count; i++) {
-    char from[16], to[16];
+    char from[24], to[24];
 
     workload_get_event (i, &made);
     if (n_actors > 0) {

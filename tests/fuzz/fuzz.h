@@ -16,6 +16,8 @@ struct _Target {
 
 /* Ends with an entry of zeros. */
 extern const Target targets[];
+/* Storing and browsing cost far more than reading, so the fuzzer does them for only some inputs. */
+extern guint browse_one_in;
 
 gboolean fuzz_file (const Target *self, SvText input);
 gboolean fuzz_socket (const Target *self, SvText input);

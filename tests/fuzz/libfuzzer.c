@@ -43,6 +43,7 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
       puts (target->name);
   if (target->name == NULL)
     exit (name != NULL);
+  browse_one_in = 8;
   g_log_set_default_handler (abort_on_warning, NULL);
   if (g_getenv ("FUZZ_SEEDS") != NULL)
     write_seeds (g_getenv ("FUZZ_SEEDS"));

@@ -4,6 +4,8 @@
 
 #define TOKEN "secret"
 
+guint browse_one_in = 1;
+
 void
 check_text (SvText text)
 {
@@ -82,6 +84,8 @@ read_and_browse (const Target *target, SvTransport transport, const char *token,
     return FALSE;
   for (SvEventId id = 1; id <= whole->trace->events->len; id++)
     check_event (trace_get (whole->trace, id));
+  if ((choices >> 8) % browse_one_in != 0)
+    return TRUE;
   check_records_read_back (whole->trace);
   snapshot = trace_snapshot (whole->trace);
   browse (snapshot, NULL, choices);

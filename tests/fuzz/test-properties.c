@@ -154,15 +154,27 @@ check_save_then_open_is_the_identity (const GString *bytes, const Reading *whole
   assert_same_snapshot (mapped, whole->trace);
 }
 
+static gboolean
+has_format_among (const Reading *reading, const char *const *formats)
+{
+  g_autofree char *format = sv_importer_describe_format (reading->importer);
+
+  return g_strv_contains (formats, format);
+}
+
+static gboolean
+has_spans (const Reading *reading)
+{
+  return has_format_among (reading, (const char *[]){ "otlp", "jaeger", "zipkin", NULL });
+}
+
 /* These readers learn names, partners and ends from later entries, which a cut may take away. */
 static gboolean
 looks_ahead (const Reading *reading)
 {
-  static const char *const formats[] = { "erlang-trace", "erlang-doctor", "strace", "chrome", "pony",
-                                         "otlp",         "jaeger",        "zipkin", NULL };
-  g_autofree char *format = sv_importer_describe_format (reading->importer);
+  static const char *const formats[] = { "erlang-trace", "erlang-doctor", "strace", "chrome", "pony", NULL };
 
-  return g_strv_contains (formats, format);
+  return has_spans (reading) || has_format_among (reading, formats);
 }
 
 static void
@@ -175,17 +187,14 @@ assert_is_prefix (const Trace *part, const Trace *whole)
 
 /* A server's span takes the times of its client's, once that is known, so spans go by their trace. */
 static gboolean
-may_stand_for (const SvEvent *a, const SvEvent *b)
+may_stand_for (const SvEvent *a, const SvEvent *b, gboolean is_span)
 {
-  gboolean is_span =
-      a->extras.len > 0 && g_strstr_len (a->extras.data, (gssize) a->extras.len, "\"sv_span\"") != NULL;
-
   return is_span ? sv_text_equal (a->tag, b->tag) : a->ts == b->ts;
 }
 
 /* Each event stands for a different one of @whole. */
 static void
-assert_invents_nothing (const Trace *part, const Trace *whole)
+assert_invents_nothing (const Trace *part, const Trace *whole, gboolean are_spans)
 {
   g_autofree gboolean *is_taken = g_new0 (gboolean, whole->events->len + 1);
 
@@ -193,7 +202,7 @@ assert_invents_nothing (const Trace *part, const Trace *whole)
     SvEventId other = 1;
 
     while (other <= whole->events->len &&
-           (is_taken[other] || !may_stand_for (trace_get (part, id), trace_get (whole, other))))
+           (is_taken[other] || !may_stand_for (trace_get (part, id), trace_get (whole, other), are_spans)))
       other++;
     g_assert_cmpuint (other, <=, whole->events->len);
     is_taken[other] = TRUE;
@@ -207,7 +216,10 @@ check_a_cut_gives_a_prefix (const GString *bytes, const Reading *whole)
     gsize len = random_below (MIN (bytes->len, MAX_CUT_SIZE));
     g_autoptr (Reading) cut = read_in_pieces (SV_TRANSPORT_FILE, NULL, (SvText){ bytes->str, len }, 0, 0);
 
-    (looks_ahead (whole) ? assert_invents_nothing : assert_is_prefix) (cut->trace, whole->trace);
+    if (looks_ahead (whole))
+      assert_invents_nothing (cut->trace, whole->trace, has_spans (whole));
+    else
+      assert_is_prefix (cut->trace, whole->trace);
   }
 }
 

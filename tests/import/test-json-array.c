@@ -1,12 +1,12 @@
 /* The stream of array elements on which the readers of JSON traces are built. */
-#include "json/sv-json-array.h"
 #include "reading.h"
+#include "json/sv-json-array.h"
 
 static void
 take (gpointer data, SvText element, const char *key, guint64 line)
 {
-  g_string_append_printf (data, "%u:%s%.*s ", (guint) line, key != NULL ? key : "", (int) MIN (element.len, 40),
-                          element.data);
+  g_string_append_printf (data, "%u:%s%.*s ", (guint) line, key != NULL ? key : "",
+                          (int) MIN (element.len, 40), element.data);
 }
 
 static void
@@ -71,7 +71,8 @@ test_ends (void)
 static void
 test_recovery (void)
 {
-  check ("[{'a':1},{'a':NaN,'b':[{'c':1},{'a':9}]},{'a':3}]", "1:{'a':1} 1:{'a':3} closed", "malformed_record:1");
+  check ("[{'a':1},{'a':NaN,'b':[{'c':1},{'a':9}]},{'a':3}]", "1:{'a':1} 1:{'a':3} closed",
+         "malformed_record:1");
   check ("[{'a':1},{'a':2,{'a':3}]", "1:{'a':1} 1:{'a':3} closed", "malformed_record:1");
   check ("[{'a':1},{'a':'x'y'},{'a':3}]", "1:{'a':1} 1:{'a':3} closed", "malformed_record:1");
   check ("[\n{'a':'cut\n{'b':2}]", "3:{'b':2} closed", "malformed_record:2");
@@ -87,9 +88,11 @@ static void
 test_limits (void)
 {
   g_autofree char *filler = g_strnfill (SV_MAX_RECORD_SIZE - strlen ("{'a':''}"), 'x');
-  g_autofree char *opening = g_strnfill (SV_JSON_MAX_DEPTH, '['), *closing = g_strnfill (SV_JSON_MAX_DEPTH, ']');
+  g_autofree char *opening = g_strnfill (SV_JSON_MAX_DEPTH, '['),
+                  *closing = g_strnfill (SV_JSON_MAX_DEPTH, ']');
   g_autofree char *largest = g_strdup_printf ("[{'a':'%s'}]", filler);
-  g_autofree char *large = g_strdup_printf ("{'x':'%s%s','items':[{'a':'x%s'},{'a':2}]}", filler, closing, filler);
+  g_autofree char *large =
+      g_strdup_printf ("{'x':'%s%s','items':[{'a':'x%s'},{'a':2}]}", filler, closing, filler);
   g_autofree char *deep = g_strdup_printf ("[{'a':%s%s},{'a':2}]", opening, closing);
 
   check (largest, "1:{'a':'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx closed", "");

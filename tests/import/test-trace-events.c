@@ -18,8 +18,8 @@ load (const char *name)
   GString *bytes = g_string_set_size (g_string_new (NULL), 256 * 1024);
   gsize len;
 
-  g_assert_true (
-      g_input_stream_read_all (g_str_has_suffix (name, ".gz") ? plain : raw, bytes->str, bytes->len, &len, NULL, NULL));
+  g_assert_true (g_input_stream_read_all (g_str_has_suffix (name, ".gz") ? plain : raw, bytes->str,
+                                          bytes->len, &len, NULL, NULL));
   return g_string_truncate (bytes, len);
 }
 
@@ -52,8 +52,8 @@ test_cut_anywhere (void)
     for (gsize i = 0; i < len; i++)
       n_whole += start->str[i] == '}';
     g_assert_cmpuint (reading->trace->events->len, ==, n_whole);
-    g_assert_cmpuint (sv_diagnostics_get_count (reading->context.diagnostics, SV_DIAGNOSTIC_DAMAGED_INPUT), ==,
-                      strrchr (start->str, '{') > strrchr (start->str, '}'));
+    g_assert_cmpuint (sv_diagnostics_get_count (reading->context.diagnostics, SV_DIAGNOSTIC_DAMAGED_INPUT),
+                      ==, strrchr (start->str, '{') > strrchr (start->str, '}'));
   }
 }
 
@@ -64,7 +64,8 @@ assert_well_formed (const SvEvent *event)
 
   g_assert_cmpuint (event->from.len, >, 0);
   g_assert_cmpuint (event->to.len, >, 0);
-  g_assert_true (g_utf8_validate (event->from.data, -1, NULL) && g_utf8_validate (event->label.data, -1, NULL));
+  g_assert_true (g_utf8_validate (event->from.data, -1, NULL) &&
+                 g_utf8_validate (event->label.data, -1, NULL));
   g_assert_true (event->contents.data == NULL || sv_json_is_valid (event->contents));
   g_assert_true (sv_json_is_valid (sv_text (extras)));
 }
@@ -123,7 +124,8 @@ test_events_after_a_long_header (void)
   g_autoptr (GString) bytes = g_string_new (NULL);
   g_autoptr (Reading) reading = NULL;
 
-  g_string_printf (bytes, "{\"systemTraceEvents\":\"%s\",\"traceEvents\":[{},{\"ph\":\"i\",\"ts\":1}]}", filler);
+  g_string_printf (bytes, "{\"systemTraceEvents\":\"%s\",\"traceEvents\":[{},{\"ph\":\"i\",\"ts\":1}]}",
+                   filler);
   reading = read_bytes (SV_TRANSPORT_FILE, bytes, 5000);
   assert_reading (reading, "process", "not_an_event:1");
 }

@@ -147,7 +147,8 @@ static gboolean
 must_wait_for_key (const SvSpanStream *self, const char *at, const char *end)
 {
   return self->is_line_blank && self->column == 0 && self->root->key != NULL &&
-         must_wait (self, at, at + strlen (self->root->key), end) && memchr (at, '\n', (gsize) (end - at)) == NULL;
+         must_wait (self, at, at + strlen (self->root->key), end) &&
+         memchr (at, '\n', (gsize) (end - at)) == NULL;
 }
 
 static const char *
