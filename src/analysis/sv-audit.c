@@ -269,6 +269,8 @@ check_events (Audit *self)
 {
   SvWalk walk = { self->snapshot, self->cancellable };
 
+  if (sv_table_has_only_messages (self->table, 1, sv_snapshot_get_n_events (self->snapshot)))
+    return;
   for (SvEventId id; (id = sv_walk_next (&walk)) != SV_NO_EVENT;) {
     guint8 traits = sv_table_get_chunk (self->table, id)->traits[sv_chunk_slot (id)];
 

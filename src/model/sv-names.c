@@ -143,6 +143,18 @@ load_eight (const char *at)
   return bytes;
 }
 
+/* Comparisons of a fixed size need no call. */
+static inline gboolean
+is_same_long_name (const char *known, SvText name)
+{
+  gsize last = name.len - MAX_SHORT_NAME;
+
+  if (last > MAX_SHORT_NAME)
+    return memcmp (known, name.data, name.len) == 0;
+  return memcmp (known, name.data, MAX_SHORT_NAME) == 0 &&
+         memcmp (known + last, name.data + last, MAX_SHORT_NAME) == 0;
+}
+
 /* Three words of a name tell where to look, which spares the loop of a full hash. */
 static inline guint32
 intern_long (SvNames *self, SvText name)
@@ -154,8 +166,7 @@ intern_long (SvNames *self, SvText name)
   gsize slot = (sample ^ sample >> 32) * stir / (G_MAXUINT64 / N_RECENT_LONG + 1);
   guint32 number;
 
-  if (self->recent_long[slot].len == name.len &&
-      memcmp (self->recent_long[slot].text, name.data, name.len) == 0)
+  if (self->recent_long[slot].len == name.len && is_same_long_name (self->recent_long[slot].text, name))
     return self->recent_long[slot].number;
   if ((number = find_or_add (self, name)) != SV_NO_NAME) {
     self->recent_long[slot].text = name_at (self, number)->text;

@@ -113,13 +113,13 @@ sv_text_to_display (SvText text, gsize max_chars)
 
 /* Adds up neighbouring digits, then pairs, then fours, all within one word. */
 static inline gboolean
-read_eight_digits (const char *at, guint64 *value)
+read_eight_digits (const char *at, guint n_skipped, guint64 *value)
 {
   const guint64 each_byte = G_MAXUINT64 / 0xFF;
   guint64 word;
 
   memcpy (&word, at, sizeof word);
-  word = GUINT64_FROM_LE (word) ^ '0' * each_byte;
+  word = (GUINT64_FROM_LE (word) ^ '0' * each_byte) >> 8 * n_skipped << 8 * n_skipped;
   if (((word | (word + 6 * each_byte)) & 0xF0 * each_byte) != 0)
     return FALSE;
   word = (word * 10 + (word >> 8)) & G_GUINT64_CONSTANT (0x00FF00FF00FF00FF);
@@ -139,9 +139,18 @@ sv_text_to_uint (SvText text, guint64 *value)
     if (text.data[at] != '0')
       return FALSE;
   for (; text.len - at >= 8; at += 8) {
-    if (!read_eight_digits (text.data + at, &eight))
+    if (!read_eight_digits (text.data + at, 0, &eight))
       return FALSE;
     result = result * 100000000 + eight;
+  }
+  /* The last eight bytes again, less those that are done, spare a loop. */
+  if (at < text.len && text.len >= 8) {
+    static const guint32 powers[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000 };
+
+    if (!read_eight_digits (text.data + text.len - 8, (guint) (8 - (text.len - at)), &eight))
+      return FALSE;
+    result = result * powers[text.len - at] + eight;
+    at = text.len;
   }
   for (; at < text.len; at++) {
     guint digit = (guint) (text.data[at] - '0');

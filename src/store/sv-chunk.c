@@ -137,12 +137,12 @@ put_large (Payloads *payloads, guint fields, const SvEvent *event, gsize max_siz
 }
 
 void
-sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event)
+sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omitted)
 {
   Payloads *payloads = (Payloads *) self->payloads;
   Region *segment = &payloads->small;
   gsize max_size;
-  guint fields = sv_payload_measure (event, &max_size);
+  guint fields = sv_payload_measure (event, &max_size) & ~omitted;
   char *at;
 
   if (segment->used + MIN (max_size, MAX_INLINE_PAYLOAD) > segment->size) {

@@ -45,8 +45,8 @@ typedef struct {
 /* One that @will_fill takes most of its memory at once, which is quicker. */
 SvChunk *sv_chunk_new (gboolean will_fill);
 void sv_chunk_free (SvChunk *self);
-/* Keeps the texts of @event that are present, and its numbering. */
-void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event);
+/* Keeps the texts of @event that are present, and its numbering, less the fields in @omitted. */
+void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omitted);
 /* Moves to @pager what will not be written again. Once @is_full, that is everything, and this is the last
  * call. */
 void sv_chunk_page_out (SvChunk *self, SvPager *pager, gboolean is_full);

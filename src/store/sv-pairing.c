@@ -250,6 +250,8 @@ find_earliest_new (SvPairing *self, SvEventId first_new, SvTimeKey *earliest)
 {
   const SvTable *table = self->table;
 
+  if (!self->has_calls && sv_table_has_only_messages (table, first_new, table->n_events))
+    return FALSE;
   for (SvEventId id = first_new; id <= table->n_events && !self->has_calls; id++)
     self->has_calls = sv_table_get_kind (table, id) == SV_KIND_CALL;
   *earliest = (SvTimeKey){ 0, SV_NO_EVENT };

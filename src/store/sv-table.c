@@ -1,6 +1,7 @@
 #include "sv-table.h"
 
 #include "sv-capture-private.h"
+#include "sv-payload.h"
 
 SvTable *
 sv_table_new (SvSources *sources)
@@ -61,16 +62,16 @@ sv_table_intern_word (SvNames *names, SvText text)
   return text.data != NULL && text.len <= SV_TABLE_MAX_WORD_SIZE ? sv_names_intern (names, text) + 1 : 0;
 }
 
-/* Moves @text into @column if it can be interned. */
-static void
-intern_word (SvNames *names, SvText *text, guint32 *column)
+/* Returns @bit if the column now has the text, and else 0. */
+static inline guint
+intern_word (SvNames *names, SvText text, guint32 *column, guint bit)
 {
-  guint32 word = sv_table_intern_word (names, *text);
+  guint32 word = sv_table_intern_word (names, text);
 
-  if (word != 0) {
-    *column = word;
-    *text = (SvText){ 0 };
-  }
+  if (word == 0)
+    return 0;
+  *column = word;
+  return bit;
 }
 
 /* There is one writer, so this needs no locked instruction. */
@@ -88,7 +89,7 @@ sv_table_append (SvTable *self, const SvEvent *event)
   SvEventId id = self->n_events + 1;
   guint slot = sv_chunk_slot (id);
   guint32 from = 0, to = 0;
-  SvEvent payload = *event;
+  guint in_columns = 0;
   SvChunk *chunk;
 
   if (self->n_events == (guint64) SV_TABLE_MAX_CHUNKS * SV_CHUNK_SIZE)
@@ -100,7 +101,7 @@ sv_table_append (SvTable *self, const SvEvent *event)
              : sv_names_intern (self->actors, event->to);
     if (to == SV_NO_NAME)
       return "there are already 1,000,000 actors";
-    payload.from = payload.to = (SvText){ 0 };
+    in_columns = SV_PAYLOAD_HAS_ACTORS;
     count_event (self, from);
     if (to != from)
       count_event (self, to);
@@ -116,9 +117,9 @@ sv_table_append (SvTable *self, const SvEvent *event)
   chunk->traits[slot] = sv_event_get_traits (event);
   if (event->source->number != 0)
     chunk->source[slot] = event->source->number;
-  intern_word (self->labels, &payload.label, &chunk->label[slot]);
-  intern_word (self->cats, &payload.cat, &chunk->cat[slot]);
-  sv_chunk_put_payload (chunk, slot, &payload);
+  in_columns |= intern_word (self->labels, event->label, &chunk->label[slot], SV_PAYLOAD_HAS_LABEL);
+  in_columns |= intern_word (self->cats, event->cat, &chunk->cat[slot], SV_PAYLOAD_HAS_CAT);
+  sv_chunk_put_payload (chunk, slot, event, in_columns);
   self->n_events = id;
   return NULL;
 }
@@ -214,4 +215,21 @@ sv_table_set_link (SvTable *self, SvEventId id, SvLink link, SvEventId target)
     distance = 0;
   if (atomic_load_explicit (cell, memory_order_relaxed) != distance)
     atomic_store_explicit (cell, (gint32) distance, memory_order_relaxed);
+}
+
+gboolean
+sv_table_has_only_messages (const SvTable *self, SvEventId first, SvEventId last)
+{
+  guint8 seen = 0;
+
+  G_STATIC_ASSERT (SV_KIND_MESSAGE == 0);
+  for (guint count; first <= last && (seen & (SV_TRAIT_KIND_MASK | SV_TRAIT_NAMES_PARENT)) == 0;
+       first += count) {
+    const guint8 *traits = sv_table_get_chunk (self, first)->traits + sv_chunk_slot (first);
+
+    count = (guint) MIN (last + 1 - first, SV_CHUNK_SIZE - sv_chunk_slot (first));
+    for (guint i = 0; i < count; i++)
+      seen |= traits[i];
+  }
+  return (seen & (SV_TRAIT_KIND_MASK | SV_TRAIT_NAMES_PARENT)) == 0;
 }

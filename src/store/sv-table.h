@@ -37,6 +37,8 @@ SvTable *sv_table_ref (SvTable *self);
 void sv_table_unref (SvTable *self);
 /* Returns NULL, or why the event cannot be kept. */
 const char *sv_table_append (SvTable *self, const SvEvent *event);
+/* Whether none of these events has a kind or names a parent. It is far quicker than a look at each. */
+gboolean sv_table_has_only_messages (const SvTable *self, SvEventId first, SvEventId last);
 void sv_table_get_event (const SvTable *self, SvEventId id, SvEvent *event);
 
 /* Gives @text a number in @names if it can have one: returns that plus 1, or else 0. */

@@ -12,6 +12,8 @@ seqview_client = both_libraries('seqview', seqview_client_sources,
   gnu_symbol_visibility: 'hidden',
   # Threads keep pointers into the library, so dlclose() must leave it in place.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
+  # The static library is installed, and must link with any compiler.
+  override_options: ['b_lto=false'],
   version: '0.1.0',
   install: true,
 )

@@ -15,10 +15,18 @@ static const char *const key_names[SV_N_TRACE_KEYS] = {
   "args", "id", "id2", "scope", "bind_id", "flow_in", "flow_out",
 };
 
-/* What the short keys that were seen turned out to be, by their bytes. */
+/* A key that fits one word with its quotes and its colon. */
+typedef struct {
+  guint64 bytes, mask; /* a @mask of 0 means none */
+  guint8 size, key, slot;
+} Guess;
+
 struct _SvTraceShapes {
+  /* What the short keys that were seen turned out to be, by their bytes. */
   guint64 spellings[N_SHAPES];
   guint8 keys[N_SHAPES];
+  /* A writer keeps to one order of keys, so what followed a key last time is tried first. */
+  Guess followers[N_SHAPES];
 };
 
 void
@@ -63,22 +71,51 @@ look_up_key (SvText quoted)
   return g_ascii_strncasecmp (text->str, "sv_", 3) == 0 ? KEY_RESERVED : KEY_OTHER;
 }
 
+/* *@slot becomes the key's place in @shapes, or 0 if it is too long for one. */
 static inline guint
-identify_key (SvTraceShapes *shapes, SvText quoted)
+identify_key (SvTraceShapes *shapes, SvText quoted, guint *slot)
 {
   guint64 spelling;
-  guint slot;
 
+  *slot = 0;
   if (quoted.len - 2 > sizeof spelling || quoted.len == 2)
     return look_up_key (quoted);
   memcpy (&spelling, quoted.data + 1, sizeof spelling);
   spelling = GUINT64_FROM_LE (spelling) << 8 * (sizeof spelling - (quoted.len - 2));
-  slot = (spelling ^ spelling >> 29) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15) / (G_MAXUINT64 / N_SHAPES + 1);
-  if (G_UNLIKELY (shapes->spellings[slot] != spelling)) {
-    shapes->spellings[slot] = spelling;
-    shapes->keys[slot] = (guint8) look_up_key (quoted);
+  *slot =
+      (spelling ^ spelling >> 29) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15) / (G_MAXUINT64 / N_SHAPES + 1);
+  if (G_UNLIKELY (shapes->spellings[*slot] != spelling)) {
+    shapes->spellings[*slot] = spelling;
+    shapes->keys[*slot] = (guint8) look_up_key (quoted);
   }
-  return shapes->keys[slot];
+  return shapes->keys[*slot];
+}
+
+/* Like sv_json_scan_key(). *@slot holds that of the key before. */
+static inline const char *
+scan_key (SvTraceShapes *shapes, SvJsonScan *scan, const char *at, SvText *name, guint *key, guint *slot)
+{
+  Guess *guess = &shapes->followers[*slot];
+  const char *value;
+  guint64 bytes, mask;
+
+  memcpy (&bytes, at, sizeof bytes);
+  if (G_LIKELY (guess->mask != 0 && (bytes & guess->mask) == guess->bytes)) {
+    *name = (SvText){ at, guess->size - 1U };
+    *key = guess->key;
+    *slot = guess->slot;
+    return sv_json_scan_space (scan, at + guess->size);
+  }
+  if ((value = sv_json_scan_key (scan, at, name)) == NULL)
+    return NULL;
+  *key = identify_key (shapes, *name, slot);
+  /* A guess skips the scan, so its key must be one that the scan has nothing to say of. */
+  if (name->len < sizeof bytes && at[name->len] == ':' &&
+      sv_json_skip_plain_text (at + 1) == at + name->len - 1) {
+    mask = GUINT64_TO_LE (G_MAXUINT64 >> 8 * (sizeof bytes - name->len - 1));
+    *guess = (Guess){ bytes & mask, mask, (guint8) (name->len + 1), (guint8) *key, (guint8) *slot };
+  }
+  return value;
 }
 
 static void
@@ -103,14 +140,14 @@ keep_extra (GString *extras, guint key, SvText name, SvText value, SvJsonSaw saw
 }
 
 static inline const char *
-parse_member (SvTraceEntry *self, SvJsonScan *scan, const char *at)
+parse_member (SvTraceEntry *self, SvJsonScan *scan, const char *at, guint *slot)
 {
   SvJsonSaw saw = 0;
   const char *start;
   SvText name;
   guint key;
 
-  if ((start = at = sv_json_scan_key (scan, at, &name)) == NULL)
+  if ((start = at = scan_key (self->shapes, scan, at, &name, &key, slot)) == NULL)
     return NULL;
   if (!sv_json_skip_plain_value (&at)) {
     SvJsonSaw before = scan->saw;
@@ -121,7 +158,7 @@ parse_member (SvTraceEntry *self, SvJsonScan *scan, const char *at)
     saw = scan->saw;
     scan->saw |= before;
   }
-  if ((key = identify_key (self->shapes, name)) >= KEY_OTHER) {
+  if (key >= KEY_OTHER) {
     keep_extra (self->extras, key, name, sv_text_between (start, at), saw);
   } else if (*start != 'n') {
     self->present |= 1U << key;
@@ -134,11 +171,13 @@ parse_member (SvTraceEntry *self, SvJsonScan *scan, const char *at)
 const char *
 sv_trace_entry_parse (SvTraceEntry *self, SvJsonScan *scan, const char *at)
 {
+  guint slot = 0;
+
   self->present = 0;
   self->extras->len = 0;
   if (*(at = sv_json_scan_space (scan, at + 1)) == '}')
     return at + 1;
-  while ((at = parse_member (self, scan, at)) != NULL) {
+  while ((at = parse_member (self, scan, at, &slot)) != NULL) {
     if (*(at = sv_json_scan_space (scan, at)) != ',')
       return *at == '}' ? at + 1 : sv_json_scan_fail (scan, at, "expected ',' or '}'");
     at = sv_json_scan_space (scan, at + 1);
