@@ -124,14 +124,20 @@ resolve_name (const Reader *self, SvList list, guint32 number, SvText *text)
 }
 
 static gboolean
+resolve_actor (const Reader *self, guint32 number, SvText *name)
+{
+  return resolve_name (self, SV_LIST_ACTORS, number, name) && name->len > 0;
+}
+
+static gboolean
 resolve (const Reader *self, SvEntry *entry)
 {
   SvEvent *event = &entry->event;
 
   event->source = look_up (self, SV_LIST_SOURCES, entry->source);
   return event->source != NULL &&
-         (event->kind == SV_KIND_LOSS || (resolve_name (self, SV_LIST_ACTORS, entry->from, &event->from) &&
-                                          resolve_name (self, SV_LIST_ACTORS, entry->to, &event->to))) &&
+         (event->kind == SV_KIND_LOSS ||
+          (resolve_actor (self, entry->from, &event->from) && resolve_actor (self, entry->to, &event->to))) &&
          (entry->label == 0 || resolve_name (self, SV_LIST_LABELS, entry->label - 1, &event->label)) &&
          (entry->cat == 0 || resolve_name (self, SV_LIST_CATS, entry->cat - 1, &event->cat));
 }

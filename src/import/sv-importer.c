@@ -173,8 +173,12 @@ sv_importer_feed (SvImporter *self, const char *bytes, gsize len, GError **error
 void
 sv_importer_pause (SvImporter *self)
 {
+  guint64 n_waiting = self->n_since_progress;
+
   if (self->reader != NULL && self->format->pause != NULL)
     self->format->pause (self->reader);
+  /* Events that were only held back say nothing of the record after them. */
+  self->n_since_progress = n_waiting;
 }
 
 gsize

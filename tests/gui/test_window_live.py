@@ -232,7 +232,7 @@ def test_up_from_the_tail_and_the_scroll_bar_leave_following(open_viewer):
     viewer.press("f")
     wait_for(lambda: viewer.is_on("Follow"), "following to start")
     x, y, width, height = viewer.box("Overview", "image")
-    viewer.drag((x + width - 4, y + height - 25), (x + width - 4, y))
+    viewer.drag((x + width / 2, y + height - 25), (x + width / 2, y))
     assert not viewer.is_on("Follow")
     viewer.click_row(0)
     assert viewer.selected()["label"] == "m0"
