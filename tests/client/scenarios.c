@@ -110,6 +110,41 @@ join (void)
   return n_reported;
 }
 
+/* Both requests are open at once, and the one that began first ends first. */
+static void *
+serve (void *turns)
+{
+  static atomic_int n_started;
+  int own = n_started++;
+
+  for (int step = 0; step < 8; step++) {
+    const char *name = own ? "second" : "first";
+
+    if (step == own)
+      seqview_report_call (50, "client", "gateway", name, 0, NULL);
+    else if (step == 2 + own)
+      seqview_report_call (50, "gateway", "db", name, 0, NULL);
+    else if (step == 4 + own)
+      seqview_report_exception (50, "db", "gateway", name, 0, NULL);
+    else if (step == 6 + own)
+      seqview_report_return (50, "gateway", "client", name, 0, NULL);
+    pthread_barrier_wait (turns);
+  }
+  return NULL;
+}
+
+static long
+overlap (void)
+{
+  pthread_barrier_t turns;
+
+  pthread_barrier_init (&turns, NULL, 2);
+  for (n_workers = 0; n_workers < 2; n_workers++)
+    pthread_create (&workers[n_workers], NULL, serve, &turns);
+  join ();
+  return pthread_barrier_destroy (&turns);
+}
+
 static long
 fork_and_exec (void)
 {
@@ -262,6 +297,7 @@ run (const char *name)
     { "strings", strings_from_file },
     { "start", start },
     { "join", join },
+    { "overlap", overlap },
     { "fork_and_exec", fork_and_exec },
     { "fork_children", fork_children },
     { "tags", tags },

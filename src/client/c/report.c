@@ -29,6 +29,7 @@ typedef struct {
 static _Thread_local FormatBuffer format_buffers[N_FORMAT_BUFFERS];
 static _Thread_local unsigned n_formatted;
 static _Thread_local uint32_t own_thread_id;
+static atomic_bool has_many_stacks; /* a thread besides the main one has reported a call */
 static _Atomic uint64_t last_id;
 
 int
@@ -78,11 +79,34 @@ emit (int pass, const char *category, int form, const char *from, const char *to
     emit_any (pass, fields, form, id, thread);
 }
 
+static uint32_t
+thread_id (void)
+{
+  if (!own_thread_id) {
+    own_thread_id = syscall (SYS_gettid);
+    if (own_thread_id != (uint32_t) getpid ())
+      has_many_stacks = true;
+  }
+  return own_thread_id;
+}
+
+/* On one thread, calls nest by actor, which suits an event loop. Threads' calls interleave even in one actor.
+ */
+static uint32_t
+find_stack_owner (void)
+{
+  uint32_t thread = thread_id ();
+
+  return has_many_stacks ? thread : 0;
+}
+
 void
 seqview_emit_ (int pass, const char *category, int form, const char *from, const char *to, const char *label,
                uint64_t id, const char *contents)
 {
-  emit (pass, category, form, from, to, label, id, 0, contents);
+  bool is_on_stack = form >= SEQVIEW_CALL_ && form <= SEQVIEW_EXCEPTION_;
+
+  emit (pass, category, form, from, to, label, id, is_on_stack ? find_stack_owner () : 0, contents);
 }
 
 static char *
@@ -121,14 +145,6 @@ seqview_probe_ (int pass, const char *category, const char *actor, const char *l
 }
 
 /* Scopes nest by thread, whichever actors they name. */
-static uint32_t
-thread_id (void)
-{
-  if (!own_thread_id)
-    own_thread_id = syscall (SYS_gettid);
-  return own_thread_id;
-}
-
 void
 seqview_enter_ (struct SeqviewScope_ *scope, int pass, const char *category, const char *caller,
                 const char *callee, const char *label, const char *json)
@@ -163,6 +179,7 @@ sqv_ids_reset (void)
 {
   last_id = 0;
   own_thread_id = 0;
+  has_many_stacks = false;
 }
 
 static bool

@@ -7,6 +7,7 @@ from typing import Any
 from ._filter import MAX_DETAIL, wanted
 from ._process import get_source
 from ._records import open_event
+from ._stacks import stack_owner_if_many
 from ._tags import current_tag, send_tag, take_tag
 from ._text import as_text
 
@@ -53,7 +54,8 @@ def _report(kind: bytes, detail: int, origin: object, target: object, label: obj
             take_tag(id)
         admitted = admit(detail, category)
         if admitted is not None:
-            emit(kind, admitted, origin, target, label, contents, category, id)
+            thread = stack_owner_if_many() if kind in (b"call", b"return", b"exception") else None
+            emit(kind, admitted, origin, target, label, contents, category, id, thread=thread)
     except (MemoryError, RecursionError):
         pass
 

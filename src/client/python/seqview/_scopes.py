@@ -4,8 +4,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-import sys
-import threading
 from contextvars import ContextVar
 from types import TracebackType
 from typing import Any, Callable, TypeVar, cast, overload
@@ -13,21 +11,12 @@ from typing import Any, Callable, TypeVar, cast, overload
 from ._filter import wanted
 from ._process import exception_contents, get_source
 from ._reporting import DEFAULT_DETAIL, admit, emit, enabled, new_id
+from ._stacks import stack_owner
 from ._text import as_text, describing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _innermost: ContextVar[scope | None] = ContextVar("seqview.scope", default=None)
-
-
-def _stack_owner() -> str:
-    """The tasks of one thread interleave, so each has a call stack of its own."""
-    thread = str(threading.get_native_id())
-    try:
-        task = sys.modules["asyncio"].current_task()
-    except (KeyError, AttributeError, RuntimeError):
-        return thread
-    return f"{thread}/{id(task):x}" if task else thread
 
 
 class scope:
@@ -71,7 +60,7 @@ class scope:
             outer = outer._outer
         self._from = as_text(self._caller) or (outer._to if outer else source.settings.name)
         self._to: str = as_text(self._callee) or self._from
-        self._admitted_detail, self._thread, self._outer, self._id = detail, _stack_owner(), outer, new_id()
+        self._admitted_detail, self._thread, self._outer, self._id = detail, stack_owner(), outer, new_id()
         emit(b"call", detail, self._from, self._to, self._label, self._contents, self._category, self._id,
              outer._id if outer else None, self._thread)
         _innermost.set(self)
