@@ -50,7 +50,7 @@ _seqview_offer_value() {
     *--group) _seqview_offer "$3" -W 'actor module node' ;;
     *--by) _seqview_offer "$3" -W 'label actor thread category tag pair' ;;
     *--of) _seqview_offer "$3" -W 'calls messages' ;;
-    *--sort) _seqview_offer "$3" -W 'total own count' ;;
+    *--sort) _seqview_offer "$3" -W 'total own count longest' ;;
     *--shape) _seqview_offer "$3" -W 'list tree root' ;;
     tracebacks--output) _seqview_offer "$3" -W 'shortest longest all' ;;
     ranges--output) _seqview_offer "$3" -W 'all complete incomplete' ;;

@@ -39,16 +39,6 @@ sv_add_time (gint64 *sum, gint64 ns)
     *sum = G_MAXINT64;
 }
 
-/* -1 if there is no @last, or if either has no clock. */
-static inline gint64
-sv_time_between (const SvTable *table, SvEventId first, SvEventId last)
-{
-  if (last == SV_NO_EVENT || sv_table_get_clock (table, first) == SV_CLOCK_NONE ||
-      sv_table_get_clock (table, last) == SV_CLOCK_NONE)
-    return -1;
-  return sv_time_difference (sv_table_get_ts (table, last), sv_table_get_ts (table, first));
-}
-
 /* For loops over calls: asks only now and then. */
 static inline gboolean
 sv_should_stop (GCancellable *cancellable, guint64 step)

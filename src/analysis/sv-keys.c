@@ -39,9 +39,10 @@ find_kind (const char *name)
 gboolean
 sv_keys_check_name (const char *name, GError **error)
 {
-  g_autoptr (SvPath) path = NULL;
+  gboolean is_path = find_kind (name) == SV_KEY_PATH;
+  g_autoptr (SvPath) path = is_path ? sv_path_parse (name, error) : NULL;
 
-  return find_kind (name) != SV_KEY_PATH || (path = sv_path_parse (name, error)) != NULL;
+  return !is_path || path != NULL;
 }
 
 SvKeys *

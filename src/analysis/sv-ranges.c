@@ -100,7 +100,7 @@ sv_ranges_get (const SvRanges *self, guint place)
   guint32 root = g_array_index (self->roots, guint32, place);
   const SvCall *call = &self->calls->calls[root];
 
-  return (SvRange){ call->event, call->exit, sv_time_between (self->calls->table, call->event, call->exit),
+  return (SvRange){ call->event, call->exit, sv_table_measure (self->calls->table, call->event, call->exit),
                     sv_groups_get (self->events, root) };
 }
 

@@ -214,7 +214,7 @@ time_messages (SvStats *self, guint32 key, gint64 *latencies, GRand *random)
     gint64 latency = -1;
 
     if (partner != SV_NO_EVENT)
-      latency = is_send ? sv_time_between (table, event, partner) : sv_time_between (table, partner, event);
+      latency = is_send ? sv_table_measure (table, event, partner) : sv_table_measure (table, partner, event);
     of[SV_STAT_UNFINISHED] += is_send && partner == SV_NO_EVENT;
     if (latency >= 0) {
       latencies[count++] = latency;

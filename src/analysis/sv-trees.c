@@ -145,7 +145,7 @@ count_trees (SvTrees *self, const SvCalls *calls, const guint32 *tree_of, const 
       tree->call = call->event;
       tree->exit = call->exit;
     }
-    sv_add_time (&tree->total, MAX (sv_time_between (calls->table, call->event, call->exit), 0));
+    sv_add_time (&tree->total, MAX (sv_table_measure (calls->table, call->event, call->exit), 0));
     sv_groups_add (self->events, tree_of[number], call->event);
   }
   sv_groups_close (self->events, self->count);

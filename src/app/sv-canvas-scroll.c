@@ -270,6 +270,10 @@ sv_canvas_take_rows (SvCanvas *self)
   if (is_adrift || (!has_same_filters && (did_overflow || get_max_x (self) > 0)))
     fit_lanes (self);
   return_to (self, has_same_filters ? anchor : self->filter_anchor, has_same_filters);
+  /* A call that is shown alone is read from its start. */
+  if (sv_rows_get_spec (rows)->call != SV_NO_EVENT &&
+      sv_rows_get_spec (rows)->call != sv_rows_get_spec (before)->call)
+    move_within_range (self, self->viewport.x, self->viewport.y);
 }
 
 static double

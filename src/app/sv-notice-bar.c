@@ -32,6 +32,10 @@ show_call (SvNoticeBar *self)
     sv_text_append_display (text, event.label, MAX_LABEL_CHARS);
   else
     g_string_append_printf (text, "with index %" G_GUINT64_FORMAT ", which this trace lacks", call);
+  if (event.tag.len > 0)
+    sv_text_append_display (g_string_append (text, " · "), event.tag, MAX_LABEL_CHARS);
+  if (sv_rows_get_spec (rows)->where != NULL)
+    g_string_append (text, " · the filter still applies");
   sv_label_update (self->call, text->str);
 }
 
@@ -71,7 +75,7 @@ spell_depth (GtkSpinButton *depth)
 {
   if (gtk_spin_button_get_value_as_int (depth) != 0)
     return FALSE;
-  gtk_editable_set_text (GTK_EDITABLE (depth), "all");
+  gtk_editable_set_text (GTK_EDITABLE (depth), "none");
   return TRUE;
 }
 

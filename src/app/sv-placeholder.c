@@ -51,7 +51,8 @@ make_command (const char *address)
   g_autofree char *target = NULL, *quoted = NULL, *cli = NULL;
 
   if (sv_otlp_is_address (address)) {
-    quoted = g_shell_quote (target = sv_otlp_make_endpoint (address));
+    target = sv_otlp_make_endpoint (address);
+    quoted = g_shell_quote (target);
     return g_strconcat (
         "export OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/json OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=", quoted,
         NULL);

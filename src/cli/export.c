@@ -5,6 +5,8 @@
 
 #include <sys/stat.h>
 
+#define HUGE_DIAGRAM 500000
+
 static gboolean
 check_is_no_input (const char *path, char **inputs, GError **error)
 {
@@ -70,6 +72,20 @@ write_interruptibly (SvExport *export, const SvExportFormat *format, GError **er
   return job.is_written;
 }
 
+/* Or a whole capture, exported by oversight, looks like a hang. */
+static void
+warn_if_huge (const SvExport *export, const SvExportFormat *format)
+{
+  static const char *const for_programs[] = { "jsonl", "seqv", "otlp.json", "zipkin.json", NULL };
+  g_autoptr (GString) rows = g_string_new (NULL);
+
+  if (sv_rows_get_count (export->rows) < HUGE_DIAGRAM || g_strv_contains (for_programs, format->extension))
+    return;
+  sv_append_counted (rows, sv_rows_get_count (export->rows), "row");
+  sv_command_warn ("%s: drawing %s, which takes a while; --call, --where and --fold leave fewer",
+                   export->path, rows->str);
+}
+
 static void
 print_notes (const SvExport *export)
 {
@@ -127,6 +143,7 @@ sv_command_export (GOptionContext *options, char **arguments, GError **error)
     export.path = path;
     export.diagnostics = sv_collector_get_diagnostics (sv_document_get_collector (inputs.document));
     export.title = title != NULL && title[0] != '\0' ? title : NULL;
+    warn_if_huge (&export, format);
     if (write_interruptibly (&export, format, error))
       print_notes (&export);
   }

@@ -154,7 +154,8 @@ sv_command_stats (GOptionContext *options, char **arguments, GError **error)
       "KEY" },
     { "of", 0, 0, G_OPTION_ARG_STRING, &subject_name, "What to count (default: calls, if there are any)",
       "calls|messages" },
-    { "sort", 0, 0, G_OPTION_ARG_STRING, &sort_name, "What comes first (default total)", "total|own|count" },
+    { "sort", 0, 0, G_OPTION_ARG_STRING, &sort_name, "What comes first (default total)",
+      "total|own|count|longest" },
     { "limit", 0, 0, G_OPTION_ARG_STRING, &limit, "Print only the first N keys", "N" },
     { NULL },
   };
@@ -163,8 +164,8 @@ sv_command_stats (GOptionContext *options, char **arguments, GError **error)
   int sort, subject;
 
   if (!sv_inquiry_parse (&inquiry, options, entries, arguments, error) ||
-      (sort = sv_command_choose ("--sort", sort_name, (const char *[]){ "total", "own", "count", NULL },
-                                 error)) < 0 ||
+      (sort = sv_command_choose ("--sort", sort_name,
+                                 (const char *[]){ "total", "own", "count", "longest", NULL }, error)) < 0 ||
       (subject = sv_command_choose ("--of", subject_name, (const char *[]){ "calls", "messages", NULL },
                                     error)) < 0 ||
       !sv_inquiry_parse_count ("--limit", limit, 1, &request.limit, error))

@@ -121,6 +121,8 @@ sv_inquiry_append_column (SvInquiry *self, const char *text)
 void
 sv_inquiry_append_event (SvInquiry *self, SvEventId id, guint depth)
 {
+  gint64 duration = sv_table_measure (sv_snapshot_get_table (self->snapshot), id,
+                                      sv_snapshot_get_link (self->snapshot, id, SV_LINK_PARTNER));
   GString *out = self->out;
   SvEvent event;
 
@@ -136,6 +138,10 @@ sv_inquiry_append_event (SvInquiry *self, SvEventId id, guint depth)
     sv_text_append_display (g_string_append (out, "  "), event.label, G_MAXSIZE);
   if (event.contents.data != NULL)
     sv_text_append_display (g_string_append (out, "  "), event.contents, MAX_CONTENTS_CHARS);
+  if (event.kind == SV_KIND_CALL && duration >= 0) {
+    sv_time_append_duration (g_string_append (out, "  ("), duration);
+    g_string_append_c (out, ')');
+  }
   g_string_append_c (out, '\n');
 }
 

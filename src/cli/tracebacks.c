@@ -11,9 +11,16 @@ typedef struct {
 } Printer;
 
 static void
-append_heading (GString *out, SvEventList matches, guint depth)
+append_heading (GString *out, SvEventList matches, SvTracebackEntry entry)
 {
-  g_string_append_printf (out, "Traceback of event %" G_GUINT64_FORMAT, matches.ids[0]);
+  SvEventId named = matches.ids[0];
+  guint depth = entry.depth;
+
+  /* Matches further out share the traceback, but it is not theirs. */
+  for (guint64 i = 0; i < matches.count; i++)
+    if (matches.ids[i] == entry.call)
+      named = entry.call;
+  g_string_append_printf (out, "Traceback of event %" G_GUINT64_FORMAT, named);
   if (matches.count > 1) {
     sv_append_count (g_string_append (out, " and "), matches.count - 1);
     g_string_append (out, " more");
@@ -35,7 +42,7 @@ append_path (const Printer *self, guint place)
 
   if (inquiry->format == SV_LISTING_TEXT)
     append_heading (g_string_append (inquiry->out, place > 0 ? "\n" : ""),
-                    sv_tracebacks_get_matches (self->tracebacks, place), entry.depth);
+                    sv_tracebacks_get_matches (self->tracebacks, place), entry);
   else if (inquiry->format == SV_LISTING_JSONL)
     g_string_append_c (inquiry->out, '[');
   for (guint i = 0; i < calls->len; i++) {

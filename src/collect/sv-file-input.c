@@ -165,10 +165,11 @@ end (SvFileInput *self, const char *failure)
   self->progress.n_records += self->holding.n_held;
   if (sv_download_get_failure (self->download) != NULL)
     failure = sv_download_get_failure (self->download);
-  if (failure == NULL && self->progress.n_records == 0 && !self->is_socket)
-    failure = self->progress.n_bytes_read == 0
-                  ? "it is empty"
-                  : (unknown = sv_formats_explain_no_events (self->progress.format));
+  if (failure == NULL && self->progress.n_records == 0 && !self->is_socket) {
+    unknown = self->progress.n_bytes_read == 0 ? g_strdup ("it is empty")
+                                               : sv_formats_explain_no_events (self->progress.format);
+    failure = unknown;
+  }
   if (failure != NULL)
     report (self,
             self->progress.n_records == 0 && !self->is_socket ? SV_DIAGNOSTIC_UNREADABLE

@@ -27,10 +27,10 @@ layout_pause (SvScene *scene, const SvDiagram *diagram, gint64 ns, double y)
   sv_append_pause (g_string_truncate (scene->scratch, 0), ns);
   text =
       sv_diagram_fit_text (diagram, scene, sv_text (scene->scratch->str), SV_FONT_SMALL, G_MAXDOUBLE, FALSE);
-  right = MAX (right, text.width + 16);
-  sv_scene_add_box (scene, right - text.width - 14, y - 7.5, text.width + 14, 15, 7.5,
+  right = MAX (right, text.width + 14);
+  sv_scene_add_box (scene, right - text.width - 10, y - 7, text.width + 10, 14, 7,
                     sv_color_blend (theme->background, theme->dim_text, 0.14));
-  sv_scene_add_text (scene, right - text.width - 7, y + 3.8, SV_FONT_SMALL, theme->text, text.text, NULL);
+  sv_scene_add_text (scene, right - text.width - 5, y + 3.8, SV_FONT_SMALL, theme->text, text.text, NULL);
 }
 
 static void

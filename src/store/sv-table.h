@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sv-chunk.h"
+#include "sv-time.h"
 
 #define SV_TABLE_MAX_CHUNKS 262144
 /* Labels often hold request ids. Past these limits they go into the payload, where each costs its bytes
@@ -79,3 +80,13 @@ typedef enum {
 SvEventId sv_table_get_link (const SvTable *self, SvEventId id, SvLink link);
 /* Events more than 2^31 apart are left unlinked. */
 void sv_table_set_link (SvTable *self, SvEventId id, SvLink link, SvEventId target);
+
+/* The time between two events; -1 if either is none, or has no clock. */
+static inline gint64
+sv_table_measure (const SvTable *table, SvEventId first, SvEventId last)
+{
+  if (first == SV_NO_EVENT || last == SV_NO_EVENT || sv_table_get_clock (table, first) == SV_CLOCK_NONE ||
+      sv_table_get_clock (table, last) == SV_CLOCK_NONE)
+    return -1;
+  return sv_time_difference (sv_table_get_ts (table, last), sv_table_get_ts (table, first));
+}

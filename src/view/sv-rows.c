@@ -266,15 +266,6 @@ sv_rows_describe (const SvRows *self)
 }
 
 static gint64
-measure (const SvTable *table, SvEventId first, SvEventId last)
-{
-  if (first == SV_NO_EVENT || last == SV_NO_EVENT || sv_table_get_clock (table, first) == SV_CLOCK_NONE ||
-      sv_table_get_clock (table, last) == SV_CLOCK_NONE)
-    return -1;
-  return sv_time_difference (sv_table_get_ts (table, last), sv_table_get_ts (table, first));
-}
-
-static gint64
 find_elapsed (const SvRows *self, const SvRow *row)
 {
   const SvTable *table = sv_snapshot_get_table (self->snapshot);
@@ -282,12 +273,13 @@ find_elapsed (const SvRows *self, const SvRow *row)
   guint64 unused;
 
   if (row->fold != NULL)
-    return measure (table, row->id, row->fold->n_repeats > 0 ? row->fold->last : row->partner);
+    return sv_table_measure (table, row->id, row->fold->n_repeats > 0 ? row->fold->last : row->partner);
   if ((kind == SV_KIND_CALL || kind == SV_KIND_SEND) &&
       sv_rows_get_count (self) < sv_snapshot_get_n_events (self->snapshot) &&
       !sv_row_set_find (sv_rows_get_set (self), row->partner, &unused))
-    return measure (table, row->id, row->partner);
-  return sv_kind_ends_call (kind) || kind == SV_KIND_RECEIVE ? measure (table, row->partner, row->id) : -1;
+    return sv_table_measure (table, row->id, row->partner);
+  return sv_kind_ends_call (kind) || kind == SV_KIND_RECEIVE ? sv_table_measure (table, row->partner, row->id)
+                                                             : -1;
 }
 
 void

@@ -104,13 +104,26 @@ check_source (GPtrArray *warnings, const char *option, const char *name, const S
   g_ptr_array_add (warnings, g_string_free (text, FALSE));
 }
 
+static char *
+explain_no_call (const char *option, SvEventId id, const SvSnapshot *snapshot)
+{
+  gboolean is_exit = sv_kind_ends_call (sv_table_get_kind (sv_snapshot_get_table (snapshot), id));
+  SvEventId call = sv_snapshot_get_link (snapshot, id, is_exit ? SV_LINK_PARTNER : SV_LINK_PARENT);
+  GString *text = g_string_new (option);
+
+  g_string_append_printf (text, ": event %" G_GUINT64_FORMAT " is no call", id);
+  if (call != SV_NO_EVENT)
+    g_string_append_printf (text, "; it %s event %" G_GUINT64_FORMAT, is_exit ? "ends" : "happens in", call);
+  return g_string_free (text, FALSE);
+}
+
 static void
 check_call (GPtrArray *warnings, const char *option, SvEventId id, const SvSnapshot *snapshot)
 {
   if (id > sv_snapshot_get_n_events (snapshot))
     g_ptr_array_add (warnings, g_strdup_printf ("%s: there is no event %" G_GUINT64_FORMAT, option, id));
   else if (id != SV_NO_EVENT && sv_table_get_kind (sv_snapshot_get_table (snapshot), id) != SV_KIND_CALL)
-    g_ptr_array_add (warnings, g_strdup_printf ("%s: event %" G_GUINT64_FORMAT " is no call", option, id));
+    g_ptr_array_add (warnings, explain_no_call (option, id, snapshot));
 }
 
 GPtrArray *

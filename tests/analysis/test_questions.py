@@ -35,8 +35,8 @@ def test_tracebacks_as_text(cli, lunch):
         "Traceback of event 3: it is in no call",
         "",
         "Traceback of event 4:",
-        '     2  call  bob -> hank  cook  {"dish":"soup"}',
-        "     1  call  fred -> bob  order",
+        '     2  call  bob -> hank  cook  {"dish":"soup"}  (30 ns)',
+        "     1  call  fred -> bob  order  (50 ns)",
     ]
 
 
@@ -80,3 +80,8 @@ def test_a_long_step(cli):
 def test_a_step_to_nowhere_fails(cli, lunch):
     assert "no such event after event 9" in cli.run("step", lunch, "--from=9", status=1).stderr
     assert "no event 10; the last is 9" in cli.run("step", lunch, "--from=10", status=1).stderr
+
+
+def test_a_shared_traceback_is_named_for_its_innermost_match(cli, lunch):
+    assert cli.run("tracebacks", lunch, "--match=order or cook", "--output=longest").stdout.startswith(
+        "Traceback of event 2 and 1 more:")

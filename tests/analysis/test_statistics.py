@@ -48,6 +48,9 @@ def test_sorting_and_limit(cli):
                       call(93, "often"), back(94), back(100))
     first = [list(times(cli, trace, "--sort", order, "--limit=1")) for order in ("total", "own", "count")]
     assert first == [["outer"], ["slow"], ["often"]]
+    trace = cli.write("u.jsonl", call(0, "once"), back(5), call(10, "twice"), back(13),
+                      call(20, "twice"), back(23))
+    assert list(times(cli, trace, "--sort=longest")) == ["once", "twice"]
 
 
 def test_children_that_overlap_and_outlive_their_parent(cli):

@@ -26,6 +26,7 @@ def run(build, folder):
             judge(f"Time: {description}", f"{time:.1f}x", f"<= {MAX_TIME_RATIO}", time <= MAX_TIME_RATIO,
                   f"{milliseconds(more.seconds)} against {milliseconds(fewer.seconds)}"),
             judge(f"Memory: {description}", f"{memory:.1f}x", f"<= {MAX_MEMORY_RATIO}",
-                  memory <= MAX_MEMORY_RATIO, f"{more.peak_bytes >> 20} MiB against {fewer.peak_bytes >> 20} MiB"),
+                  memory <= MAX_MEMORY_RATIO,
+                  f"{more.peak_bytes >> 20} MiB against {fewer.peak_bytes >> 20} MiB"),
         ]
     return all(verdicts)

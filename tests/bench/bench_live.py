@@ -52,7 +52,8 @@ def time_et(build, folder):
 
 def judge_receiving(build, folder):
     subprocess.run(["erlc", "-o", folder, Path(__file__).parent / "et_report.erl"], check=True)
-    ours, theirs = map(min, zip(*[(time_receiving(build, folder), time_et(build, folder)) for _ in range(RUNS)]))
+    runs = [(time_receiving(build, folder), time_et(build, folder)) for _ in range(RUNS)]
+    ours, theirs = map(min, zip(*runs))
     ours, theirs = RECEIVED / ours, REPORTED / theirs
     return judge("Socket to store, against et_collector", f"{ours / theirs:.1f}x", f">= {MIN_SPEEDUP}",
                  ours / theirs >= MIN_SPEEDUP, f"{ours:,.0f} against {theirs:,.0f} a CPU second")
@@ -79,7 +80,8 @@ def measure_gaps(build, folder):
         capturing = find_longest_gap(log, lambda: send(build, f"unix:{viewer.socket}", CAPTURED))
         viewer.expect(f"{CAPTURED:,} events")
         viewer.xdotool("mousemove", *map(int, viewer.row_point(5)))
-        scrolling = find_longest_gap(log, lambda: viewer.xdotool("click", "--repeat", WHEEL_CLICKS, "--delay", 5, 4))
+        wheel_up = ["click", "--repeat", WHEEL_CLICKS, "--delay", 5, 4]
+        scrolling = find_longest_gap(log, lambda: viewer.xdotool(*wheel_up))
         viewer.close()
     finally:
         desktop.close()

@@ -83,7 +83,8 @@ def report_targets(bench, browsing):
                 many / few <= MAX_FRAME_RATIO, f"{milliseconds(many)} against {milliseconds(few)}")
           for what, many in frames.items()],
         *[judge(f"{what} at 10 million, against memchr", f"{browsing[key] / memchr:.2f}x", f"<= {limit}",
-                browsing[key] / memchr <= limit, f"{milliseconds(browsing[key])} against {milliseconds(memchr)}")
+                browsing[key] / memchr <= limit,
+                f"{milliseconds(browsing[key])} against {milliseconds(memchr)}")
           for key, (what, limit) in MAX_PASSES.items()],
     ])
 

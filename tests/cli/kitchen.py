@@ -14,7 +14,8 @@ def timed(records, step=1000):
 
 def call(label, caller, callee, *inside, end="return", result="ok", **keys):
     nested = [record for part in inside for record in (part if isinstance(part, list) else [part])]
-    return [event(label, caller, callee, kind="call", **keys), *nested, event(result, callee, caller, kind=end)]
+    return [event(label, caller, callee, kind="call", **keys), *nested,
+            event(result, callee, caller, kind=end)]
 
 
 KITCHEN = timed([

@@ -20,11 +20,13 @@ def folds(cli, records, *options):
 @pytest.mark.parametrize("length", [1, 2, 8, 16])
 def test_a_repeated_sequence_becomes_one_row(cli, length):
     sequence = [event(f"m{i}") for i in range(length)]
-    assert folds(cli, [event("start"), *sequence * 5, event("end")]) == ["start", ("m0", 5, 5 * length), "end"]
+    assert folds(cli, [event("start"), *sequence * 5, event("end")]) == [
+        "start", ("m0", 5, 5 * length), "end"]
 
 
 def test_a_call_counts_as_one_step_however_much_it_holds(cli):
-    steps = [r for i in range(8) for r in call(f"f{i}", "a", "b", *[event(f"m{k}", "b", "b") for k in range(9)])]
+    steps = [r for i in range(8)
+             for r in call(f"f{i}", "a", "b", *[event(f"m{k}", "b", "b") for k in range(9)])]
     assert folds(cli, steps * 3) == [("f0", 3, 3 * 8 * 11)]
 
 
@@ -46,7 +48,8 @@ def test_repeats_are_those_of_the_rows_that_pass(cli):
 
 def test_every_listing_tells_the_count_and_the_time(cli):
     name = cli.write("in.jsonl", *KITCHEN)
-    assert cli.events("--fold", name)[10]["sv_fold"] == {"count": 3, "events": 6, "last": 16, "total_ns": 5000}
+    assert cli.events("--fold", name)[10]["sv_fold"] == {
+        "count": 3, "events": 6, "last": 16, "total_ns": 5000}
     row = list(csv.DictReader(cli.run("events", "--fold", "--format", "csv", name).stdout.splitlines()))[10]
     assert (row["fold_count"], row["fold_events"], row["fold_ns"]) == ("3", "6", "5000")
     assert "3 × refill, thanks" in cli.run("events", "--fold", name).stdout
@@ -74,7 +77,8 @@ def test_only_one_call(cli, depth, expected):
 
 def test_an_index_that_is_no_call_is_pointed_out(cli):
     name = cli.write("in.jsonl", *KITCHEN)
-    assert "--call: event 3 is no call" in cli.run("events", "--call", "3", name).stderr
+    assert "--call: event 3 is no call; it happens in event 2" in cli.run("events", "--call=3", name).stderr
+    assert "--call: event 9 is no call; it ends event 4" in cli.run("events", "--call=9", name).stderr
     assert "--fold-call: there is no event 99" in cli.run("events", "--fold-call", "99", name).stderr
 
 

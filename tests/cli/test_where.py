@@ -1,7 +1,4 @@
 """--where. tests/filter has the language itself."""
-import gzip
-import json
-
 import pytest
 
 from cli.harness import FIXTURES, T0, event
@@ -56,3 +53,9 @@ def test_the_documented_examples_are_accepted(cli, shop):
     assert len(examples) > 5
     for example in examples:
         assert find(cli, example, shop)[-1] == 4
+
+
+def test_a_call_without_its_return_tells_its_duration(cli):
+    name = cli.write("in.jsonl", event("slow", kind="call", ts=T0),
+                     event("", "b", "a", kind="return", ts=T0 + 8000))
+    assert cli.run("events", "--where=kind = call", name).stdout.endswith("slow  (8.00 µs)\n")

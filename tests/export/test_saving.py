@@ -64,3 +64,9 @@ def test_an_interrupted_export_leaves_nothing_behind(cli, extension, number):
     process.send_signal(number)
     assert process.wait(PATIENCE) == -number
     assert (cli.list_files(), cli.read(output)) == (["in", output], "old")
+
+
+def test_a_huge_diagram_is_announced_but_a_huge_save_is_not(cli):
+    name = cli.write("many.jsonl", b'{"from":"a"}\n' * 500_000)
+    assert "drawing 500,000 rows" in cli.run("export", "-o", "all.mmd", name).stderr
+    assert cli.run("export", "-o", "all.seqv", name).stderr == ""

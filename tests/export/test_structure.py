@@ -23,7 +23,9 @@ def read_words(path):
     if path.suffix == ".msc":
         subprocess.run(["mscgen", "-T", "svg", "-o", path.with_suffix(".svg"), path], check=True)
         return " ".join(" ".join(ElementTree.parse(path.with_suffix(".svg")).getroot().itertext()).split())
-    return " ".join(ElementTree.parse(path).getroot().itertext()) if path.suffix == ".svg" else path.read_text()
+    if path.suffix != ".svg":
+        return path.read_text()
+    return " ".join(ElementTree.parse(path).getroot().itertext())
 
 
 @pytest.mark.parametrize("extension", ["svg", "pdf", "txt", "mmd", "puml", "msc"])
@@ -56,13 +58,14 @@ def test_plantuml_creates_and_destroys(cli):
 def test_a_ladder_has_no_lifeline_after_the_exit(cli):
     header, *rows = export(cli, "txt", "--actors", "hank,fred,bob").read_text().splitlines()
     column = header.index("hank") + 2
-    assert {word: next(row for row in rows if word in row)[column] for word in ("clear", "done", "complain")} == {
+    words = ("clear", "done", "complain")
+    assert {word: next(row for row in rows if word in row)[column] for word in words} == {
         "clear": "|", "done": "X", "complain": " "}
 
 
 def test_hiding_receives_levels_the_arrow(cli):
     def count_slanted(*options):
-        root = ElementTree.parse(export(cli, "svg", "--actors", "fred,renee", "--where", "label = pay", *options))
+        root = ElementTree.parse(export(cli, "svg", "--actors=fred,renee", "--where=label = pay", *options))
         lines = (re.fullmatch(r"M[^l]*l(\S+?)[ ,](\S+)", path.get("d"))
                  for path in root.iter("{http://www.w3.org/2000/svg}path"))
         return sum(abs(float(line[1])) > 50 and float(line[2]) != 0 for line in lines if line)

@@ -1,4 +1,4 @@
-"""Runs libFuzzer on each target in turn, and prints a line for each. `./dev fuzz` builds it and calls this."""
+"""Runs libFuzzer on each target in turn, and prints a line for each. `./dev fuzz` calls this."""
 import argparse
 import os
 import re
@@ -47,7 +47,8 @@ def main() -> int:
     arguments = parser.parse_args()
     program = arguments.build.resolve() / "tests" / "fuzz" / "fuzzer"
     known = subprocess.check_output([program], text=True).split()
-    seconds = int(arguments.words.pop()) if arguments.words and arguments.words[-1].isdigit() else DEFAULT_SECONDS
+    has_seconds = arguments.words and arguments.words[-1].isdigit()
+    seconds = int(arguments.words.pop()) if has_seconds else DEFAULT_SECONDS
     if seconds == 0:
         parser.error("SECONDS must be at least 1")
     for name in set(arguments.words) - set(known):

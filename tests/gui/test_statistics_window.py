@@ -107,6 +107,8 @@ def test_columns_sort_both_ways_with_the_unknown_last(lunch):
     left, top, _, _ = (a - b for a, b in zip(lunch.box(TAKE), lunch.widget(TAKE).box))
     lunch.click_at(left + duration.box[0] + 20, top + duration.box[1] + 5)
     lunch.expect("take hank → pantry · {\"dish\":7}; Depth 3; Duration 3.00 ms")
+    lunch.leave_dialog("Escape")
+    assert lunch.selected()["index"] == 11
 
 
 def test_groups_by_a_path_and_filters_by_a_row(lunch):

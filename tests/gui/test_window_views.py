@@ -58,11 +58,23 @@ def test_only_one_call_with_a_depth_and_out_to_its_caller(open_viewer, run_dir):
     viewer.expect("22 of 23 events shown · 1 hidden as receives")
 
 
+def test_a_call_shown_alone_starts_at_the_top_and_owns_up_to_a_filter(open_viewer, run_dir):
+    viewer = open_viewer("--where=label != write", write(run_dir / "in.jsonl", [
+        {**record, "tag": "req-7"} for record in KITCHEN]))
+    viewer.expect_part("22 of 23 events")
+    viewer.click_row(2)
+    viewer.press("c")
+    viewer.expect("Only the call cook · req-7 · the filter still applies")
+    viewer.click_row(0)
+    assert viewer.selected()["label"] == "cook"
+
+
 @pytest.mark.parametrize("name, count", [("in.jsonl", 5000), ("summarized.seqv", 1_200_000)])
 def test_the_overview_shows_and_reaches_what_is_far_away(open_viewer, run_dir, cli, name, count):
     marked = {EXCEPTION: count // 4, LOSS: count // 2, HIT: count * 3 // 4}
     records = ['{"from":"a"}'] * count
-    for color, keys in ((EXCEPTION, {"kind": "exception"}), (LOSS, {"kind": "loss"}), (HIT, {"label": "rare"})):
+    specials = {EXCEPTION: {"kind": "exception"}, LOSS: {"kind": "loss"}, HIT: {"label": "rare"}}
+    for color, keys in specials.items():
         records[marked[color]] = {"from": "a", **keys}
     cli.run("export", "-o", name, write(run_dir / "records", records))
     viewer = open_viewer(name)

@@ -27,7 +27,7 @@ OTLP = json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": [SPAN]}]}]}).enco
 
 @pytest.fixture
 def capped(build):
-    """Options for a process that dies past a size. A sanitizer needs more addresses than the kernel's cap leaves."""
+    """Options for a process that dies past a size. A sanitizer needs more addresses than an rlimit leaves."""
     is_sanitized = b"__asan_init" in (build / "src" / "cli" / "seqview-cli").read_bytes()
 
     def options(size=CAP):
@@ -177,7 +177,8 @@ def test_unfinished_records_share_one_budget(cli, capped, start):
 
 def test_finished_records_give_their_room_back(cli, capped):
     recorder = cli.record(**capped())
-    line = b'{"from":"a","detail":"' + b"\\n" * (4 * MIB) + b'","label":"' + b"\\n" * MIB + b'"}\n{"from":"a","label":"ke'
+    line = b'{"from":"a","detail":"' + b"\\n" * (4 * MIB) + b'","label":"' + b"\\n" * MIB + b'"}\n'
+    line += b'{"from":"a","label":"ke'
     clients = [recorder.connect().send(line) for _ in range(N_HOARDERS)]
     for client in clients:
         client.send(b'pt"}\n').finish()

@@ -1,4 +1,4 @@
-"""The default socket, in a folder of the test's own, against the account nobody. And who may read a capture."""
+"""The default socket, in a folder of the test's own, against the account nobody; and captures' modes."""
 import os
 import socket
 import subprocess
@@ -78,7 +78,8 @@ def test_a_receiver_does_not_listen_in_another_users_folder(cli, impostor, defau
 
 
 @as_root
-@pytest.mark.parametrize("command", [["report", "50", "a", "b", "secret"], ["control", "list"]], ids=lambda c: c[0])
+@pytest.mark.parametrize("command", [["report", "50", "a", "b", "secret"], ["control", "list"]],
+                         ids=["report", "control"])
 def test_commands_tell_an_impostor_nothing(cli, impostor, command):
     assert "another user" in cli.run(*command, status=1).stderr
     assert gather(impostor) == b""
@@ -93,7 +94,8 @@ def test_clients_report_to_their_own_user_alone(request, build, cli, default_pat
     else:
         recorder = cli.record()
     command = {"c": [build / "tests" / "client" / "scenarios"],
-               "python": [sys.executable, "-c", "import seqview; seqview.report_event(50, 'a', 'b', 'secret')"]}
+               "python": [sys.executable, "-c",
+                          "import seqview; seqview.report_event(50, 'a', 'b', 'secret')"]}
     subprocess.run(command[language], input=b"event 50 0 secret\n", timeout=PATIENCE, check=True,
                    env={**os.environ, **CHECKS, "PYTHONPATH": str(ROOT / "src" / "client" / "python")})
     if is_impostor:

@@ -276,8 +276,13 @@ on_work_done (GObject *unused, GAsyncResult *result, gpointer table)
   } else {
     Answer answer = work->answer;
 
+    gboolean is_reordered = work->kind == WORK_SORT;
+
     work->answer = (Answer){ 0 };
     show_answer (self, answer, work->anchor_place);
+    /* The user's sorting has put another row under the selection. */
+    if (is_reordered && sv_report_table_get_selected (self) != SV_NO_ITEM)
+      g_signal_emit_by_name (self, "picked");
   }
   if (self->is_stale && self->running == NULL)
     start_work (self, WORK_REFRESH);

@@ -213,8 +213,8 @@ sv_report_get_event_value (const SvReport *self, guint item, int field)
     return sv_time_difference (sv_table_get_ts (table, event), sv_snapshot_get_time_range (snapshot).first);
   if ((partner = sv_snapshot_get_link (snapshot, event, SV_LINK_PARTNER)) == SV_NO_EVENT)
     return SV_UNKNOWN_VALUE;
-  duration = kind == SV_KIND_CALL || kind == SV_KIND_SEND ? sv_time_between (table, event, partner)
-                                                          : sv_time_between (table, partner, event);
+  duration = kind == SV_KIND_CALL || kind == SV_KIND_SEND ? sv_table_measure (table, event, partner)
+                                                          : sv_table_measure (table, partner, event);
   return duration >= 0 ? duration : SV_UNKNOWN_VALUE;
 }
 
