@@ -55,7 +55,8 @@ is_compact_json (SvEntryCursor *cursor, SvText json, gboolean lacks_braces)
     copy[len - 1] = '}';
   }
   return sv_json_scan_value (&scan, copy, SV_JSON_MAX_DEPTH) == copy + len &&
-         !(scan.saw & SV_JSON_SAW_SPACE) && (!(scan.saw & SV_JSON_SAW_NON_ASCII) || is_text (json));
+         !(scan.saw & SV_JSON_SAW_SPACE) &&
+         (!(scan.saw & SV_JSON_SAW_NON_ASCII) || g_utf8_validate_len (json.data, json.len, NULL));
 }
 
 void

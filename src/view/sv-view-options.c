@@ -31,11 +31,12 @@ take_option (const char *option, const char *value, gpointer spec, GError **erro
 {
   const SvSetting *setting = sv_setting_find (option + strlen ("--"));
 
-  if (value != NULL && !g_utf8_validate (value, -1, NULL))
+  if (value == NULL)
+    value = "true";
+  if (!g_utf8_validate (value, -1, NULL))
     return sv_fail (error, SV_ERROR_USAGE, "%s takes UTF-8 text", option);
-  if (setting->type == SV_SETTING_NAMES
-          ? add_names (setting, spec, value, error)
-          : sv_setting_apply (setting, spec, value != NULL ? value : "true", error))
+  if (setting->type == SV_SETTING_NAMES ? add_names (setting, spec, value, error)
+                                        : sv_setting_apply (setting, spec, value, error))
     return TRUE;
   g_prefix_error (error, setting->type == SV_SETTING_FILTER ? "%s: " : "%s ", option);
   return FALSE;

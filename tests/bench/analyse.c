@@ -73,8 +73,8 @@ static guint64
 count_keys (const SvRows *rows, const char *key)
 {
   g_autoptr (SvStats) stats = sv_stats_new (rows, SV_STATS_OF_CALLS, key, NULL);
-  g_autoptr (GArray) first = sv_stats_sort (stats, SV_STAT_TOTAL, FALSE, N_SHOWN);
 
+  g_array_unref (sv_stats_sort (stats, SV_STAT_TOTAL, FALSE, N_SHOWN));
   return sv_keys_get_count (sv_stats_get_keys (stats));
 }
 

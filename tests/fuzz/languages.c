@@ -29,7 +29,7 @@ gboolean
 fuzz_filter (const Target *self, SvText input)
 {
   SvSnapshot *snapshot = get_sample_snapshot ();
-  g_autofree char *text = g_strndup (input.data != NULL ? input.data : "", input.len), *narrower = NULL;
+  g_autofree char *text = g_strndup (input.data != NULL ? input.data : "", input.len);
   g_autoptr (GError) error = NULL;
   g_autoptr (SvFilter) filter = sv_filter_parse (text, &error);
   g_autoptr (SvFilterRun) run = NULL;
@@ -46,7 +46,7 @@ fuzz_filter (const Target *self, SvText input)
   run = sv_filter_run_new (filter, snapshot, NULL);
   for (SvEventId id = 1; id <= sv_snapshot_get_n_events (snapshot); id++)
     sv_filter_run_matches (run, id);
-  narrower = sv_filter_toggle_test (filter, "kind = call");
+  g_free (sv_filter_toggle_test (filter, "kind = call"));
   return TRUE;
 }
 

@@ -29,6 +29,7 @@ check_event (const SvEvent *event)
   g_assert_true (event->kind < SV_N_KINDS && event->clock <= SV_CLOCK_NONE && event->detail <= SV_MAX_DETAIL);
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     check_text (texts[i]);
+  g_assert_true (event->extras.len == 0 || g_utf8_validate_len (event->extras.data, event->extras.len, NULL));
   if (event->contents.data != NULL && !sv_json_is_valid (event->contents))
     g_error ("contents are not JSON: %s", sv_text_dup (event->contents));
 }

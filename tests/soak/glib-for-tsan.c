@@ -1,17 +1,22 @@
 /* Tells ThreadSanitizer of the order that GLib gives to threads. GLib locks with futexes and counts
  * references in code that is not instrumented, so without this every shared thing looks like a race.
  *
- * Each function takes the place of GLib's for this program's own calls, and then calls it. */
+ * Each function takes the place of GLib's, and then calls it. */
 #include <dlfcn.h>
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+/* GObject's constructor locks a mutex before this program's constructors have run. */
 #define REAL(name)                                                                                           \
   static __typeof__ (name) *real_##name;                                                                     \
-  __attribute__ ((constructor)) static void find_##name (void)                                               \
+  static void find_##name (void)                                                                             \
   {                                                                                                          \
     real_##name = dlsym (RTLD_NEXT, #name);                                                                  \
-  }
+  }                                                                                                          \
+  __attribute__ ((section (".preinit_array"), used)) static void (*early_##name) (void) = find_##name;
 
 REAL (g_mutex_lock)
 REAL (g_mutex_unlock)
@@ -19,6 +24,7 @@ REAL (g_cond_wait)
 REAL (g_atomic_rc_box_release_full)
 REAL (g_array_unref)
 REAL (g_source_attach)
+REAL (mmap64)
 
 void
 g_mutex_lock (GMutex *mutex)
@@ -136,4 +142,13 @@ g_source_attach (GSource *source, GMainContext *context)
 {
   __tsan_release (source);
   return real_g_source_attach (source, context);
+}
+
+/* The pager maps a file over memory that has the same bytes, which the sanitizer would take for a write. */
+void *
+mmap64 (void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
+{
+  if ((flags & MAP_FIXED) && (flags & MAP_SHARED))
+    return GSIZE_TO_POINTER (syscall (SYS_mmap, addr, len, prot, flags, fd, offset));
+  return real_mmap64 (addr, len, prot, flags, fd, offset);
 }
