@@ -61,18 +61,25 @@ sv_intake_reset (SvIntake *self)
 }
 
 static Account *
-get_account (SvIntake *self, SvSource *source)
+open_account (SvIntake *self, SvSource *source)
 {
   gpointer *slot;
 
   if (source->number >= self->accounts->len)
     g_ptr_array_set_size (self->accounts, (int) source->number + 1);
   slot = &self->accounts->pdata[source->number];
-  if (*slot == NULL)
-    *slot = g_memdup2 (&(Account){ source, sv_range_set_new (), sv_range_set_new (), sv_range_set_new (),
-                                   g_array_new (FALSE, FALSE, sizeof (SvRange)) },
-                       sizeof (Account));
+  *slot = g_memdup2 (&(Account){ source, sv_range_set_new (), sv_range_set_new (), sv_range_set_new (),
+                                 g_array_new (FALSE, FALSE, sizeof (SvRange)) },
+                     sizeof (Account));
   return *slot;
+}
+
+SV_ALWAYS_INLINE Account *
+get_account (SvIntake *self, SvSource *source)
+{
+  Account *account = source->number < self->accounts->len ? self->accounts->pdata[source->number] : NULL;
+
+  return G_LIKELY (account != NULL) ? account : open_account (self, source);
 }
 
 static void

@@ -240,7 +240,7 @@ parse_range (SvText json, SvSeqRange *range)
 }
 
 /* People put spaces inside the quotes around a number or a keyword. */
-static inline SvText
+SV_ALWAYS_INLINE SvText
 get_trimmed (SvRecord *record, SvKey key)
 {
   SvText text = sv_record_get_text (record, key);
@@ -385,7 +385,7 @@ take_event (SvRecordDecoder *self, SvRecord *record)
   if (!read_fields (self, record, &event))
     return;
   description = sv_record_get_json (record, SV_KEY_SOURCE);
-  if (!has_short_names (description)) {
+  if (description.data != NULL && !has_short_names (description)) {
     skip (self, SV_DIAGNOSTIC_OVER_LIMIT, LONG_SOURCE_NAME);
     return;
   }

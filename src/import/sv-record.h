@@ -61,7 +61,7 @@ SvText sv_record_compact (SvRecord *self, SvKey key);
 SvText sv_record_unescape (SvRecord *self, SvKey key);
 
 /* The value as compact JSON, or absent. Call this or the next at most once for each key. */
-static inline SvText
+SV_ALWAYS_INLINE SvText
 sv_record_get_json (SvRecord *self, SvKey key)
 {
   if (!sv_record_has (self, key))
@@ -70,7 +70,7 @@ sv_record_get_json (SvRecord *self, SvKey key)
 }
 
 /* A string's text, any other value as compact JSON, or absent. */
-static inline SvText
+SV_ALWAYS_INLINE SvText
 sv_record_get_text (SvRecord *self, SvKey key)
 {
   SvText value = self->values[key];

@@ -66,7 +66,7 @@ fail_in_word (SvJsonScan *scan, const char *at)
   return sv_json_scan_fail (scan, at, "expected a JSON value (text needs double quotes)");
 }
 
-static inline const char *
+SV_ALWAYS_INLINE const char *
 scan_word (SvJsonScan *scan, const char *at)
 {
   int is_short = (memcmp (at, "true", 4) == 0) | (memcmp (at, "null", 4) == 0);
@@ -78,7 +78,7 @@ scan_word (SvJsonScan *scan, const char *at)
 static const char *scan_container (SvJsonScan *scan, const char *at, guint max_depth);
 
 /* Inlined, so that only a nested container costs a call. */
-__attribute__ ((always_inline)) static inline const char *
+SV_ALWAYS_INLINE const char *
 scan_value (SvJsonScan *scan, const char *at, guint max_depth)
 {
   if (*at == '"')
@@ -90,7 +90,7 @@ scan_value (SvJsonScan *scan, const char *at, guint max_depth)
   return scan_word (scan, at);
 }
 
-__attribute__ ((always_inline)) static inline const char *
+SV_ALWAYS_INLINE const char *
 scan_children (SvJsonScan *scan, const char *at, guint max_depth, gboolean is_object)
 {
   char closer = is_object ? '}' : ']';

@@ -28,7 +28,7 @@ typedef struct {
   gboolean is_too_deep; /* the error is the limit on nesting, not the syntax */
 } SvJsonScan;
 
-static inline const char *
+SV_ALWAYS_INLINE const char *
 sv_json_scan_fail (SvJsonScan *scan, const char *at, const char *error)
 {
   scan->error = error;
@@ -36,13 +36,13 @@ sv_json_scan_fail (SvJsonScan *scan, const char *at, const char *error)
   return NULL;
 }
 
-static inline gboolean
+SV_ALWAYS_INLINE gboolean
 sv_json_is_space (char c)
 {
   return (guchar) c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
 }
 
-static inline const char *
+SV_ALWAYS_INLINE const char *
 sv_json_scan_space (SvJsonScan *scan, const char *at)
 {
   for (; G_UNLIKELY (sv_json_is_space (*at)); at++) {
@@ -53,7 +53,7 @@ sv_json_scan_space (SvJsonScan *scan, const char *at)
 }
 
 /* Stops at a quote, a backslash, a control character or a byte outside ASCII. */
-static inline const char *
+SV_ALWAYS_INLINE const char *
 sv_json_skip_plain_text (const char *at)
 {
 #ifdef __SSE2__
@@ -75,7 +75,7 @@ sv_json_skip_plain_text (const char *at)
 }
 
 /* The length of a number is hard to predict, so it is found without a branch for each digit. */
-static inline const char *
+SV_ALWAYS_INLINE const char *
 sv_json_skip_digits (const char *at)
 {
 #ifdef __SSE2__
@@ -95,7 +95,7 @@ sv_json_skip_digits (const char *at)
 }
 
 /* Steps over a string of plain text or a positive whole number, as most values are. Leaves others alone. */
-static inline gboolean
+SV_ALWAYS_INLINE gboolean
 sv_json_skip_plain_value (const char **cursor)
 {
   const char *at = *cursor;
@@ -118,7 +118,7 @@ sv_json_skip_plain_value (const char **cursor)
 const char *sv_json_scan_string_rest (SvJsonScan *scan, const char *at);
 
 /* @at is the opening quote. */
-static inline const char *
+SV_ALWAYS_INLINE const char *
 sv_json_scan_string (SvJsonScan *scan, const char *at)
 {
   at = sv_json_skip_plain_text (at + 1);
@@ -126,7 +126,7 @@ sv_json_scan_string (SvJsonScan *scan, const char *at)
 }
 
 /* Reads `"key" :` and the space after it. @key keeps its quotes. */
-static inline const char *
+SV_ALWAYS_INLINE const char *
 sv_json_scan_key (SvJsonScan *scan, const char *at, SvText *key)
 {
   const char *start = at;

@@ -5,6 +5,8 @@
 
 /* Before huge pages are used, so that a small trace stays small. */
 #define N_FIRST_PIECES 16
+#define N_READY 3
+#define SMALLEST_PAGE_SIZE 4096
 
 gpointer
 sv_map_memory (gsize size, int flags)
@@ -16,17 +18,72 @@ sv_map_memory (gsize size, int flags)
   return memory;
 }
 
-gpointer
-sv_map_huge_start (gsize size)
+/* SV_MAX_HUGE_START bytes, of which the first huge page is resident. */
+static char *
+map_resident_start (void)
 {
-  char *room = sv_map_memory (size + SV_HUGE_PAGE_SIZE, 0);
+  char *room = sv_map_memory (SV_MAX_HUGE_START + SV_HUGE_PAGE_SIZE, 0);
   gsize skipped = SV_HUGE_PAGE_SIZE - (guintptr) room % SV_HUGE_PAGE_SIZE;
+  char *start = room + skipped;
 
   munmap (room, skipped);
   if (skipped < SV_HUGE_PAGE_SIZE)
-    munmap (room + skipped + size, SV_HUGE_PAGE_SIZE - skipped);
-  madvise (room + skipped, SV_HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-  return room + skipped;
+    munmap (start + SV_MAX_HUGE_START, SV_HUGE_PAGE_SIZE - skipped);
+  madvise (start, SV_HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+  for (gsize at = 0; at < SV_HUGE_PAGE_SIZE; at += SMALLEST_PAGE_SIZE)
+    ((volatile char *) start)[at] = 0;
+  return start;
+}
+
+/* The kernel takes a quarter of a load's time to clear new memory, so another thread asks for it ahead. */
+static struct {
+  GMutex lock;
+  GCond has_room;
+  char *ready[N_READY];
+  guint n_ready;
+  gboolean has_thread;
+} reserve;
+
+static gpointer
+keep_reserve (gpointer unused)
+{
+  g_mutex_lock (&reserve.lock);
+  for (;;) {
+    char *start;
+
+    while (reserve.n_ready == N_READY)
+      g_cond_wait (&reserve.has_room, &reserve.lock);
+    g_mutex_unlock (&reserve.lock);
+    start = map_resident_start ();
+    g_mutex_lock (&reserve.lock);
+    reserve.ready[reserve.n_ready++] = start;
+  }
+  return NULL;
+}
+
+/* NULL if none is ready. */
+static char *
+take_from_reserve (void)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reserve.lock);
+
+  if (!reserve.has_thread)
+    g_thread_unref (g_thread_new ("memory", keep_reserve, NULL));
+  reserve.has_thread = TRUE;
+  g_cond_signal (&reserve.has_room);
+  return reserve.n_ready > 0 ? reserve.ready[--reserve.n_ready] : NULL;
+}
+
+gpointer
+sv_map_huge_start (gsize size)
+{
+  char *start = take_from_reserve ();
+
+  if (start == NULL)
+    start = map_resident_start ();
+  if (size < SV_MAX_HUGE_START)
+    munmap (start + size, SV_MAX_HUGE_START - size);
+  return start;
 }
 
 gpointer

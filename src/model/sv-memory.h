@@ -5,12 +5,13 @@
 #include <glib.h>
 
 #define SV_HUGE_PAGE_SIZE ((gsize) 2 * 1024 * 1024)
+#define SV_MAX_HUGE_START (2 * SV_HUGE_PAGE_SIZE)
 #define SV_PIECE_SIZE (SV_HUGE_PAGE_SIZE / 8)
 
 /* @flags are more flags for mmap(). */
 gpointer sv_map_memory (gsize size, int flags);
 /* Its start is one huge page where the system has them, which costs far less than a fault for each small one.
- */
+ * @size is whole pages, from SV_HUGE_PAGE_SIZE to SV_MAX_HUGE_START. */
 gpointer sv_map_huge_start (gsize size);
 /* SV_PIECE_SIZE bytes that are about to be filled. Pieces share huge pages, and come at falling addresses. */
 gpointer sv_map_piece (void);

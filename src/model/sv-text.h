@@ -11,6 +11,9 @@ typedef struct {
   gsize len;
 } SvText;
 
+/* For small steps of a reader's inner loop, which the compiler leaves as calls in a program of this size. */
+#define SV_ALWAYS_INLINE __attribute__ ((always_inline)) static inline
+
 #define SV_TEXT_NUL "\xC0\x80"
 #define SV_ELLIPSIS "…"
 

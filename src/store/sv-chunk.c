@@ -28,6 +28,8 @@ typedef struct {
   guint32 cat[SV_CHUNK_SIZE], source[SV_CHUNK_SIZE];
 } Columns;
 
+G_STATIC_ASSERT (sizeof (Columns) >= SV_HUGE_PAGE_SIZE && sizeof (Columns) <= SV_MAX_HUGE_START);
+
 typedef struct {
   char *start;
   gsize size, used;

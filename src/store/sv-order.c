@@ -1,5 +1,8 @@
 #include "sv-order.h"
 
+#define SV_SORTED SvTimeKey
+#include "sv-time-sort.h"
+
 static void
 block_clear (gpointer data)
 {
@@ -45,49 +48,6 @@ add_block (GArray *order, const SvEventId *ids, guint count)
     ids += block.count;
     count -= block.count;
   }
-}
-
-static gsize
-sorted_run_end (const SvTimeKey *keys, gsize start, gsize count)
-{
-  gsize end = MIN (start + 1, count);
-
-  while (end < count && keys[end - 1].ts <= keys[end].ts)
-    end++;
-  return end;
-}
-
-/* A natural merge sort, since a batch is mostly a few sorted runs, one for each source. It is stable, and
- * the keys start in id order, so only times are compared. Returns the buffer that holds the result. */
-static SvTimeKey *
-sort_keys (SvTimeKey *keys, gsize count)
-{
-  SvTimeKey *spare = NULL;
-
-  while (sorted_run_end (keys, 0, count) < count) {
-    SvTimeKey *merged = spare != NULL ? spare : g_new0 (SvTimeKey, count);
-
-    for (gsize out = 0; out < count;) {
-      gsize left = out, middle = sorted_run_end (keys, left, count);
-      gsize right = middle, end = sorted_run_end (keys, middle, count);
-
-      while (left < middle && right < end) {
-        gboolean take_right = keys[right].ts < keys[left].ts;
-
-        merged[out++] = keys[take_right ? right : left];
-        right += take_right;
-        left += !take_right;
-      }
-      while (left < middle)
-        merged[out++] = keys[left++];
-      while (right < end)
-        merged[out++] = keys[right++];
-    }
-    spare = keys;
-    keys = merged;
-  }
-  g_free (spare);
-  return keys;
 }
 
 /* Adds @block with @keys merged in. At the tail, blocks are filled up. Elsewhere they are split evenly, so
@@ -158,7 +118,7 @@ sort_and_merge (const GArray *order, const SvTable *table, SvEventId first_new)
 
   for (gsize i = 0; i < n_keys; i++)
     keys[i] = sv_table_get_time_key (table, first_new + i);
-  keys = sort_keys (keys, n_keys);
+  sort_by_time (keys, n_keys);
 
   if (order->len == 0)
     merge_into_block (result, table, &(SvBlock){ 0 }, keys, n_keys, TRUE);

@@ -3,6 +3,8 @@
 #include "sv-queues.h"
 
 /* Open calls and sends wait in queues, one for each way in which a later event may look for them. */
+#define PREFETCH_DISTANCE 16
+
 typedef enum {
   QUEUE_ID_IN_SOURCE,
   QUEUE_ID_IN_LATER_SOURCES, /* all but the first, so that a lone source needs one queue for an id */
@@ -53,6 +55,16 @@ read_keys (const SvPairing *self, SvEventId id, Keys *keys)
   keys->to = chunk->to[slot];
   keys->texts.id = keys->texts.parent = keys->texts.thread = keys->texts.contents = (SvText){ 0 };
   sv_chunk_get_payload (chunk, slot, &keys->texts);
+}
+
+static inline void
+prefetch_keys (const SvPairing *self, SvEventId id)
+{
+  const SvChunk *chunk = sv_table_get_chunk (self->table, id);
+  guint slot = sv_chunk_slot (id);
+  const char *payload = chunk->payloads->locate (chunk->payloads, chunk->payload, slot, &(guint){ slot + 1 });
+
+  __builtin_prefetch (payload);
 }
 
 /* @opener is SV_KIND_CALL or SV_KIND_SEND: each has queues of its own. @scope is a source or an actor. */
@@ -285,9 +297,12 @@ sv_pairing_update (SvPairing *self, const GArray *order, SvEventId first_new)
   for (guint b = start.block; b < order->len; b++) {
     const SvBlock *block = &g_array_index (order, SvBlock, b);
 
-    for (guint i = b == start.block ? start.offset : 0; i < block->count; i++)
+    for (guint i = b == start.block ? start.offset : 0; i < block->count; i++) {
+      if (i + PREFETCH_DISTANCE < block->count)
+        prefetch_keys (self, sv_block_get (block, i + PREFETCH_DISTANCE));
       if (takes_part (self, sv_block_get (block, i)))
         apply (self, sv_block_get (block, i));
+    }
   }
   for (guint i = 0; i < reopened->len; i++) {
     SvEventId opener = g_array_index (reopened, SvEventId, i);

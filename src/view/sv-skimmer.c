@@ -1,7 +1,7 @@
 #include "sv-skimmer.h"
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #define MAX_PLAIN 32
@@ -82,42 +82,38 @@ choose_anchors (SvSkimmer *self, const char *sample)
   self->is_tuned = TRUE;
 }
 
-static inline __m128i
-compare_anchor (const char *at, gsize place, __m128i wanted)
-{
-  return _mm_cmpeq_epi8 (
-      _mm_or_si128 (_mm_loadu_si128 ((const __m128i *) (at + place)), _mm_set1_epi8 (CASE_BIT)), wanted);
-}
-
-/* Returns a suspect place, or one near the end from which the caller goes on. */
-static const char *
-skim_vectors (const SvSkimmer *self, const char *at, const char *end)
-{
-  const gsize a = self->anchors[0], b = self->anchors[1], c = self->anchors[2];
-  const __m128i wanted_a = _mm_set1_epi8 ((char) (self->plain.data[a] | CASE_BIT));
-  const __m128i wanted_b = _mm_set1_epi8 ((char) (self->plain.data[b] | CASE_BIT));
-  const __m128i wanted_c = _mm_set1_epi8 ((char) (self->plain.data[c] | CASE_BIT));
-
-  for (; (gsize) (end - at) >= self->plain.len + sizeof (__m128i); at += sizeof (__m128i)) {
-    __m128i bytes = _mm_loadu_si128 ((const __m128i *) at);
-    __m128i found =
-        _mm_and_si128 (_mm_and_si128 (compare_anchor (at, a, wanted_a), compare_anchor (at, b, wanted_b)),
-                       compare_anchor (at, c, wanted_c));
-
-    /* The processor's own prefetching stops at the end of each page. */
-    __builtin_prefetch (at + PREFETCH_DISTANCE);
-    found = _mm_or_si128 (found, _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('\\')));
-    if (self->fears_folding)
-      found = _mm_or_si128 (
-          found, _mm_or_si128 (_mm_cmpeq_epi8 (_mm_or_si128 (bytes, _mm_set1_epi8 (I_LEAD ^ S_LEAD)),
-                                               _mm_set1_epi8 ((char) S_LEAD)),
-                               _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ((char) K_LEAD))));
-    for (guint stops = (guint) _mm_movemask_epi8 (found); G_UNLIKELY (stops != 0); stops &= stops - 1)
-      if (is_suspect (self, at + __builtin_ctz (stops), end))
-        return at + __builtin_ctz (stops);
+/* Defines a function that returns a suspect place, or one near the end from which the caller goes on. */
+#define DEFINE_SKIM(name, instructions, Vector, get_mask)                                                    \
+  __attribute__ ((target (instructions))) static const char *name (const SvSkimmer *self, const char *at,    \
+                                                                   const char *end)                          \
+  {                                                                                                          \
+    typedef char Bytes __attribute__ ((vector_size (sizeof (Vector)), aligned (1), may_alias));              \
+    const gsize a = self->anchors[0], b = self->anchors[1], c = self->anchors[2];                            \
+    const char *plain = self->plain.data;                                                                    \
+    const Bytes wanted_a = (Bytes){ 0 } | plain[a] | CASE_BIT,                                               \
+                wanted_b = (Bytes){ 0 } | plain[b] | CASE_BIT;                                               \
+    const Bytes wanted_c = (Bytes){ 0 } | plain[c] | CASE_BIT;                                               \
+                                                                                                             \
+    for (; (gsize) (end - at) >= self->plain.len + sizeof (Bytes); at += sizeof (Bytes)) {                   \
+      Bytes bytes = *(const Bytes *) at;                                                                     \
+      Bytes found = (Bytes) ((((*(const Bytes *) (at + a) | CASE_BIT) == wanted_a) &                         \
+                              ((*(const Bytes *) (at + b) | CASE_BIT) == wanted_b) &                         \
+                              ((*(const Bytes *) (at + c) | CASE_BIT) == wanted_c)) |                        \
+                             (bytes == '\\'));                                                               \
+                                                                                                             \
+      /* The processor's own prefetching stops at the end of each page. */                                   \
+      __builtin_prefetch (at + PREFETCH_DISTANCE);                                                           \
+      if (self->fears_folding)                                                                               \
+        found |= (Bytes) (((bytes | (I_LEAD ^ S_LEAD)) == (char) S_LEAD) | (bytes == (char) K_LEAD));        \
+      for (guint stops = (guint) get_mask ((Vector) found); G_UNLIKELY (stops != 0); stops &= stops - 1)     \
+        if (is_suspect (self, at + __builtin_ctz (stops), end))                                              \
+          return at + __builtin_ctz (stops);                                                                 \
+    }                                                                                                        \
+    return at;                                                                                               \
   }
-  return at;
-}
+
+DEFINE_SKIM (skim_narrow, "sse2", __m128i, _mm_movemask_epi8)
+DEFINE_SKIM (skim_wide, "avx2", __m256i, _mm256_movemask_epi8)
 #endif
 
 const char *
@@ -126,8 +122,10 @@ sv_skimmer_find (SvSkimmer *self, const char *at, const char *end)
 #ifdef __SSE2__
   if (!self->is_tuned && self->plain.len > 0 && end - at >= SAMPLE_SIZE)
     choose_anchors (self, at);
+  if (self->plain.len > 0 && __builtin_cpu_supports ("avx2"))
+    at = skim_wide (self, at, end);
   if (self->plain.len > 0)
-    at = skim_vectors (self, at, end);
+    at = skim_narrow (self, at, end);
 #endif
   while (at < end && !is_suspect (self, at, end))
     at++;

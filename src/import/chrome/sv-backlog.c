@@ -1,11 +1,14 @@
 #include "sv-backlog.h"
 
 #include "sv-memory.h"
+
 #include <sys/mman.h>
+
+#define SV_SORTED SvHeld
+#include "sv-time-sort.h"
 
 #define ALIGNMENT G_ALIGNOF (SvHeldBody)
 #define BLOCK_SIZE SV_PIECE_SIZE
-#define MAX_INSERTION_SORT 16
 /* A multiple of any page size. */
 #define DROPPED_AT_ONCE ((gsize) 256 * 1024)
 
@@ -52,50 +55,10 @@ sv_backlog_add (SvBacklog *self, SvHeld held, SvText args, SvText extras, SvText
   return body;
 }
 
-static void
-sort_by_insertion (SvHeld *entries, gsize count)
-{
-  for (gsize i = 1; i < count; i++) {
-    SvHeld moved = entries[i];
-    gsize place = i;
-
-    for (; place > 0 && entries[place - 1].ts > moved.ts; place--)
-      entries[place] = entries[place - 1];
-    entries[place] = moved;
-  }
-}
-
-/* Most entries are near their place, so only the stretch where the halves overlap is merged. */
-static void
-sort_by_merging (SvHeld *entries, gsize count, SvHeld *spare)
-{
-  SvHeld *right = entries + count / 2, *end = entries + count, *out = right, *left = spare, *left_end;
-
-  if (count <= MAX_INSERTION_SORT) {
-    sort_by_insertion (entries, count);
-    return;
-  }
-  sort_by_merging (entries, count / 2, spare);
-  sort_by_merging (right, count - count / 2, spare);
-  while (out > entries && out[-1].ts > right->ts)
-    out--;
-  left_end = mempcpy (spare, out, (gsize) (right - out) * sizeof *out);
-  while (left < left_end && right < end) {
-    gboolean takes_right = right->ts < left->ts;
-
-    *out++ = *(takes_right ? right : left);
-    right += takes_right;
-    left += !takes_right;
-  }
-  memcpy (out, left, (gsize) (left_end - left) * sizeof *out);
-}
-
 void
 sv_backlog_sort (SvBacklog *self)
 {
-  g_autofree SvHeld *spare = g_new (SvHeld, self->count / 2 + 1);
-
-  sort_by_merging (self->entries, self->count, spare);
+  sort_by_time (self->entries, self->count);
 }
 
 void

@@ -54,7 +54,7 @@ sv_backlog_get_body (const SvBacklog *self, gsize index)
 
 /* Sorting scatters the bodies. A pass over the entries calls this for each index. Unless it is inlined
  * early, GCC finds that it has no effect, and drops the call. */
-__attribute__ ((always_inline)) static inline void
+SV_ALWAYS_INLINE void
 sv_backlog_prefetch (const SvBacklog *self, gsize index)
 {
   const gsize distance = 16, cache_line = 64;

@@ -4,18 +4,17 @@
 #include "sv-term-plain.h"
 #include "sv-time.h"
 
-#define INLINE static inline __attribute__ ((always_inline))
 #define MAX_NAME_SIZE 255
 /* With the tuple around them, such contents cannot be nested too deep. */
 #define MAX_CONTENTS_SIZE ((gsize) 2 * (SV_TERM_MAX_DEPTH - 1))
 
-INLINE void
+SV_ALWAYS_INLINE void
 advance (SvText *rest, gsize len)
 {
   *rest = (SvText){ rest->data + len, rest->len - len };
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 take_tuple_head (SvText *rest, char size)
 {
   if (rest->len < 2 || rest->data[0] != SV_TAG_SMALL_TUPLE || rest->data[1] != size)
@@ -24,7 +23,7 @@ take_tuple_head (SvText *rest, char size)
   return TRUE;
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 take_count (SvText *rest, gint64 limit, gint64 *value)
 {
   if (rest->len < 5 || (rest->data[0] != SV_TAG_BYTE && rest->data[0] != SV_TAG_INTEGER))
@@ -34,7 +33,7 @@ take_count (SvText *rest, gint64 limit, gint64 *value)
   return *value <= limit;
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 take_stamp (SvText *rest, gint64 *ts)
 {
   const gint64 million = 1000000, last_megasecond = 9000;
@@ -47,7 +46,7 @@ take_stamp (SvText *rest, gint64 *ts)
   return TRUE;
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 take_name (SvText *rest, SvText *name)
 {
   *name = sv_term_get_ascii_atom (*rest);

@@ -48,7 +48,7 @@ sv_cursor_fail (SvCursor *self, const char *error)
 }
 
 /* As written, white space and all. Absent after an error. */
-__attribute__ ((always_inline)) static inline SvText
+SV_ALWAYS_INLINE SvText
 sv_cursor_take (SvCursor *self)
 {
   const char *start = self->at, *after = start;
@@ -59,7 +59,7 @@ sv_cursor_take (SvCursor *self)
 }
 
 /* A string without its quotes but with its escapes, a number or a truth value. Anything else is absent. */
-__attribute__ ((always_inline)) static inline SvText
+SV_ALWAYS_INLINE SvText
 sv_cursor_take_text (SvCursor *self)
 {
   const char *start = self->at, *end;
@@ -112,7 +112,7 @@ sv_cursor_find_member (SvCursor *self, SvText *key)
 }
 
 /* The quick way is for a plain key with no space around it. */
-__attribute__ ((always_inline)) static inline gboolean
+SV_ALWAYS_INLINE gboolean
 sv_cursor_next_member (SvCursor *self, SvText *key)
 {
   const char *at = self->at, *end;
@@ -149,7 +149,7 @@ sv_make_room (GString *out, gsize len)
   return out->str + used;
 }
 
-static inline void
+SV_ALWAYS_INLINE void
 sv_put (GString *out, SvText text)
 {
   if (text.data != NULL)

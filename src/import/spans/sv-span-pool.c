@@ -2,8 +2,8 @@
 
 #include "sv-json-scan.h"
 #include "sv-json.h"
+#include "sv-memory.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,7 +11,8 @@
 #define MAX_WORDS (16 * 1024 * 1024)
 #define MAX_REMEMBERED 65536
 #define FIRST_BLOCK_SIZE ((gsize) 64 * 1024)
-#define BLOCK_SIZE ((gsize) 8 * 1024 * 1024)
+#define BLOCK_SIZE SV_HUGE_PAGE_SIZE
+#define MIN_HUGE_ARRAY (4 * SV_HUGE_PAGE_SIZE)
 /* OpenTelemetry's own name for it. */
 #define UNKNOWN_SERVICE "unknown_service"
 
@@ -97,7 +98,7 @@ sv_prefer_huge_pages (gpointer memory, gsize size)
 #ifdef MADV_HUGEPAGE
   gsize offset = (guintptr) memory % (gsize) sysconf (_SC_PAGESIZE);
 
-  if (size >= BLOCK_SIZE)
+  if (size >= MIN_HUGE_ARRAY)
     madvise ((char *) memory - offset, size + offset, MADV_HUGEPAGE);
 #endif
 }
@@ -106,11 +107,8 @@ sv_prefer_huge_pages (gpointer memory, gsize size)
 static void
 add_block (SvSpanPool *self, gsize size)
 {
-  Block block = { mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size };
+  Block block = { size == BLOCK_SIZE ? sv_map_huge_start (size) : sv_map_memory (size, 0), size };
 
-  if (block.bytes == MAP_FAILED)
-    g_error ("no memory for more spans: %s", g_strerror (errno));
-  sv_prefer_huge_pages (block.bytes, size);
   g_ptr_array_add (self->blocks, g_memdup2 (&block, sizeof block));
   self->room = block.bytes;
   self->room_left = size;

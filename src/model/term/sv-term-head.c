@@ -217,7 +217,7 @@ sv_term_read_head (SvText term, SvTermHead *head)
 }
 
 /* Steps over the commonest heads without filling in an SvTermHead, which is several times faster. */
-static inline __attribute__ ((always_inline)) const char *
+SV_ALWAYS_INLINE const char *
 skip (const char *at, const char *end)
 {
   guint64 pending = 1;

@@ -19,8 +19,6 @@ typedef struct {
   guchar tag;
 } Level;
 
-#define INLINE static inline __attribute__ ((always_inline))
-
 gboolean
 sv_term_is_reserved_word (SvText name)
 {
@@ -53,13 +51,13 @@ sv_term_is_reserved_word (SvText name)
   return FALSE;
 }
 
-INLINE void
+SV_ALWAYS_INLINE void
 put (Cursor *self, const char *text)
 {
   self->to = (char *) memcpy (self->to, text, strlen (text)) + strlen (text);
 }
 
-INLINE void
+SV_ALWAYS_INLINE void
 put_number (Cursor *self, guint32 value)
 {
   char *at = self->to + 1;
@@ -73,7 +71,7 @@ put_number (Cursor *self, guint32 value)
 }
 
 /* Copies @len bytes after a head of @head_size, if there are any and all are @allowed. */
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 put_run (Cursor *self, gsize head_size, gsize len, const bool allowed[256])
 {
   const guchar *run = self->at + head_size;
@@ -93,7 +91,7 @@ put_run (Cursor *self, gsize head_size, gsize len, const bool allowed[256])
 }
 
 /* Rules out nearly every name by its length and its first letter, which is in lower case. */
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 may_be_reserved (SvText name)
 {
 #define LETTER(c) (1U << ((c) - 'a'))
@@ -110,7 +108,7 @@ may_be_reserved (SvText name)
   return name.len < G_N_ELEMENTS (by_length) && (by_length[name.len] & LETTER (name.data[0])) != 0;
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 put_atom (Cursor *self, gsize head_size, gsize len)
 {
   static const bool in_name[256] = {
@@ -122,7 +120,7 @@ put_atom (Cursor *self, gsize head_size, gsize len)
          !(may_be_reserved (name) && sv_term_is_reserved_word (name));
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 put_string (Cursor *self, gsize head_size, gsize len, gboolean as_json)
 {
   static const bool in_string[256] = { [' ' ... '!'] = true, ['#' ... '['] = true, [']' ... '~'] = true };
@@ -134,7 +132,7 @@ put_string (Cursor *self, gsize head_size, gsize len, gboolean as_json)
   return TRUE;
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 put_identifier (Cursor *self)
 {
   SvTermIdentity identity;
@@ -154,7 +152,7 @@ put_identifier (Cursor *self)
 }
 
 /* For the terms whose tag is followed by four bytes or more. */
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 put_long_head (Cursor *self, Level *opened, gboolean as_json)
 {
   const guchar *at = self->at;
@@ -187,7 +185,7 @@ put_long_head (Cursor *self, Level *opened, gboolean as_json)
 }
 
 /* Prints a whole term, or only its opening bracket, and then sets @opened. */
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 put_head (Cursor *self, Level *opened, gboolean as_json)
 {
   const guchar *at = self->at;
@@ -215,7 +213,7 @@ put_head (Cursor *self, Level *opened, gboolean as_json)
   return TRUE;
 }
 
-INLINE gboolean
+SV_ALWAYS_INLINE gboolean
 put_term (Cursor *self, gboolean as_json)
 {
   Level outer[SV_TERM_MAX_DEPTH], level = { 1 };

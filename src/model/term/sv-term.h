@@ -106,7 +106,7 @@ sv_term_get_atom (SvText term)
 }
 
 /* The same, but absent also for a name that is empty or would need converting to be a text. */
-static inline __attribute__ ((always_inline)) SvText
+SV_ALWAYS_INLINE SvText
 sv_term_get_ascii_atom (SvText term)
 {
   SvText name = sv_term_get_atom (term);
