@@ -73,10 +73,13 @@ sv_diagram_fit_text (const SvDiagram *self, SvScene *scene, SvText text, SvFont 
   if (fitted.width > max_width && shown->len > 0) {
     g_autofree char *whole = g_strdup (shown->str);
     glong n_chars = g_utf8_strlen (whole, -1), n_kept = n_chars;
+    double dots = sv_diagram_measure (self, font, SV_ELLIPSIS);
 
-    /* Width is nearly proportional to length, so this takes two or three tries. */
+    /* Width is nearly proportional to length, so this mostly takes one try. */
     while (fitted.width > max_width && n_kept > 0) {
-      n_kept = MIN (n_kept - 1, (glong) ((double) n_kept * MAX (max_width, 0) / fitted.width));
+      double kept_width = n_kept < n_chars ? MAX (fitted.width - dots, 1) : fitted.width;
+
+      n_kept = MIN (n_kept - 1, (glong) ((double) n_kept * MAX (max_width - dots, 0) / kept_width));
       shorten (shown, whole, n_chars, n_kept, keep_end);
       fitted.width = sv_diagram_measure (self, font, shown->str);
     }

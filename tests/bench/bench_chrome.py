@@ -12,11 +12,11 @@ import random
 import subprocess
 import sys
 
-from figures import judge, measure
+from figures import judge, judge_load, measure
 
 SIZE = 500_000_000
 SAMPLE_SHARE = 25
-REPEATS = 3
+REPEATS = 5
 MIN_SPEEDUP = 15
 
 THREADS = [(4100 + 40 * (n // 4), 4100 + 40 * (n // 4) + n % 4) for n in range(24)]
@@ -138,21 +138,14 @@ def run(build, folder, size=SIZE):
         sys.exit(f"expected {n_events} events, but got {loads[0].output}")
 
     size = trace.stat().st_size
-    speed = size / min(load.seconds for load in loads)
-    peer_speed = sample.stat().st_size / min(peer.seconds for peer in peers)
+    peer_scale = size / sample.stat().st_size
     peak = max(load.peak_bytes for load in loads)
     trace.unlink()
     sample.unlink()
-    print(f"Targets (CPU time), for a Chrome trace of {size / 1e6:.0f} MB and {n_events:,} events")
+    print(f"Targets for a Chrome trace of {size / 1e6:.0f} MB and {n_events:,} events")
     return all(
         [
-            judge(
-                "Load, against jq -c . byte for byte",
-                f"{speed / peer_speed:.1f}x faster",
-                f">= {MIN_SPEEDUP}",
-                speed / peer_speed >= MIN_SPEEDUP,
-                f"{speed / 1e6:.0f} MB/s against {peer_speed / 1e6:.1f} MB/s",
-            ),
+            judge_load("Load, against jq -c . byte for byte", loads, peers, MIN_SPEEDUP, peer_scale),
             judge(
                 "Peak memory, against the file's size",
                 f"{peak / size:.2f}x",

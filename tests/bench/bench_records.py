@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections import namedtuple
 
-from figures import judge, measure, milliseconds, show
+from figures import judge, judge_load, measure, milliseconds, show
 
 FEW = 1_000
 LOADED = 1_000_000
@@ -26,7 +26,7 @@ OTHER_SHAPES = {
     "client": "the C client's records",
 }
 
-Load = namedtuple("Load", "seconds bytes_per_event")
+Load = namedtuple("Load", "seconds bytes_per_event runs")
 
 
 class Bench:
@@ -58,11 +58,11 @@ class Bench:
         contents = self.generate(shape, LOADED)
         runs = [self.load_once(LOADED) for _ in range(LOAD_REPEATS)]
         growth = max(run.peak_bytes for run in runs) - contents - base
-        return Load(min(run.seconds for run in runs), growth / (LOADED - FEW))
+        return Load(min(run.seconds for run in runs), growth / (LOADED - FEW), runs)
 
     def time_jq(self):
-        return min(measure(self.build, "jq", "-c", ".", self.records, stdout=subprocess.DEVNULL).seconds
-                   for _ in range(JQ_REPEATS))
+        return [measure(self.build, "jq", "-c", ".", self.records, stdout=subprocess.DEVNULL)
+                for _ in range(JQ_REPEATS)]
 
     def browse(self):
         return json.loads(subprocess.check_output([self.programs / "browse", str(FEW), str(BROWSED)]))
@@ -72,11 +72,9 @@ def report_targets(bench, browsing):
     load, jq = bench.load("plain"), bench.time_jq()
     few, memchr = browsing["frame_few"], browsing["memchr"]
     frames = {"at 10 million events": browsing["frame_many"], "with 10,000 actors": browsing["frame_actors"]}
-    print("Targets (CPU time)")
+    print("Targets (CPU time, but for the load)")
     return all([
-        judge("Load 1 million records, against jq -c .", f"{jq / load.seconds:.1f}x faster",
-              f">= {MIN_SPEEDUP}", jq / load.seconds >= MIN_SPEEDUP,
-              f"{milliseconds(load.seconds)} against {milliseconds(jq)}"),
+        judge_load("Load 1 million records, against jq -c .", load.runs, jq, MIN_SPEEDUP),
         judge("Peak memory an event, beyond its contents", f"{load.bytes_per_event:.1f} bytes",
               f"<= {MAX_BYTES_PER_EVENT}", load.bytes_per_event <= MAX_BYTES_PER_EVENT),
         *[judge(f"Frame {what}, against a small one", f"{many / few:.2f}x", f"<= {MAX_FRAME_RATIO}",

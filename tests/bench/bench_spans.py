@@ -15,12 +15,12 @@ import subprocess
 import sys
 from collections import namedtuple
 
-from figures import judge, measure
+from figures import judge, judge_load, measure
 
 N_SPANS = 1_000_000
 SAMPLE_SHARE = 25
 SMALL_SHARE = 4
-REPEATS = 3
+REPEATS = 5
 MIN_SPEEDUP = 15
 MAX_GROWTH = 1.3
 
@@ -204,13 +204,11 @@ def run_format(build, folder, name, write, traces):
     for path in paths.values():
         path.unlink()
 
-    seconds = min(usage.seconds for usage in loads)
-    peer_seconds = min(usage.seconds for usage in peers) * SAMPLE_SHARE
-    growth = seconds / (min(usage.seconds for usage in small_loads) * SMALL_SHARE)
-    print(f"Targets (CPU time), for {n_spans:,} spans in {size / 1e6:.0f} MB of {name}")
+    seconds = min(usage.elapsed for usage in loads)
+    growth = seconds / (min(usage.elapsed for usage in small_loads) * SMALL_SHARE)
+    print(f"Targets for {n_spans:,} spans in {size / 1e6:.0f} MB of {name}")
     return all([
-        judge("Load, against jq -c .", f"{peer_seconds / seconds:.1f}x faster", f">= {MIN_SPEEDUP}",
-              peer_seconds / seconds >= MIN_SPEEDUP, f"{seconds:.2f} s against {peer_seconds:.1f} s"),
+        judge_load("Load, against jq -c .", loads, peers, MIN_SPEEDUP, SAMPLE_SHARE),
         judge("Cost of a span, against a quarter as many", f"{growth:.2f}x", f"<= {MAX_GROWTH}",
               growth <= MAX_GROWTH, f"peak memory {max(usage.peak_bytes for usage in loads) / 1e6:.0f} MB"),
     ])

@@ -4,17 +4,17 @@ import subprocess
 import sys
 from collections import namedtuple
 
-Usage = namedtuple("Usage", "seconds peak_bytes output")
+Usage = namedtuple("Usage", "seconds peak_bytes output elapsed")
 
 
 def measure(build, *command, stdout=subprocess.PIPE):
-    """The CPU time, peak memory and output of a command, which must succeed."""
+    """The CPU time, peak memory, output and elapsed time of a command, which must succeed."""
     done = subprocess.run([build / "tests/bench/measure", *command], stdout=stdout, stderr=subprocess.PIPE,
                           text=True)
     if done.returncode != 0:
         sys.exit(f"{command[0]} failed:\n{done.stderr}")
-    seconds, peak_bytes = done.stderr.splitlines()[-1].split()
-    return Usage(float(seconds), int(peak_bytes), done.stdout)
+    seconds, peak_bytes, elapsed = done.stderr.splitlines()[-1].split()
+    return Usage(float(seconds), int(peak_bytes), done.stdout, float(elapsed))
 
 
 def show(what, figure, remark=""):
@@ -28,3 +28,14 @@ def judge(what, figure, target, is_met, parts=""):
 
 def milliseconds(seconds):
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
+
+
+def judge_load(what, loads, peers, target, peer_scale=1):
+    """The best run of each. Loading uses a second thread, so the ratio of CPU times is told too."""
+    def compare(clock):
+        return min(map(clock, loads)), min(map(clock, peers)) * peer_scale
+
+    ours, theirs = compare(lambda usage: usage.elapsed)
+    our_cpu, their_cpu = compare(lambda usage: usage.seconds)
+    return judge(what, f"{theirs / ours:.1f}x faster", f">= {target}", theirs / ours >= target,
+                 f"{ours:.3f} s against {theirs:.2f} s elapsed; {their_cpu / our_cpu:.1f}x in CPU time")
