@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Before huge pages are used, so that a small trace stays small. */
 #define N_FIRST_PIECES 16
 #define N_READY 3
+#define MIN_HUGE_ARRAY (4 * SV_HUGE_PAGE_SIZE)
 #define SMALLEST_PAGE_SIZE 4096
 
 gpointer
@@ -102,4 +104,21 @@ sv_map_piece (void)
   if (left == 0)
     page = sv_map_huge_start (left = SV_HUGE_PAGE_SIZE);
   return page + (left -= SV_PIECE_SIZE);
+}
+
+void
+sv_prefer_huge_pages (gpointer memory, gsize size)
+{
+  gsize offset = (guintptr) memory % (gsize) sysconf (_SC_PAGESIZE);
+
+  if (size >= MIN_HUGE_ARRAY)
+    madvise ((char *) memory - offset, size + offset, MADV_HUGEPAGE);
+}
+
+void
+sv_make_resident (gpointer memory, gsize size)
+{
+#ifdef MADV_POPULATE_WRITE
+  madvise (memory, size, MADV_POPULATE_WRITE);
+#endif
 }

@@ -15,3 +15,7 @@ gpointer sv_map_memory (gsize size, int flags);
 gpointer sv_map_huge_start (gsize size);
 /* SV_PIECE_SIZE bytes that are about to be filled. Pieces share huge pages, and come at falling addresses. */
 gpointer sv_map_piece (void);
+/* For the allocator's memory too. Fewer faults, and fewer misses in a large table. */
+void sv_prefer_huge_pages (gpointer memory, gsize size);
+/* Whole pages that are about to be written. One call costs less than a fault for each. */
+void sv_make_resident (gpointer memory, gsize size);

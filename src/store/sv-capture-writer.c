@@ -205,8 +205,11 @@ use_actor (SvCaptureWriter *self, SvText *name, guint32 *number)
 const char *
 sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event)
 {
-  SvEntry entry = { *event };
+  SvEntry entry; /* set field by field, which is measurably faster than clearing it first */
   gsize max_size;
+
+  entry.event = *event;
+  entry.from = entry.to = 0;
 
   sv_payload_measure (event, &max_size);
   if (max_size > SV_MAX_ENTRY_SIZE - 1024)

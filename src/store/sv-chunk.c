@@ -10,6 +10,7 @@
 #define SEGMENT_SIZE ((gsize) 1 << SEGMENT_SHIFT)
 #define MAX_INLINE_PAYLOAD 8192
 #define LARGE_REGION_SIZE (16 * SEGMENT_SIZE)
+#define SAMPLE_STEP 4099 /* a prime, so that it falls in step with no pattern */
 #define IS_LARGE SV_PAYLOAD_FIRST_FREE_BIT
 /* Regions are paged out together, so that neighbours become one mapping. */
 #define MIN_PAGED_SIZE (32 * SEGMENT_SIZE)
@@ -94,6 +95,21 @@ sv_chunk_new (gboolean will_fill)
   payloads->payloads = (SvPayloads){ get_payload, locate_payloads };
   payloads->filled = g_array_new (FALSE, FALSE, sizeof (Region));
   return self;
+}
+
+void
+sv_chunk_expect_like (SvChunk *self, const SvChunk *full)
+{
+  gboolean has_cats = FALSE, has_calls = FALSE;
+
+  for (guint slot = 0; slot < SV_CHUNK_SIZE; slot += SAMPLE_STEP) {
+    has_cats |= full->cat[slot] != 0;
+    has_calls |= sv_chunk_get_kind (full, slot) == SV_KIND_CALL;
+  }
+  if (has_cats)
+    sv_make_resident (self->cat, SV_CHUNK_SIZE * sizeof *self->cat);
+  if (has_calls)
+    sv_make_resident ((gpointer) self->parent, SV_CHUNK_SIZE * sizeof *self->parent);
 }
 
 static void

@@ -44,6 +44,8 @@ typedef struct {
 
 /* One that @will_fill takes most of its memory at once, which is quicker. */
 SvChunk *sv_chunk_new (gboolean will_fill);
+/* Takes at once the optional columns that the chunk before has used. */
+void sv_chunk_expect_like (SvChunk *self, const SvChunk *full);
 void sv_chunk_free (SvChunk *self);
 /* Keeps the texts of @event that are present, and its numbering, less the fields in @omitted. */
 void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omitted);

@@ -48,12 +48,12 @@ typedef struct {
   guint block, offset;
 } SvPlace;
 
-/* Sorting a batch takes 32 bytes an event for a moment, so batches are kept to a share of the whole. A share
+/* Sorting a batch takes 24 bytes an event for a moment, so batches are kept to a share of the whole. A share
  * and not a fixed size, because a shuffled batch touches every block. */
 static inline guint64
 sv_order_get_batch_size (guint64 n_ordered)
 {
-  return MAX (SV_CHUNK_SIZE, n_ordered / 8);
+  return MAX (SV_CHUNK_SIZE, n_ordered / 3);
 }
 
 /* An order is a GArray of SvBlock. */

@@ -110,6 +110,8 @@ sv_table_append (SvTable *self, const SvEvent *event)
   if (slot == 0)
     self->chunks[self->n_events / SV_CHUNK_SIZE] = sv_chunk_new (self->n_events > 0);
   chunk = sv_table_get_chunk (self, id);
+  if (slot == 0 && id > 1)
+    sv_chunk_expect_like (chunk, sv_table_get_chunk (self, id - 1));
   chunk->ts[slot] = event->ts;
   chunk->from[slot] = from;
   chunk->to[slot] = to;

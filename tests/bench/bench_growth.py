@@ -13,18 +13,18 @@ SHAPES = {"plain": "in order", "shuffled": "shuffled timestamps", "labels": "eve
 
 def load(bench, shape, count):
     bench.generate(shape, count)
-    return min(bench.load_once(count) for _ in range(RUNS))
+    return min((bench.load_once(count) for _ in range(RUNS)), key=lambda usage: usage.elapsed)
 
 
 def run(build, folder):
     bench, verdicts = Bench(build, folder), []
-    print("Ten times the events (CPU time, peak memory)")
+    print("Ten times the events (elapsed time, peak memory)")
     for shape, description in SHAPES.items():
         fewer, more = load(bench, shape, FEWER), load(bench, shape, MORE)
-        time, memory = more.seconds / fewer.seconds, more.peak_bytes / fewer.peak_bytes
+        time, memory = more.elapsed / fewer.elapsed, more.peak_bytes / fewer.peak_bytes
         verdicts += [
             judge(f"Time: {description}", f"{time:.1f}x", f"<= {MAX_TIME_RATIO}", time <= MAX_TIME_RATIO,
-                  f"{milliseconds(more.seconds)} against {milliseconds(fewer.seconds)}"),
+                  f"{milliseconds(more.elapsed)} against {milliseconds(fewer.elapsed)}"),
             judge(f"Memory: {description}", f"{memory:.1f}x", f"<= {MAX_MEMORY_RATIO}",
                   memory <= MAX_MEMORY_RATIO,
                   f"{more.peak_bytes >> 20} MiB against {fewer.peak_bytes >> 20} MiB"),

@@ -12,7 +12,7 @@ from figures import judge, measure, milliseconds
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "gui"))
 
 RECEIVED = 2_000_000
-REPORTED = 500_000
+REPORTED = 1_000_000
 CAPTURED = 10_000_000
 RUNS = 3
 WHEEL_CLICKS = 800

@@ -1,5 +1,6 @@
 /* generate plain|shuffled|labels|calls|sends|client COUNT FILE
- * Writes a file of records, and prints how many bytes their contents take. */
+ * Writes a file of records, and prints how many bytes their contents take. The client writes where
+ * SEQVIEW_ADDRESS says; with a FILE of "-" it starts at once, and prints nothing. */
 #include "workload.h"
 
 #include <seqview.h>
@@ -123,7 +124,8 @@ main (int argc, char **argv)
   if (argc != 4)
     g_error ("usage: generate plain|shuffled|labels|calls|sends|client COUNT FILE");
   count = (guint) strtoul (argv[2], NULL, 10);
-  printf ("%zu\n", count_contents_bytes (count));
+  if (!g_str_equal (argv[3], "-"))
+    printf ("%zu\n", count_contents_bytes (count));
   if (g_str_equal (argv[1], "client")) {
     report_through_client (count);
     return EXIT_SUCCESS;

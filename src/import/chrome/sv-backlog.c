@@ -39,8 +39,10 @@ sv_backlog_add (SvBacklog *self, SvHeld held, SvText args, SvText extras, SvText
 
   if (self->n_blocks == 0 || self->last_block_used + size > BLOCK_SIZE)
     add_block (self, MAX (size, BLOCK_SIZE));
-  if (self->count == self->capacity)
+  if (self->count == self->capacity) {
     self->entries = g_renew (SvHeld, self->entries, self->capacity = 2 * self->capacity + 64);
+    sv_prefer_huge_pages (self->entries, self->capacity * sizeof (SvHeld));
+  }
   held.block = (guint32) self->n_blocks - 1;
   held.offset = (guint16) (self->last_block_used / ALIGNMENT);
   self->entries[self->count] = held;

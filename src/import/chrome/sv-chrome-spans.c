@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-#define MAX_ID_SIZE 24
+/* A phase and seven digits, which come round again after 34 billion spans. */
+#define MAX_ID_SIZE sizeof (guint64)
 /* In SvHeld: an E whose B began earlier, or is missing. */
 #define ENDS_EARLIER_SPAN SV_HELD_FIRST_FREE_FLAG
 
@@ -220,13 +221,16 @@ sv_chrome_spans_prepare (SvChromeSpans *self)
 static inline SvText
 write_id (char buffer[MAX_ID_SIZE], char phase, guint64 number)
 {
-  char *at = buffer + MAX_ID_SIZE;
+  guint64 word = 0;
+  gsize len = 1;
 
-  do
-    *--at = "0123456789abcdefghijklmnopqrstuv"[number % 32];
-  while ((number /= 32) > 0);
-  *--at = phase;
-  return sv_text_between (at, buffer + MAX_ID_SIZE);
+  /* Built in a register: bytes that were stored one by one stall the copy that follows. */
+  do {
+    word = word << 8 | (guchar) "0123456789abcdefghijklmnopqrstuv"[number % 32];
+    len++;
+  } while ((number /= 32) > 0 && len < MAX_ID_SIZE);
+  word = GUINT64_TO_LE (word << 8 | (guchar) phase);
+  return (SvText){ memcpy (buffer, &word, sizeof word), len };
 }
 
 static void

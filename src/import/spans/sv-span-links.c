@@ -1,5 +1,6 @@
 #include "sv-span-links.h"
 
+#include "sv-memory.h"
 #include "sv-span-draft.h"
 
 #define PREFETCH_DISTANCE 16

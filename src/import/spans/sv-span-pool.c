@@ -5,14 +5,12 @@
 #include "sv-memory.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define MAX_SPANS (1U << 30)
 #define MAX_WORDS (16 * 1024 * 1024)
 #define MAX_REMEMBERED 65536
 #define FIRST_BLOCK_SIZE ((gsize) 64 * 1024)
 #define BLOCK_SIZE SV_HUGE_PAGE_SIZE
-#define MIN_HUGE_ARRAY (4 * SV_HUGE_PAGE_SIZE)
 /* OpenTelemetry's own name for it. */
 #define UNKNOWN_SERVICE "unknown_service"
 
@@ -90,17 +88,6 @@ sv_span_pool_free (SvSpanPool *self)
   sv_names_free (self->resource_texts);
   g_array_unref (self->resources);
   g_free (self);
-}
-
-void
-sv_prefer_huge_pages (gpointer memory, gsize size)
-{
-#ifdef MADV_HUGEPAGE
-  gsize offset = (guintptr) memory % (gsize) sysconf (_SC_PAGESIZE);
-
-  if (size >= MIN_HUGE_ARRAY)
-    madvise ((char *) memory - offset, size + offset, MADV_HUGEPAGE);
-#endif
 }
 
 /* Mapped, because the allocator would keep what is freed, and the store could not use it. */

@@ -150,9 +150,6 @@ sv_span_get_input (const SvSpan *self, const SvReaderContext *context)
   return context->name != NULL ? context->name : sv_sources_get (context->sources, self->source)->name;
 }
 
-/* Fewer faults, and fewer misses in a large table. */
-void sv_prefer_huge_pages (gpointer memory, gsize size);
-
 /* One digit, which a tool that knows only doubles writes as 2.0. */
 static inline gboolean
 sv_is_small_enum (SvText text)
