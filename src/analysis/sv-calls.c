@@ -3,15 +3,22 @@
 #include "sv-large.h"
 #include "sv-walk.h"
 
+#define FETCHED_AHEAD 256
+
 static guint32
 count_calls (const SvSnapshot *snapshot, GCancellable *cancellable)
 {
-  const SvTable *table = sv_snapshot_get_table (snapshot);
-  SvWalk walk = { snapshot, cancellable };
-  guint64 count = 0;
+  guint64 n_events = sv_snapshot_get_n_events (snapshot), count = 0;
 
-  for (SvEventId id; (id = sv_walk_next (&walk)) != SV_NO_EVENT;)
-    count += sv_table_get_kind (table, id) == SV_KIND_CALL;
+  for (SvEventId first = 1; first <= n_events && !g_cancellable_is_cancelled (cancellable);
+       first += SV_CHUNK_SIZE) {
+    const SvChunk *chunk = sv_table_get_chunk (sv_snapshot_get_table (snapshot), first);
+    guint n_slots = (guint) MIN (n_events + 1 - first, SV_CHUNK_SIZE), n_calls = 0;
+
+    for (guint slot = 0; slot < n_slots; slot++)
+      n_calls += sv_chunk_get_kind (chunk, slot) == SV_KIND_CALL;
+    count += n_calls;
+  }
   return (guint32) MIN (count, G_MAXUINT32 - 1);
 }
 
@@ -27,6 +34,7 @@ void
 sv_calls_link_children (SvCall *calls, guint32 count)
 {
   for (guint32 call = count; call > 0; call--) {
+    __builtin_prefetch (&calls[call - MIN (call, FETCHED_AHEAD)], 1);
     calls[call].next_sibling = calls[calls[call].parent].first_child;
     calls[calls[call].parent].first_child = call;
   }

@@ -25,6 +25,15 @@ sv_groups_free (SvGroups *self)
 }
 
 void
+sv_groups_reserve (SvGroups *self, gsize count)
+{
+  g_return_if_fail (self->capacity == 0);
+  self->capacity = count;
+  self->events = sv_new_large (SvEventId, count);
+  self->group_of = sv_new_large (guint32, count);
+}
+
+void
 sv_groups_add (SvGroups *self, guint32 group, SvEventId event)
 {
   if (self->count == self->capacity) {

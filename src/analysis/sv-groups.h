@@ -13,6 +13,8 @@ typedef struct _SvGroups SvGroups;
 
 SvGroups *sv_groups_new (void);
 void sv_groups_free (SvGroups *self);
+/* Optional, before the first is added. */
+void sv_groups_reserve (SvGroups *self, gsize count);
 void sv_groups_add (SvGroups *self, guint32 group, SvEventId event);
 /* Ends the adding. Each group keeps the order in which its events were added. */
 void sv_groups_close (SvGroups *self, guint32 n_groups);

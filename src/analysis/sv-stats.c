@@ -5,6 +5,7 @@
 #include "sv-walk.h"
 
 #define NEVER G_MAXINT64
+#define FETCHED_AHEAD 256
 
 typedef struct {
   gint64 of[SV_N_STATS];
@@ -46,7 +47,7 @@ close_keys (SvStats *self)
 
 /* All that the walk through the forest reads of a call, in one half of a cache line: a thread's calls lie
  * scattered among the others'. */
-typedef struct {
+typedef struct __attribute__ ((may_alias)) {
   gint64 start, end; /* @end is NEVER for an unfinished call, and before @start for one with no clock */
   guint32 key, parent, first_child, next_sibling;
 } Span;
@@ -57,17 +58,31 @@ is_timed (const Span *span)
   return span->start <= span->end;
 }
 
-static inline Span
-get_span (const SvTable *table, const SvCall *call, guint32 key)
+SV_ALWAYS_INLINE void
+prefetch_end (const SvTable *table, const SvCall *call)
 {
-  Span span = { NEVER, G_MININT64, key, call->parent, call->first_child, call->next_sibling };
+  SvEventId end = MAX (call->event, call->exit);
 
-  if (sv_table_get_clock (table, call->event) != SV_CLOCK_NONE &&
-      (call->exit == SV_NO_EVENT || sv_table_get_clock (table, call->exit) != SV_CLOCK_NONE)) {
-    span.start = sv_table_get_ts (table, call->event);
-    span.end = call->exit != SV_NO_EVENT ? MIN (sv_table_get_ts (table, call->exit), NEVER - 1) : NEVER;
-  }
-  return span;
+  __builtin_prefetch (&sv_table_get_chunk (table, end)->ts[sv_chunk_slot (end)]);
+}
+
+/* @span may lie where @call does. */
+static inline void
+set_span (Span *span, const SvTable *table, const SvCall *call, guint32 key)
+{
+  SvEventId event = call->event, exit = call->exit;
+  guint32 parent = call->parent, first_child = call->first_child, next_sibling = call->next_sibling;
+  gboolean has_clock = sv_table_get_clock (table, event) != SV_CLOCK_NONE &&
+                       (exit == SV_NO_EVENT || sv_table_get_clock (table, exit) != SV_CLOCK_NONE);
+
+  span->start = has_clock ? sv_table_get_ts (table, event) : NEVER;
+  span->end = !has_clock            ? G_MININT64
+              : exit != SV_NO_EVENT ? MIN (sv_table_get_ts (table, exit), NEVER - 1)
+                                    : NEVER;
+  span->key = key;
+  span->parent = parent;
+  span->first_child = first_child;
+  span->next_sibling = next_sibling;
 }
 
 static inline void
@@ -110,6 +125,7 @@ time_calls (SvStats *self, const Span *spans, guint32 n_calls, GCancellable *can
   g_autofree Frame *frames = g_new (Frame, (gsize) n_calls + 1);
   guint32 at = spans[SV_NO_CALL].first_child;
   Frame *top = frames;
+  guint64 fetched = 0;
 
   *top = (Frame){ NEVER };
   for (guint32 key = 0; key < sv_keys_get_count (self->keys); key++)
@@ -118,6 +134,9 @@ time_calls (SvStats *self, const Span *spans, guint32 n_calls, GCancellable *can
     const Span *span = &spans[at];
     guint32 next = span->first_child;
 
+    /* The walk jumps ahead over other threads' calls, and comes back for them soon. */
+    for (; fetched < MIN ((guint64) at + FETCHED_AHEAD, n_calls); fetched += 2)
+      __builtin_prefetch (&spans[fetched]);
     __builtin_prefetch (&spans[next]);
     __builtin_prefetch (&spans[span->next_sibling]);
     if (is_timed (span)) {
@@ -144,24 +163,31 @@ static void
 count_calls (SvStats *self, const guint64 *passing, GCancellable *cancellable)
 {
   g_autoptr (SvCalls) calls = sv_calls_new (self->snapshot, cancellable);
-  g_autofree Span *spans = NULL;
+  g_autoptr (GArray) unfinished = g_array_new (FALSE, FALSE, sizeof (guint32));
+  Span *spans;
 
   if (calls == NULL)
     return;
-  spans = sv_new_large (Span, (gsize) calls->count + 1);
-  spans[SV_NO_CALL].first_child = calls->calls[SV_NO_CALL].first_child;
-  for (guint32 call = 1; call <= calls->count; call++) {
-    SvEventId event = calls->calls[call].event;
+  sv_groups_reserve (self->events, calls->count);
+  /* Each span takes its call's place, since new memory costs more than all the arithmetic. */
+  G_STATIC_ASSERT (sizeof (Span) == sizeof (SvCall));
+  spans = (Span *) calls->calls;
+  spans[SV_NO_CALL] = (Span){ .first_child = calls->calls[SV_NO_CALL].first_child };
+  for (guint32 number = 1; number <= calls->count; number++) {
+    const SvCall *call = &calls->calls[number];
+    guint32 key = sv_passing_has (passing, call->event) ? add_event (self, call->event) : SV_NO_KEY;
 
-    if (sv_should_stop (cancellable, call))
+    if (sv_should_stop (cancellable, number))
       return;
-    spans[call] = get_span (calls->table, &calls->calls[call],
-                            sv_passing_has (passing, event) ? add_event (self, event) : SV_NO_KEY);
+    if (number + FETCHED_AHEAD / 8 <= calls->count)
+      prefetch_end (calls->table, &call[FETCHED_AHEAD / 8]);
+    if (call->exit == SV_NO_EVENT && key != SV_NO_KEY)
+      g_array_append_val (unfinished, key);
+    set_span (&spans[number], calls->table, call, key);
   }
   close_keys (self);
-  for (guint32 call = 1; call <= calls->count; call++)
-    if (calls->calls[call].exit == SV_NO_EVENT && spans[call].key != SV_NO_KEY)
-      self->figures[spans[call].key].of[SV_STAT_UNFINISHED]++;
+  for (guint i = 0; i < unfinished->len; i++)
+    self->figures[g_array_index (unfinished, guint32, i)].of[SV_STAT_UNFINISHED]++;
   time_calls (self, spans, calls->count, cancellable);
 }
 

@@ -6,22 +6,12 @@
 
 static const char *const font_classes[SV_N_FONTS] = { "label", "note", "actor", "time" };
 
-/* GLib's call for each small piece would be most of the time that this export takes. */
-static inline void
-append_bytes (GString *out, SvText bytes)
-{
-  if (G_LIKELY (bytes.len < out->allocated_len - out->len)) {
-    memcpy (out->str + out->len, bytes.data, bytes.len);
-    out->str[out->len += bytes.len] = '\0';
-  } else {
-    sv_text_append (out, bytes);
-  }
-}
+#define MAX_NUMBER_SIZE 24
 
 static inline GString *
 append (GString *out, const char *text)
 {
-  append_bytes (out, sv_text (text));
+  sv_text_append (out, sv_text (text));
   return out;
 }
 
@@ -30,18 +20,26 @@ static void
 append_number (GString *out, double value)
 {
   guint64 tenths = (guint64) (fabs (value) * 10 + 0.5), whole = tenths / 10;
-  char digits[24], *end = digits + sizeof digits, *at = end;
+  gsize n_digits = 1, start = out->len;
+  char *at;
 
-  if (tenths % 10 != 0) {
-    *--at = (char) ('0' + tenths % 10);
-    *--at = '.';
-  }
-  do
-    *--at = (char) ('0' + whole % 10);
-  while ((whole /= 10) != 0);
+  for (guint64 rest = whole; rest >= 10; rest /= 10)
+    n_digits++;
+  /* In place: a copy of bytes that were just stored one by one stalls. */
+  if (out->allocated_len - start <= MAX_NUMBER_SIZE)
+    g_string_set_size (out, start + MAX_NUMBER_SIZE);
+  at = out->str + start;
   if (value < 0 && tenths > 0)
-    *--at = '-';
-  append_bytes (out, sv_text_between (at, end));
+    *at++ = '-';
+  for (gsize i = n_digits; i-- > 0; whole /= 10)
+    at[i] = (char) ('0' + whole % 10);
+  at += n_digits;
+  if (tenths % 10 != 0) {
+    *at++ = '.';
+    *at++ = (char) ('0' + tenths % 10);
+  }
+  *at = '\0';
+  out->len = (gsize) (at - out->str);
 }
 
 static inline void
@@ -60,7 +58,7 @@ append_color (GString *out, const char *name, SvColor color)
     return;
   for (int digit = 0; digit < 6; digit++)
     value[3 + digit] = "0123456789abcdef"[color >> (20 - 4 * digit) & 0xF];
-  append_bytes (append (g_string_append_c (out, ' '), name), (SvText){ value, sizeof value - 1 });
+  sv_text_append (append (g_string_append_c (out, ' '), name), (SvText){ value, sizeof value - 1 });
 }
 
 static void

@@ -7,6 +7,7 @@
 /* Before huge pages are used, so that a small trace stays small. */
 #define N_FIRST_PIECES 16
 #define N_READY 3
+#define N_RETURNED 3
 #define MIN_HUGE_ARRAY (4 * SV_HUGE_PAGE_SIZE)
 #define SMALLEST_PAGE_SIZE 4096
 
@@ -44,6 +45,8 @@ static struct {
   char *ready[N_READY];
   guint n_ready;
   gboolean has_thread;
+  char *returned[N_RETURNED];
+  guint n_returned;
 } reserve;
 
 static gpointer
@@ -88,6 +91,28 @@ sv_map_huge_start (gsize size)
   return start;
 }
 
+void
+sv_return_huge_page (gpointer page)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reserve.lock);
+
+  if (reserve.n_returned < N_RETURNED)
+    reserve.returned[reserve.n_returned++] = page;
+  else
+    munmap (page, SV_HUGE_PAGE_SIZE);
+}
+
+static char *
+take_huge_page (void)
+{
+  char *page;
+
+  g_mutex_lock (&reserve.lock);
+  page = reserve.n_returned > 0 ? reserve.returned[--reserve.n_returned] : NULL;
+  g_mutex_unlock (&reserve.lock);
+  return page != NULL ? memset (page, 0, SV_HUGE_PAGE_SIZE) : sv_map_huge_start (SV_HUGE_PAGE_SIZE);
+}
+
 gpointer
 sv_map_piece (void)
 {
@@ -101,8 +126,10 @@ sv_map_piece (void)
     n_first_pieces++;
     return sv_map_memory (SV_PIECE_SIZE, 0);
   }
-  if (left == 0)
-    page = sv_map_huge_start (left = SV_HUGE_PAGE_SIZE);
+  if (left == 0) {
+    page = take_huge_page ();
+    left = SV_HUGE_PAGE_SIZE;
+  }
   return page + (left -= SV_PIECE_SIZE);
 }
 

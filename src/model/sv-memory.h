@@ -13,6 +13,8 @@ gpointer sv_map_memory (gsize size, int flags);
 /* Its start is one huge page where the system has them, which costs far less than a fault for each small one.
  * @size is whole pages, from SV_HUGE_PAGE_SIZE to SV_MAX_HUGE_START. */
 gpointer sv_map_huge_start (gsize size);
+/* In place of munmap(), for one whole huge page while the store grows: it comes back as pieces. */
+void sv_return_huge_page (gpointer page);
 /* SV_PIECE_SIZE bytes that are about to be filled. Pieces share huge pages, and come at falling addresses. */
 gpointer sv_map_piece (void);
 /* For the allocator's memory too. Fewer faults, and fewer misses in a large table. */

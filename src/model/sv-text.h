@@ -44,8 +44,15 @@ sv_text_is (SvText text, const char *string)
 static inline void
 sv_text_append (GString *out, SvText text)
 {
-  if (text.len > 0)
+  if (text.len == 0)
+    return;
+  /* Before 2.76, GLib takes the long way even when there is room. */
+  if (G_UNLIKELY (out->allocated_len - out->len <= text.len)) {
     g_string_append_len (out, text.data, (gssize) text.len);
+    return;
+  }
+  memcpy (out->str + out->len, text.data, text.len);
+  out->str[out->len += text.len] = '\0';
 }
 
 char *sv_text_dup (SvText text);

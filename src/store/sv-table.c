@@ -187,7 +187,7 @@ closes (const SvTable *self, SvEventId closer, SvEventId opener)
 }
 
 /* Whether pairing could have made this link. So no file can make a reader walk in circles. */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 is_plausible (const SvTable *self, SvEventId id, SvLink link, SvEventId target)
 {
   if (target - 1 >= self->n_events)

@@ -90,23 +90,24 @@ thread_id (void)
   return own_thread_id;
 }
 
-/* On one thread, calls nest by actor, which suits an event loop. Threads' calls interleave even in one actor.
- */
-static uint32_t
-find_stack_owner (void)
+/* On one thread, calls nest by actor, which suits an event loop. Many threads need a stack each. */
+__attribute__ ((noinline)) static void
+emit_on_stack (int pass, const char *category, int form, const char *from, const char *to, const char *label,
+               uint64_t id, const char *contents)
 {
   uint32_t thread = thread_id ();
 
-  return has_many_stacks ? thread : 0;
+  emit (pass, category, form, from, to, label, id, has_many_stacks ? thread : 0, contents);
 }
 
 void
 seqview_emit_ (int pass, const char *category, int form, const char *from, const char *to, const char *label,
                uint64_t id, const char *contents)
 {
-  bool is_on_stack = form >= SEQVIEW_CALL_ && form <= SEQVIEW_EXCEPTION_;
-
-  emit (pass, category, form, from, to, label, id, is_on_stack ? find_stack_owner () : 0, contents);
+  if (form >= SEQVIEW_CALL_ && form <= SEQVIEW_EXCEPTION_)
+    emit_on_stack (pass, category, form, from, to, label, id, contents);
+  else
+    emit (pass, category, form, from, to, label, id, 0, contents);
 }
 
 static char *

@@ -195,7 +195,11 @@ sv_span_pool_drop_body (SvSpanPool *self, SvSpan *span)
   number = span->body->block;
   block = self->blocks->pdata[number];
   span->body = NULL;
-  if (--block->n_bodies == 0 && number + 1 < self->blocks->len)
+  if (--block->n_bodies > 0 || number + 1 == self->blocks->len)
+    return;
+  if (block->size == BLOCK_SIZE)
+    sv_return_huge_page (g_steal_pointer (&block->bytes));
+  else
     munmap (g_steal_pointer (&block->bytes), block->size);
 }
 
