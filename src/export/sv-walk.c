@@ -6,6 +6,7 @@ typedef struct {
   SvLife life;
   guint64 first_row, end_row; /* of its life */
   guint64 n_open_calls;
+  gboolean is_used;
 } Lane;
 
 struct _SvWalk {
@@ -75,11 +76,18 @@ sv_walk_next (SvWalk *self, SvStep *step)
   step->bookmark = sv_view_spec_get_bookmark (sv_rows_get_spec (rows), row->id);
   step->activates = step->deactivates = step->creates = step->destroys = SV_NO_LANE;
 
+  /* A lane that begins here would leave earlier arrows with nothing to end on. */
+  if (row->fold == NULL && row->to_lane != SV_NO_LANE && !self->lanes[row->to_lane].is_used &&
+      self->lanes[row->to_lane].life.spawn == row->id)
+    step->creates = row->to_lane;
+  if (row->from_lane != SV_NO_LANE)
+    self->lanes[row->from_lane].is_used = TRUE;
+  if (row->to_lane != SV_NO_LANE)
+    self->lanes[row->to_lane].is_used = TRUE;
+
   if (row->fold != NULL)
     return TRUE;
   follow_calls (self, step);
-  if (row->to_lane != SV_NO_LANE && self->lanes[row->to_lane].life.spawn == row->id)
-    step->creates = row->to_lane;
   if (row->from_lane != SV_NO_LANE && self->lanes[row->from_lane].life.exit == row->id)
     step->destroys = row->from_lane;
   return TRUE;

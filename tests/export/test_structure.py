@@ -49,6 +49,11 @@ def test_bars_nest_and_a_filter_leaves_none_to_close_that_never_opened(cli, exte
     assert list_bars(*pins, "--where", "kind != call") == []
 
 
+def test_plantuml_does_not_create_a_lane_that_it_has_used(cli):
+    name = cli.write("early.jsonl", {"from": "a", "to": "b"}, {"from": "a", "to": "b", "kind": "spawn"})
+    assert "create" not in cli.run("export", "--format=puml", "-o", "-", name).stdout
+
+
 def test_plantuml_creates_and_destroys(cli):
     lines = export(cli, "puml", "--pin", "fred,bob,hank").read_text().splitlines()
     assert lines[lines.index("create p2") + 1].endswith(": hire")
