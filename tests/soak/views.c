@@ -36,12 +36,13 @@ get_rows (Views *self)
 static void
 set_rows (Views *self, SvRows *rows)
 {
-  g_autoptr (SvRows) previous = NULL;
+  SvRows *previous;
 
   g_mutex_lock (&self->lock);
   previous = self->rows;
   self->rows = sv_rows_ref (rows);
   g_mutex_unlock (&self->lock);
+  g_clear_pointer (&previous, sv_rows_unref);
 }
 
 static gboolean
@@ -115,10 +116,11 @@ search (gpointer data)
   do {
     g_autoptr (SvRows) rows = get_rows (self);
     g_autoptr (SvHits) previous = g_steal_pointer (&hits);
-    g_autoptr (SvOverview) overview = NULL;
+    SvOverview *overview = NULL;
 
     if ((hits = sv_hits_new (rows, "77", previous, NULL, self->cancellable)) != NULL)
       overview = sv_overview_new (rows, hits, NULL, self->cancellable);
+    g_clear_pointer (&overview, sv_overview_unref);
   } while (rest (self, SEARCHING));
   return NULL;
 }
