@@ -29,16 +29,16 @@ def run(build, folder):
     cli = build / "src/cli/seqview-cli"
     runs = [(measure(build, cli, "info", "--strict", "--format=jsonl", log), erl(f'et_log:load("{log}")'))
             for _ in range(RUNS)]
-    ours, theirs = map(min, zip(*runs))
+    ours, theirs = (min(side, key=lambda usage: usage.elapsed) for side in zip(*runs))
     assert int(theirs.output) == json.loads(ours.output)["events"] == COUNT
     assert f"{{order,{COUNT}}}" in measure(build, cli, "events", f"--where=index = {COUNT}", log).output
 
-    their_seconds = theirs.seconds - start.seconds
-    speed, memory = their_seconds / ours.seconds, ours.peak_bytes / theirs.peak_bytes
+    their_seconds, cpu_speed = theirs.elapsed - start.elapsed, (theirs.seconds - start.seconds) / ours.seconds
+    speed, memory = their_seconds / ours.elapsed, ours.peak_bytes / theirs.peak_bytes
     print(f"An et log of 1 million events, {log.stat().st_size >> 20} MiB")
     return all([
         judge("Loading speed, against et_collector", f"{speed:.1f}x", ">= 8x", speed >= 8,
-              f"{ours.seconds:.2f} s against {their_seconds:.2f} s"),
+              f"{ours.elapsed:.2f} s against {their_seconds:.2f} s elapsed; {cpu_speed:.1f}x in CPU time"),
         judge("Peak memory, against et_collector", f"{memory:.2f}x", "<= 0.5x", memory <= 0.5,
               f"{ours.peak_bytes >> 20} MiB against {theirs.peak_bytes >> 20} MiB"),
     ])
