@@ -1,7 +1,6 @@
 /* The inputs that fuzzing starts from, and that the tests replay. */
 #include "fuzz.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <zlib.h>
 
 /* Larger fixtures make the same points more slowly. */
@@ -204,8 +203,11 @@ make_sample_snapshot (void)
   return trace_snapshot (trace);
 }
 
-#pragma weak __lsan_disable
-#pragma weak __lsan_enable
+/* Declared here, since clang-tidy comes without the sanitizers' headers. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void __lsan_disable (void) __attribute__ ((weak));
+void __lsan_enable (void) __attribute__ ((weak));
+// NOLINTEND(bugprone-reserved-identifier)
 
 SvSnapshot *
 get_sample_snapshot (void)

@@ -4,10 +4,15 @@
  * Each function takes the place of GLib's, and then calls it. */
 #include <dlfcn.h>
 #include <glib.h>
-#include <sanitizer/tsan_interface.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* Declared here, since clang-tidy comes without the sanitizers' headers. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void __tsan_acquire (void *address);
+void __tsan_release (void *address);
+// NOLINTEND(bugprone-reserved-identifier)
 
 /* GObject's constructor locks a mutex before this program's constructors have run. */
 #define REAL(name)                                                                                           \
