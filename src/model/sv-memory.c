@@ -8,7 +8,6 @@
 #define N_FIRST_PIECES 16
 #define N_READY 3
 #define N_RETURNED 3
-#define MIN_HUGE_ARRAY (4 * SV_HUGE_PAGE_SIZE)
 #define SMALLEST_PAGE_SIZE 4096
 
 gpointer
@@ -138,7 +137,7 @@ sv_prefer_huge_pages (gpointer memory, gsize size)
 {
   gsize offset = (guintptr) memory % (gsize) sysconf (_SC_PAGESIZE);
 
-  if (size >= MIN_HUGE_ARRAY)
+  if (size >= SV_HUGE_PAGE_SIZE)
     madvise ((char *) memory - offset, size + offset, MADV_HUGEPAGE);
 }
 

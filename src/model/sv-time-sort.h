@@ -49,7 +49,7 @@ sort_by_merging (SV_SORTED *items, gsize count, SV_SORTED *spare)
 static void
 sort_by_time (SV_SORTED *items, gsize count)
 {
-  g_autofree SV_SORTED *spare = g_new (SV_SORTED, count / 2 + 1);
+  g_autofree SV_SORTED *spare = count > MAX_INSERTION_SORT ? g_new (SV_SORTED, count / 2) : NULL;
 
   sort_by_merging (items, count, spare);
 }

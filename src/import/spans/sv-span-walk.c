@@ -5,7 +5,10 @@
 #include "sv-span-keys.h"
 #include "sv-span-peer.h"
 
-#define MAX_INSERTION_SORT 48
+#define SV_SORTED SvSpanStep
+#include "sv-time-sort.h"
+
+#define MAX_INSERTED_CHILDREN 48
 
 /* What remains to be done, last first: a span to visit, or with no @span, a return to write. */
 typedef struct {
@@ -257,7 +260,7 @@ sort_tasks (SvSpanWalk *self, gsize first)
   Task *tasks = self->tasks + first;
   gsize count = self->n_tasks - first;
 
-  if (count > MAX_INSERTION_SORT) {
+  if (count > MAX_INSERTED_CHILDREN) {
     g_qsort_with_data (tasks, (int) count, sizeof (Task), compare_tasks, NULL);
     return;
   }
@@ -379,35 +382,6 @@ close_call (SvSpanWalk *self, SvSpanStep step)
   add_step (self, step);
 }
 
-static int
-compare_steps (gconstpointer a, gconstpointer b, gpointer unused)
-{
-  gint64 first = ((const SvSpanStep *) a)->ts, second = ((const SvSpanStep *) b)->ts;
-
-  return (first > second) - (first < second);
-}
-
-/* Stable, so that steps of one time keep the order of the tree. Most are near their place already. */
-static void
-sort_steps (SvSpanStep *steps, gsize count)
-{
-  gsize budget = MAX_INSERTION_SORT * count / 8;
-
-  for (gsize i = 1; i < count; i++) {
-    SvSpanStep moved = steps[i];
-    gsize at = i;
-
-    for (; at > 0 && steps[at - 1].ts > moved.ts; at--)
-      steps[at] = steps[at - 1];
-    steps[at] = moved;
-    if (i - at > budget) {
-      g_qsort_with_data (steps, (int) count, sizeof *steps, compare_steps, NULL);
-      return;
-    }
-    budget -= i - at;
-  }
-}
-
 void
 sv_span_walk_show_tree (SvSpanWalk *self, SvSpan *root)
 {
@@ -420,7 +394,7 @@ sv_span_walk_show_tree (SvSpanWalk *self, SvSpan *root)
     else
       close_call (self, self->steps[task.call]);
   }
-  sort_steps (self->steps, self->n_steps);
+  sort_by_time (self->steps, self->n_steps);
   for (gsize i = 0; i < self->n_steps; i++)
     sv_span_writer_write (self->writer, &self->steps[i]);
   for (gsize i = 0; i < self->n_steps; i++) {
