@@ -6,6 +6,7 @@
 
 #define PROTOCOL_VERSION 1
 #define MAX_QUOTED_VALUE 60
+#define MAX_SHORTCUT_REST 64
 #define LONG_SOURCE_NAME "the source's name or instance is longer than 4 KiB"
 
 #define BIT(key) (1U << (key))
@@ -29,6 +30,10 @@ struct _SvRecordDecoder {
   gboolean is_admitted;
   gint64 arrival;
   guint64 line;
+
+  SvUsualRecord usual;
+  /* Where the shortcut keeps failing, it is tried for fewer and fewer records. */
+  guint n_failures, rest;
 };
 
 SvRecordDecoder *
@@ -334,6 +339,13 @@ read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
   return (record->present & ~COMMON_KEYS) == 0 || read_other_fields (self, record, event);
 }
 
+static inline void
+supply_time (const SvRecordDecoder *self, const SvTimekeeper *time, SvEvent *event)
+{
+  event->clock = self->context->transport == SV_TRANSPORT_FILE ? SV_CLOCK_NONE : SV_CLOCK_ARRIVAL;
+  event->ts = event->clock == SV_CLOCK_NONE ? time->last_ts : self->arrival;
+}
+
 static gboolean
 read_time (SvRecordDecoder *self, SvRecord *record, SvTimekeeper *time, SvEvent *event)
 {
@@ -355,8 +367,7 @@ read_time (SvRecordDecoder *self, SvRecord *record, SvTimekeeper *time, SvEvent 
     time->last_ts = event->ts;
     return TRUE;
   }
-  event->clock = self->context->transport == SV_TRANSPORT_FILE ? SV_CLOCK_NONE : SV_CLOCK_ARRIVAL;
-  event->ts = event->clock == SV_CLOCK_NONE ? time->last_ts : self->arrival;
+  supply_time (self, time, event);
   return TRUE;
 }
 
@@ -432,4 +443,53 @@ sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, G
       sink->message (sink, name, body);
   }
   return TRUE;
+}
+
+/* FALSE for a source's first event, and where its time takes more than copying. */
+static inline gboolean
+take_usual (SvRecordDecoder *self)
+{
+  SvSink *sink = self->context->sink;
+  Origin *origin = self->usual.source.data == NULL ? &self->own : self->last_named;
+  SvEvent *event = &self->usual.event;
+  const char *refusal;
+
+  if (origin == NULL || origin->source == NULL ||
+      (origin != &self->own &&
+       !sv_text_equal (self->usual.source, (SvText){ self->last_name->str, self->last_name->len })))
+    return FALSE;
+  if (!self->usual.has_ts) {
+    supply_time (self, &origin->time, event);
+  } else if (sv_timekeeper_counts_ns (&origin->time)) {
+    origin->time.last_ts = event->ts;
+    event->clock = origin->time.clock;
+  } else {
+    return FALSE;
+  }
+  event->source = origin->source;
+  if ((refusal = sink->event (sink, event)) != NULL)
+    skip (self, SV_DIAGNOSTIC_OVER_LIMIT, refusal);
+  return TRUE;
+}
+
+const char *
+sv_record_decoder_take_usual_lines (SvRecordDecoder *self, const char *at, guint64 *line)
+{
+  if (self->rest > 0) {
+    self->rest--;
+    return at;
+  }
+  for (self->line = *line; *at == '{'; self->line++) {
+    const char *end = sv_record_shortcut_read (&self->usual, at);
+
+    if (end != NULL && *end == '\r')
+      end++;
+    if (end == NULL || *end != '\n' || !take_usual (self))
+      break;
+    at = end + 1;
+  }
+  self->n_failures = self->line > *line ? 0 : MIN (self->n_failures + 1, MAX_SHORTCUT_REST);
+  self->rest = self->n_failures / 2;
+  *line = self->line;
+  return at;
 }

@@ -317,6 +317,18 @@ step_in_file (SvReader *self, const char *at, const char *end, GError **error)
   return step_from_token (self, at, end, error);
 }
 
+static const char *
+step_through_usual_lines (SvReader *self, const char *at)
+{
+  const char *next = sv_record_decoder_take_usual_lines (self->decoder, at, &self->line);
+
+  if (next != at) {
+    self->line_start = next - self->buffer;
+    self->indent = 0;
+  }
+  return next;
+}
+
 static gboolean
 consume (SvReader *self, GError **error)
 {
@@ -326,6 +338,9 @@ consume (SvReader *self, GError **error)
     const char *next;
 
     self->is_stuck_across_lines = FALSE;
+    if (*at == '{' && self->skip == SKIP_NOTHING && !sv_debris_is_open (&self->debris) &&
+        (at = step_through_usual_lines (self, at)) == end)
+      break;
     if (self->skip == SKIP_LINE)
       next = step_over_line (self, at, end);
     else if (self->skip == SKIP_BAD_RECORD)
@@ -344,11 +359,11 @@ consume (SvReader *self, GError **error)
   self->line_start -= at - self->buffer;
   self->len = self->len_when_stuck = (gsize) (end - at);
   if (at != self->buffer)
-    memmove (self->buffer, at, self->len + SV_JSON_PADDING);
+    memmove (self->buffer, at, self->len + SV_JSON_FLAT_PADDING);
   /* A thousand quiet connections must not each hold on to the room for one large record. */
   if (self->capacity > MAX (MAX_IDLE_BUFFER, 4 * self->len) &&
       self->context->transport == SV_TRANSPORT_SOCKET) {
-    self->capacity = self->len + SV_JSON_PADDING;
+    self->capacity = self->len + SV_JSON_FLAT_PADDING;
     self->buffer = g_realloc (self->buffer, self->capacity);
     sv_record_clear (&self->record);
     sv_record_init (&self->record);
@@ -377,13 +392,13 @@ is_worth_scanning (const SvReader *self, const char *piece, gsize len)
 static gboolean
 feed_slice (SvReader *self, const char *bytes, gsize len, GError **error)
 {
-  if (self->len + len + SV_JSON_PADDING > self->capacity) {
-    self->capacity = self->len * 2 + len + SV_JSON_PADDING;
+  if (self->len + len + SV_JSON_FLAT_PADDING > self->capacity) {
+    self->capacity = self->len * 2 + len + SV_JSON_FLAT_PADDING;
     self->buffer = g_realloc (self->buffer, self->capacity);
   }
   memcpy (self->buffer + self->len, bytes, len);
   self->len += len;
-  memset (self->buffer + self->len, 0, SV_JSON_PADDING);
+  memset (self->buffer + self->len, 0, SV_JSON_FLAT_PADDING);
   return !is_worth_scanning (self, bytes, len) || consume (self, error);
 }
 

@@ -72,7 +72,7 @@ sv_timekeeper_read (SvTimekeeper *self, const SvReaderContext *context, guint64 
 {
   guint64 ns;
 
-  if (self->unit != SV_UNIT_NS || self->clock == SV_CLOCK_NONE || !sv_text_to_uint (ts, &ns))
+  if (!sv_timekeeper_counts_ns (self) || !sv_text_to_uint (ts, &ns))
     return read_any_spelling (self, context, line, ts, event);
   event->ts = (gint64) ns;
   event->clock = self->clock;

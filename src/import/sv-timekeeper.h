@@ -14,6 +14,13 @@ typedef struct {
     SV_UNIT_UNKNOWN, SV_CLOCK_NONE, G_MININT64                                                               \
   }
 
+/* Whether a whole number can be taken as it stands. */
+static inline gboolean
+sv_timekeeper_counts_ns (const SvTimekeeper *self)
+{
+  return self->unit == SV_UNIT_NS && self->clock != SV_CLOCK_NONE;
+}
+
 /* Either text may be absent. Returns NULL, or what is wrong. */
 const char *sv_timekeeper_declare (SvTimekeeper *self, SvText unit, SvText clock);
 /* Sets the time of @event from @ts, and reports any guess at @line. Returns NULL, or what is wrong. */

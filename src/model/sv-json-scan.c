@@ -69,10 +69,9 @@ fail_in_word (SvJsonScan *scan, const char *at)
 SV_ALWAYS_INLINE const char *
 scan_word (SvJsonScan *scan, const char *at)
 {
-  int is_short = (memcmp (at, "true", 4) == 0) | (memcmp (at, "null", 4) == 0);
-  int is_false = (memcmp (at, "fals", 4) == 0) & (at[4] == 'e');
+  gsize len = sv_json_measure_word (at);
 
-  return G_LIKELY (is_short | is_false) ? at + 4 + is_false : fail_in_word (scan, at);
+  return G_LIKELY (len > 0) ? at + len : fail_in_word (scan, at);
 }
 
 static const char *scan_container (SvJsonScan *scan, const char *at, guint max_depth);

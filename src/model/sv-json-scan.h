@@ -52,20 +52,29 @@ sv_json_scan_space (SvJsonScan *scan, const char *at)
   return at;
 }
 
+#ifdef __SSE2__
+/* A bit for each of 16 bytes at which sv_json_skip_plain_text() would stop. */
+SV_ALWAYS_INLINE guint64
+sv_json_find_stops (const char *at)
+{
+  __m128i bytes = _mm_loadu_si128 ((const __m128i *) at);
+  /* Flipping a bit puts the quote next to the controls. Bytes from 0x80 count as negative. */
+  __m128i small = _mm_cmplt_epi8 (_mm_xor_si128 (bytes, _mm_set1_epi8 ('"' ^ ' ')), _mm_set1_epi8 (' ' + 1));
+
+  return (guint) _mm_movemask_epi8 (_mm_or_si128 (small, _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('\\'))));
+}
+#endif
+
 /* Stops at a quote, a backslash, a control character or a byte outside ASCII. */
 SV_ALWAYS_INLINE const char *
 sv_json_skip_plain_text (const char *at)
 {
 #ifdef __SSE2__
   for (;; at += sizeof (__m128i)) {
-    __m128i bytes = _mm_loadu_si128 ((const __m128i *) at);
-    __m128i quotes = _mm_or_si128 (_mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('"')),
-                                   _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('\\')));
-    /* The comparison is signed, so bytes from 0x80 count as small. */
-    int stops = _mm_movemask_epi8 (_mm_or_si128 (quotes, _mm_cmplt_epi8 (bytes, _mm_set1_epi8 (' '))));
+    guint64 stops = sv_json_find_stops (at);
 
     if (G_LIKELY (stops != 0))
-      return at + (guint) __builtin_ctz ((guint) stops);
+      return at + (guint) __builtin_ctzll (stops);
   }
 #else
   while ((signed char) *at >= ' ' && *at != '"' && *at != '\\')
@@ -113,6 +122,16 @@ sv_json_skip_plain_value (const char **cursor)
   }
   *cursor = at;
   return TRUE;
+}
+
+/* The length of true, false or null at @at, or else 0. Truth is hard to predict, so this has no branch. */
+SV_ALWAYS_INLINE gsize
+sv_json_measure_word (const char *at)
+{
+  gsize is_short = (memcmp (at, "true", 4) == 0) | (memcmp (at, "null", 4) == 0);
+  gsize is_false = (memcmp (at, "fals", 4) == 0) & (at[4] == 'e');
+
+  return 4 * is_short + 5 * is_false;
 }
 
 const char *sv_json_scan_string_rest (SvJsonScan *scan, const char *at);

@@ -1,12 +1,11 @@
 #include "sv-store.h"
 
-#include "sv-pairing.h"
+#include "sv-arranger.h"
 
 struct _SvStore {
   SvTable *table;
-  SvPairing *pairing;
-  GArray *order;
-  guint64 n_ordered, n_paired;
+  SvArranger *arranger;
+  guint64 n_paired;
   SvTimeRange time_range;
   SvPager *pager;
   guint64 n_paged_chunks;
@@ -18,8 +17,7 @@ sv_store_new (SvSources *sources)
   SvStore *self = g_new0 (SvStore, 1);
 
   self->table = sv_table_new (sources);
-  self->pairing = sv_pairing_new (self->table);
-  self->order = sv_order_new ();
+  self->arranger = sv_arranger_new (self->table);
   return self;
 }
 
@@ -37,22 +35,9 @@ void
 sv_store_free (SvStore *self)
 {
   g_clear_pointer (&self->pager, sv_pager_free);
-  g_array_unref (self->order);
-  sv_pairing_free (self->pairing);
+  sv_arranger_free (self->arranger);
   sv_table_unref (self->table);
   g_free (self);
-}
-
-static void
-order_new_events (SvStore *self)
-{
-  g_autoptr (GArray) previous = NULL;
-
-  if (self->n_ordered == self->table->n_events)
-    return;
-  previous = self->order;
-  self->order = sv_order_extend (previous, self->table, self->n_ordered + 1);
-  self->n_ordered = self->table->n_events;
 }
 
 const char *
@@ -63,8 +48,8 @@ sv_store_append (SvStore *self, const SvEvent *event)
   if (refusal != NULL)
     return refusal;
   sv_time_range_widen (&self->time_range, event->ts, event->clock);
-  if (self->table->n_events - self->n_ordered >= sv_order_get_batch_size (self->n_ordered))
-    order_new_events (self);
+  if (self->table->n_events % SV_CHUNK_SIZE == 0)
+    sv_arranger_work_ahead (self->arranger);
   return NULL;
 }
 
@@ -80,9 +65,8 @@ sv_store_page_out (SvStore *self)
 {
   const SvTable *table = self->table;
 
-  if (self->pager == NULL)
+  if (self->pager == NULL || self->n_paired < table->n_events)
     return;
-  /* Only once they are paired, which reads them and writes their links. */
   for (; self->n_paged_chunks < self->n_paired / SV_CHUNK_SIZE; self->n_paged_chunks++)
     sv_chunk_page_out (table->chunks[self->n_paged_chunks], self->pager, TRUE);
   if (self->n_paged_chunks * SV_CHUNK_SIZE < table->n_events)
@@ -92,9 +76,6 @@ sv_store_page_out (SvStore *self)
 SvSnapshot *
 sv_store_take_snapshot (SvStore *self)
 {
-  order_new_events (self);
-  /* Only now, because each batch with late events would pair the same stretch again. */
-  sv_pairing_update (self->pairing, self->order, self->n_paired + 1);
-  self->n_paired = self->n_ordered;
-  return sv_snapshot_new (self->table, g_array_ref (self->order), self->time_range);
+  self->n_paired = self->table->n_events;
+  return sv_snapshot_new (self->table, sv_arranger_catch_up (self->arranger), self->time_range);
 }

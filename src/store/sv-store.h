@@ -15,6 +15,7 @@ void sv_store_free (SvStore *self);
 const char *sv_store_append (SvStore *self, const SvEvent *event);
 /* From now on, sv_store_page_out() moves older events into a nameless file in @folder. */
 void sv_store_page_to (SvStore *self, const char *folder);
+/* Call just after taking a snapshot: until events are paired, their links may be written at any moment. */
 void sv_store_page_out (SvStore *self);
 /* Orders and pairs what was appended since the last call. */
 SvSnapshot *sv_store_take_snapshot (SvStore *self);

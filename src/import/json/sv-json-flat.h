@@ -1,0 +1,81 @@
+/* Checks the commonest kind of contents in half the time of the general scanner. That waits for the end of each
+ * token before it can load the next; this finds all the quotes in 64 bytes at once. */
+#pragma once
+
+#include "sv-json-scan.h"
+
+/* In place of SV_JSON_PADDING. */
+#define SV_JSON_FLAT_PADDING 64
+
+/* Visits the bytes at which sv_json_skip_plain_text() would stop. */
+typedef struct {
+  const char *start;
+  guint64 bits;
+} SvJsonStops;
+
+SV_ALWAYS_INLINE SvJsonStops
+sv_json_stops_load (const char *at)
+{
+#ifdef __SSE2__
+  return (SvJsonStops){ at, sv_json_find_stops (at) | sv_json_find_stops (at + 16) << 16 |
+                                sv_json_find_stops (at + 32) << 32 | sv_json_find_stops (at + 48) << 48 };
+#else
+  return (SvJsonStops){ at };
+#endif
+}
+
+SV_ALWAYS_INLINE const char *
+sv_json_stops_next (SvJsonStops *self)
+{
+  const char *stop;
+
+#ifdef __SSE2__
+  while (G_UNLIKELY (self->bits == 0))
+    *self = sv_json_stops_load (self->start + 64);
+  stop = self->start + (guint) __builtin_ctzll (self->bits);
+  self->bits &= self->bits - 1;
+#else
+  stop = sv_json_skip_plain_text (self->start);
+  self->start = stop + 1;
+#endif
+  return stop;
+}
+
+/* Steps over a compact object whose keys are plain text, and whose values are that, natural numbers, true, false
+ * or null. NULL for anything else. */
+SV_ALWAYS_INLINE const char *
+sv_json_skip_flat_object (const char *at)
+{
+  SvJsonStops stops;
+
+  if (*at != '{')
+    return NULL;
+  stops = sv_json_stops_load (at);
+  do {
+    if (at[1] != '"')
+      return NULL;
+    sv_json_stops_next (&stops);
+    if (memcmp (at = sv_json_stops_next (&stops), "\":", 2) != 0)
+      return NULL;
+    at += 2;
+    if (*at == '"') {
+      sv_json_stops_next (&stops);
+      at = sv_json_stops_next (&stops);
+      if (*at++ != '"')
+        return NULL;
+    } else if (*at >= '0' && *at <= '9') {
+      const char *first = at;
+
+      at = sv_json_skip_digits (first);
+      if ((*first == '0') & (at - first > 1))
+        return NULL;
+    } else {
+      gsize len = sv_json_measure_word (at);
+
+      if (len == 0)
+        return NULL;
+      at += len;
+    }
+  } while (*at == ',');
+  return *at == '}' ? at + 1 : NULL;
+}

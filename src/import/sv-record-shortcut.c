@@ -1,0 +1,216 @@
+#include "sv-record-shortcut.h"
+
+#include "sv-record.h"
+
+#define MAX_DIGITS 19 /* which cannot overflow 64 unsigned bits */
+#define MAX_SIZE (1024 * 1024)
+#define BIT(key) (1U << (key))
+#define COMMON_KEYS                                                                                          \
+  (BIT (SV_KEY_TS) | BIT (SV_KEY_DETAIL) | BIT (SV_KEY_FROM) | BIT (SV_KEY_TO) | BIT (SV_KEY_LABEL) |        \
+   BIT (SV_KEY_CONTENTS) | BIT (SV_KEY_SEQ))
+
+SV_ALWAYS_INLINE guint64
+load_word (const char *at)
+{
+  guint64 word;
+
+  memcpy (&word, at, sizeof word);
+  return GUINT64_FROM_LE (word);
+}
+
+/* Each function returns the position after the value, or NULL. */
+
+/* Adds up neighbouring digits, then pairs, then fours, all within one word. */
+SV_ALWAYS_INLINE guint64
+add_up_digits (guint64 word)
+{
+  word = (word & G_GUINT64_CONSTANT (0x0F0F0F0F0F0F0F0F)) * (10 << 8 | 1) >> 8;
+  word = (word & G_GUINT64_CONSTANT (0x00FF00FF00FF00FF)) * (100 << 16 | 1) >> 16;
+  return (word & G_GUINT64_CONSTANT (0x0000FFFF0000FFFF)) * (G_GUINT64_CONSTANT (10000) << 32 | 1) >> 32;
+}
+
+SV_ALWAYS_INLINE const char *
+read_number (const char *at, guint64 max, guint64 *value)
+{
+  const char *end = sv_json_skip_digits (at);
+  gsize len = (gsize) (end - at), n_first = (len - 1) % 8 + 1;
+
+  if (len - 1 >= MAX_DIGITS || ((*at == '0') & (len > 1)))
+    return NULL;
+  *value = add_up_digits (load_word (at) << 8 * (8 - n_first));
+  for (at += n_first; at < end; at += 8)
+    *value = *value * 100000000 + add_up_digits (load_word (at));
+  return *value <= max ? end : NULL;
+}
+
+/* With no branch on the length, which is hard to predict. */
+SV_ALWAYS_INLINE const char *
+read_detail (const char *at, guint *detail)
+{
+  guint first = (guint) (guchar) at[0] - '0', second = (guint) (guchar) at[1] - '0', has_two = second <= 9;
+
+  if (G_UNLIKELY (memcmp (at, "100", 3) == 0)) {
+    *detail = 100;
+    return at + 3;
+  }
+  *detail = first + ((9 * first + second) & -has_two);
+  return first - has_two <= 9 - has_two ? at + 1 + has_two : NULL;
+}
+
+G_GNUC_NO_INLINE static const char *
+read_any_json (const char *at, SvJsonSaw unwanted)
+{
+  SvJsonScan scan = { 0 };
+  const char *end = sv_json_scan_value (&scan, at, SV_JSON_MAX_DEPTH - 1);
+
+  if (end == NULL || (scan.saw & unwanted) ||
+      ((scan.saw & SV_JSON_SAW_NON_ASCII) && !g_utf8_validate_len (at, (gsize) (end - at), NULL)))
+    return NULL;
+  return end;
+}
+
+SV_ALWAYS_INLINE const char *
+read_name (const char *at, SvText *name)
+{
+  const char *end;
+
+  if (*at != '"') {
+    end = sv_json_skip_digits (at);
+    *name = sv_text_between (at, end);
+    return end > at && (*at != '0' || name->len == 1) ? end : NULL;
+  }
+  end = sv_json_skip_plain_text (at + 1) + 1;
+  if (G_UNLIKELY (end[-1] != '"') && (end = read_any_json (at, SV_JSON_SAW_ESCAPE)) == NULL)
+    return NULL;
+  *name = sv_text_between (at + 1, end - 1);
+  return end;
+}
+
+SV_ALWAYS_INLINE const char *
+read_json (const char *start, SvText *json)
+{
+  const char *end = sv_json_skip_flat_object (start);
+
+  if (end == NULL && (end = read_any_json (start, SV_JSON_SAW_SPACE)) == NULL)
+    return NULL;
+  *json = sv_text_between (start, end);
+  return end;
+}
+
+static const char *
+read_kind (const char *at, SvKind *kind)
+{
+  SvText name;
+
+  if ((at = read_name (at, &name)) == NULL)
+    return NULL;
+  for (*kind = 0; *kind < SV_N_KINDS; (*kind)++) {
+    const char *known = sv_kind_get_name (*kind);
+
+    if (known[0] == name.data[0] && sv_text_is (name, known))
+      return at;
+  }
+  return NULL;
+}
+
+SV_ALWAYS_INLINE const char *
+read_value (SvUsualRecord *self, SvKey key, const char *at)
+{
+  SvEvent *event = &self->event;
+  guint64 number = 0;
+
+  switch (key) {
+  case SV_KEY_TS:
+    at = read_number (at, G_MAXINT64, &number);
+    event->ts = (gint64) number;
+    return at;
+  case SV_KEY_DETAIL:
+    return read_detail (at, &event->detail);
+  case SV_KEY_SEQ:
+    return read_number (at, G_MAXINT64, &event->seq);
+  case SV_KEY_KIND:
+    return read_kind (at, &event->kind);
+  case SV_KEY_FROM:
+    return read_name (at, &event->from);
+  case SV_KEY_TO:
+    return read_name (at, &event->to);
+  case SV_KEY_LABEL:
+    return read_name (at, &event->label);
+  case SV_KEY_CAT:
+    return read_name (at, &event->cat);
+  case SV_KEY_TAG:
+    return read_name (at, &event->tag);
+  case SV_KEY_ID:
+    return read_name (at, &event->id);
+  case SV_KEY_THREAD:
+    return read_name (at, &event->thread);
+  case SV_KEY_PARENT:
+    return read_name (at, &event->parent);
+  case SV_KEY_CONTENTS:
+    return read_json (at, &event->contents);
+  case SV_KEY_SOURCE:
+    return *at == '{' ? read_json (at, &self->source) : NULL;
+  default:
+    return read_number (at, G_MAXUINT64, &number);
+  }
+}
+
+/* Returns TRUE if more members follow. Otherwise *@at is after the last value, or NULL. */
+SV_ALWAYS_INLINE gboolean
+try_member (SvUsualRecord *self, const char **at, guint32 *seen, SvKey key, const char *spelling)
+{
+  if (memcmp (*at, spelling, strlen (spelling)) != 0)
+    return TRUE;
+  *at = *seen & BIT (key) ? NULL : read_value (self, key, *at + strlen (spelling));
+  *seen |= BIT (key);
+  if (*at == NULL || **at != ',')
+    return FALSE;
+  ++*at;
+  return TRUE;
+}
+
+#define TRY(name, key) try_member (self, &at, seen, SV_KEY_##key, "\"" #name "\":")
+
+/* Keys may come in any order. In that of the C client, they take one round. */
+SV_ALWAYS_INLINE const char *
+read_members (SvUsualRecord *self, const char *at, guint32 *seen)
+{
+  for (const char *round_start = NULL; at != round_start;) {
+    round_start = at;
+    if (!(TRY (ts, TS) && TRY (kind, KIND) && TRY (detail, DETAIL) && TRY (from, FROM) && TRY (to, TO) &&
+          TRY (label, LABEL) && TRY (cat, CAT) && TRY (tag, TAG) && TRY (id, ID) && TRY (thread, THREAD) &&
+          TRY (contents, CONTENTS) && TRY (sv_seq, SEQ) && TRY (parent, PARENT) && TRY (sv_source, SOURCE) &&
+          TRY (index, INDEX) && TRY (pair, PAIR)))
+      return at;
+  }
+  return NULL;
+}
+
+const char *
+sv_record_shortcut_read (SvUsualRecord *self, const char *at)
+{
+  SvEvent *event = &self->event;
+  guint32 seen = 0;
+  const char *end;
+
+  if (self->has_rare_keys) {
+    event->kind = SV_KIND_MESSAGE;
+    event->cat = event->tag = event->id = event->thread = event->parent = self->source = (SvText){ 0 };
+  }
+  event->detail = SV_DEFAULT_DETAIL;
+  event->seq = event->from.len = event->to.len = 0;
+  event->label = sv_text ("");
+  event->contents = (SvText){ 0 };
+
+  end = read_members (self, at + 1, &seen);
+  self->has_rare_keys = (seen & ~COMMON_KEYS) != 0;
+  self->has_ts = (seen & BIT (SV_KEY_TS)) != 0;
+  if (end == NULL || *end != '}' || event->from.len == 0)
+    return NULL;
+  if (G_UNLIKELY (end - at > SV_MAX_ACTOR_NAME) &&
+      (end - at > MAX_SIZE || MAX (MAX (event->from.len, event->to.len), self->source.len) > SV_MAX_ACTOR_NAME))
+    return NULL;
+  if (event->to.len == 0)
+    event->to = event->from;
+  return end + 1;
+}

@@ -1,0 +1,17 @@
+/* Reads a record as programs usually write it, straight into an event: compact, with only known keys, and with
+ * nothing to unescape or to report. Any other is left to the general way, which a test compares with this. */
+#pragma once
+
+#include "sv-event.h"
+#include "json/sv-json-flat.h"
+
+/* All zeros at first, and reused from record to record. Its texts point into the input. */
+typedef struct {
+  SvEvent event; /* without its source and clock; @ts is as written */
+  gboolean has_ts;
+  SvText source; /* the sv_source, or absent */
+  gboolean has_rare_keys;
+} SvUsualRecord;
+
+/* @at is the opening brace of input with SV_JSON_FLAT_PADDING. Returns the position after the record, or NULL. */
+const char *sv_record_shortcut_read (SvUsualRecord *self, const char *at);

@@ -1,0 +1,123 @@
+#include "sv-arranger.h"
+
+#include "sv-pairing.h"
+
+/* Each step copies the list of blocks, so steps grow with the table. */
+#define MAX_STEPS_IN_TABLE 256
+
+struct _SvArranger {
+  SvTable *table;
+  GThread *worker;
+  _Atomic gboolean has_worker_ended;
+  guint64 n_given;
+
+  /* The worker's, while there is one. */
+  SvTable part; /* a copy that counts only the events given, and shares no cache line with the writer */
+  SvPairing *pairing;
+  GArray *order;
+  guint64 n_ordered, n_paired;
+  gboolean is_shuffled;
+};
+
+SvArranger *
+sv_arranger_new (SvTable *table)
+{
+  SvArranger *self = g_new0 (SvArranger, 1);
+
+  self->table = table;
+  self->part = *table;
+  self->pairing = sv_pairing_new (&self->part);
+  self->order = sv_order_new ();
+  return self;
+}
+
+static void
+wait_for_worker (SvArranger *self)
+{
+  if (self->worker != NULL)
+    g_thread_join (g_steal_pointer (&self->worker));
+}
+
+void
+sv_arranger_free (SvArranger *self)
+{
+  wait_for_worker (self);
+  g_array_unref (self->order);
+  sv_pairing_free (self->pairing);
+  g_free (self);
+}
+
+static guint
+count_shared_blocks (const GArray *order, const GArray *other)
+{
+  guint count = 0;
+
+  while (count < MIN (order->len, other->len) &&
+         sv_block_is_same (&g_array_index (order, SvBlock, count), &g_array_index (other, SvBlock, count)))
+    count++;
+  return count;
+}
+
+static void
+order_new_events (SvArranger *self)
+{
+  guint64 n_new = self->part.n_events - self->n_ordered;
+  g_autoptr (GArray) previous = NULL;
+
+  if (n_new == 0)
+    return;
+  previous = self->order;
+  self->order = sv_order_extend (previous, &self->part, self->n_ordered + 1);
+  self->n_ordered += n_new;
+  self->is_shuffled =
+      previous->len - count_shared_blocks (previous, self->order) > MAX (n_new, SV_CHUNK_SIZE) / SV_BLOCK_SIZE;
+}
+
+static void
+pair_new_events (SvArranger *self)
+{
+  sv_pairing_update (self->pairing, self->order, self->n_paired + 1);
+  self->n_paired = self->n_ordered;
+}
+
+static gpointer
+work (gpointer data)
+{
+  SvArranger *self = data;
+
+  order_new_events (self);
+  /* Each batch with very late events would pair the same stretch again. */
+  if ( !self->is_shuffled)
+    pair_new_events (self);
+  self->has_worker_ended = TRUE;
+  return NULL;
+}
+
+void
+sv_arranger_work_ahead (SvArranger *self)
+{
+  guint64 n_waiting = self->table->n_events - self->n_given;
+  gboolean is_full_batch = n_waiting >= sv_order_get_batch_size (self->n_given);
+
+  if (self->worker != NULL && !self->has_worker_ended && !is_full_batch)
+    return;
+  wait_for_worker (self);
+  if (!is_full_batch &&
+      (self->is_shuffled || n_waiting < MAX (SV_CHUNK_SIZE, self->n_given / MAX_STEPS_IN_TABLE)))
+    return;
+  self->part.n_events = self->n_given = self->table->n_events;
+  self->has_worker_ended = FALSE;
+  if ((self->worker = g_thread_try_new ("arrange", work, self, NULL)) == NULL)
+    work (self);
+}
+
+GArray *
+sv_arranger_catch_up (SvArranger *self)
+{
+  wait_for_worker (self);
+  self->part.n_events = self->n_given = self->table->n_events;
+  order_new_events (self);
+  pair_new_events (self);
+  self->table->has_unique_ids = self->part.has_unique_ids;
+  return g_array_ref (self->order);
+}
