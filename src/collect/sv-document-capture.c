@@ -8,6 +8,8 @@
 
 /* Up to this size, testing every checksum takes a few milliseconds. */
 #define MAX_CHECKED_SIZE (16 * 1024 * 1024)
+/* More than one read from a socket usually holds. */
+#define MAX_UNWRITTEN 8192
 
 static SvDocument *
 get_document (SvDestination *destination)
@@ -184,7 +186,7 @@ on_dropped (gpointer data)
   g_mutex_unlock (&self->lock);
 }
 
-static void
+G_GNUC_NO_INLINE static void
 open_spool (SvDocument *self)
 {
   g_autoptr (GError) error = NULL;
@@ -199,6 +201,27 @@ open_spool (SvDocument *self)
   }
   sv_recorder_set_collector (self->spool, self->collector);
   page_out_to_disk (self->store);
+  /* With --keep, stores change hands in the middle of a turn. */
+  if ((self->borrows = self->bounds.keep == 0))
+    sv_recorder_lend_to (self->spool, self->store);
+}
+
+void
+sv_document_update_store (SvDocument *self)
+{
+  if (self->n_unwritten > 0)
+    sv_recorder_write_out (self->spool);
+  self->n_unwritten = 0;
+}
+
+/* A store that is nearly full must be asked event by event, so that it can refuse. */
+G_GNUC_NO_INLINE static void
+begin_batch (SvDocument *self)
+{
+  sv_document_update_store (self);
+  self->borrows = sv_table_count_room (sv_store_get_table (self->store)) >= MAX_UNWRITTEN;
+  if (!self->borrows)
+    sv_recorder_lend_to (self->spool, NULL);
 }
 
 const char *
@@ -209,17 +232,25 @@ sv_document_spool_event (SvDocument *self, const SvEvent *event)
   SvSink *sink;
 
   /* With --keep, a file's events grow old and go like any others. */
-  if (self->bounds.keep == 0 && sv_collector_is_loading_file (self->collector))
-    return NULL;
+  if (self->bounds.keep == 0 && sv_collector_is_loading_file (self->collector)) {
+    sv_document_update_store (self);
+    return sv_store_append (self->store, event);
+  }
   if (self->spool == NULL)
     open_spool (self);
+  if (self->borrows && self->n_unwritten % MAX_UNWRITTEN == 0)
+    begin_batch (self);
   is_left_out = sv_recorder_is_at_limit (self->spool);
   sink = &sv_recorder_get_destination (self->spool)->sink;
   if ((refusal = sink->event (sink, event)) != NULL || is_left_out)
     return is_left_out ? sv_left_out : refusal;
+  if (self->borrows) {
+    self->n_unwritten++;
+    return NULL;
+  }
   if (self->next_store != NULL)
     self->n_next_events += sv_store_append (self->next_store, event) == NULL;
-  return NULL;
+  return sv_store_append (self->store, event);
 }
 
 char *
@@ -231,7 +262,7 @@ sv_document_close_spool (SvDocument *self, gboolean should_stay)
   }
   g_clear_pointer (&self->spool, sv_recorder_free);
   g_clear_pointer (&self->next_store, sv_store_free);
-  self->n_lost = 0;
+  self->n_lost = self->n_unwritten = 0;
   return g_steal_pointer (&self->spool_path);
 }
 

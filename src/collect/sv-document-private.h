@@ -31,6 +31,9 @@ struct _SvDocument {
   SvBounds bounds;
   SvRecorder *spool; /* from the first live event on */
   char *spool_path;  /* NULL if there is no such file */
+  /* While the store borrows from the spool, it gets events only as they are written. */
+  gboolean borrows;
+  guint n_unwritten;
   /* With --keep, the store of the spool's successor. */
   SvStore *next_store;
   guint64 n_next_events;
@@ -52,7 +55,9 @@ void sv_document_publish (SvDocument *self);
 guint64 sv_document_map (SvDestination *destination, int fd, const char *name);
 int sv_document_unmap (SvDestination *destination);
 void sv_document_drop_mapped (SvDocument *self);
-/* Returns like a sink. */
+/* Gives the store the events that so far only the spool has. */
+void sv_document_update_store (SvDocument *self);
+/* For the spool and the store. Returns like a sink. */
 const char *sv_document_spool_event (SvDocument *self, const SvEvent *event);
 /* Removes the file, unless @should_stay: then returns its path, if there is one. */
 char *sv_document_close_spool (SvDocument *self, gboolean should_stay);

@@ -51,11 +51,11 @@ void
 sv_document_publish (SvDocument *self)
 {
   gint64 start = g_get_monotonic_time ();
-  SvSnapshot *snapshot =
-      self->mapped != NULL ? sv_snapshot_ref (self->mapped) : sv_store_take_snapshot (self->store);
   SvCollectorStatus status = sv_collector_get_status (self->collector);
-  SvSnapshot *previous;
+  SvSnapshot *snapshot, *previous;
 
+  sv_document_update_store (self);
+  snapshot = self->mapped != NULL ? sv_snapshot_ref (self->mapped) : sv_store_take_snapshot (self->store);
   self->next_publish = start + MAX (MIN_PUBLISH_INTERVAL, PUBLISH_SHARE * (g_get_monotonic_time () - start));
   g_mutex_lock (&self->lock);
   previous = self->snapshot;
@@ -88,10 +88,7 @@ static const char *
 take_event (SvSink *sink, const SvEvent *event)
 {
   SvDocument *self = ((SvDocumentSink *) sink)->document;
-  const char *refusal = self->spools ? sv_document_spool_event (self, event) : NULL;
-
-  if (refusal == NULL)
-    refusal = sv_store_append (self->store, event);
+  const char *refusal = self->spools ? sv_document_spool_event (self, event) : sv_store_append (self->store, event);
   self->n_events += refusal == NULL;
   return refusal;
 }
@@ -106,6 +103,7 @@ flush (SvDestination *destination, gboolean is_live)
     SvDestination *spool = sv_recorder_get_destination (self->spool);
 
     spool->flush (spool, is_live);
+    self->n_unwritten = 0;
   }
   if (is_live && self->n_events > self->n_flushed) {
     g_mutex_lock (&self->lock);

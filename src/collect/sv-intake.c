@@ -82,14 +82,14 @@ get_account (SvIntake *self, SvSource *source)
   return G_LIKELY (account != NULL) ? account : open_account (self, source);
 }
 
-static void
+G_GNUC_NO_INLINE static void
 report_loss (SvIntake *self, const SvEvent *loss)
 {
   loss->source->n_lost += sv_event_get_loss_count (loss);
   sv_notes_report_loss (self->diagnostics, loss);
 }
 
-static const char *
+SV_ALWAYS_INLINE const char *
 deliver (SvIntake *self, Account *account, const SvEvent *event)
 {
   const char *refusal = self->destination->event (self->destination, event);
@@ -135,7 +135,7 @@ mark_gap (SvIntake *self, Account *account, SvRange gap)
 static void
 mark_gap_up_to (SvIntake *self, Account *account, guint64 last, SvMoment moment)
 {
-  const SvRange *top = sv_range_set_get_top (account->explained);
+  const SvRange *top = account->explained->top;
 
   if (top != NULL && top->last < last)
     mark_gap (self, account, (SvRange){ top->last + 1, last, moment });
@@ -180,10 +180,9 @@ settle_recorded_gaps (SvIntake *self, Account *account)
   g_array_set_size (account->recorded_gaps, 0);
 }
 
-const char *
-sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
+G_GNUC_NO_INLINE static const char *
+add_unexpected_event (SvIntake *self, Account *account, const SvEvent *event, gboolean is_in_order)
 {
-  Account *account = get_account (self, event->source);
   SvMoment moment = { event->ts, event->clock };
   SvRange number = { event->seq, event->seq, moment };
   SvEvent annotated;
@@ -212,11 +211,33 @@ sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
   return deliver (self, account, &annotated);
 }
 
+static inline gboolean
+is_next (const Account *account, guint64 seq)
+{
+  return sv_range_set_ends_before (account->seen, seq) && sv_range_set_ends_before (account->counted, seq) &&
+         sv_range_set_ends_before (account->explained, seq) && account->handed_over.last == 0;
+}
+
+const char *
+sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
+{
+  Account *account = get_account (self, event->source);
+
+  if (event->absent.last != 0 || (event->seq != 0 && !is_next (account, event->seq)))
+    return add_unexpected_event (self, account, event, is_in_order);
+  if (event->seq != 0) {
+    sv_range_set_extend (account->seen, event);
+    sv_range_set_extend (account->counted, event);
+    sv_range_set_extend (account->explained, event);
+  }
+  return deliver (self, account, event);
+}
+
 void
 sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting)
 {
   Account *account = get_account (self, greeting->source);
-  const SvRange *top = sv_range_set_get_top (account->explained);
+  const SvRange *top = account->explained->top;
   SvRange before = { top != NULL ? top->last + 1 : 0, greeting->first_seq - 1, get_latest_moment (account) };
 
   if (greeting->first_seq == 0 || before.first > before.last)

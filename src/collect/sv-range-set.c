@@ -1,10 +1,5 @@
 #include "sv-range-set.h"
 
-struct _SvRangeSet {
-  GTree *ranges; /* keys only; no two touch */
-  SvRange *top;
-};
-
 static int
 compare_ranges (gconstpointer left, gconstpointer right, gpointer unused)
 {
@@ -43,7 +38,7 @@ sv_range_set_add (SvRangeSet *self, SvRange range)
 {
   SvRange *near;
 
-  if (self->top != NULL && range.first == self->top->last + 1) {
+  if (sv_range_set_ends_before (self, range.first)) {
     self->top->last = range.last;
     self->top->end = range.end;
     return TRUE;
@@ -63,12 +58,6 @@ sv_range_set_add (SvRangeSet *self, SvRange range)
   g_tree_insert (self->ranges, g_memdup2 (&range, sizeof range), NULL);
   self->top = g_tree_node_key (g_tree_node_last (self->ranges));
   return TRUE;
-}
-
-const SvRange *
-sv_range_set_get_top (const SvRangeSet *self)
-{
-  return self->top;
 }
 
 gboolean

@@ -8,16 +8,32 @@ typedef struct {
   SvMoment end; /* of the record numbered @last */
 } SvRange;
 
-typedef struct _SvRangeSet SvRangeSet;
+typedef struct {
+  GTree *ranges; /* keys only; no two touch */
+  SvRange *top;  /* the range with the highest numbers, or NULL */
+} SvRangeSet;
 
 SvRangeSet *sv_range_set_new (void);
 void sv_range_set_free (SvRangeSet *self);
 /* Returns FALSE if all of @range was in the set already. */
 gboolean sv_range_set_add (SvRangeSet *self, SvRange range);
-/* The range with the highest numbers, or NULL. */
-const SvRange *sv_range_set_get_top (const SvRangeSet *self);
 /* Narrows @range to its lowest stretch that is not in the set, with the moment of the record just before
  * that, if the set has it. Returns FALSE if there is no such stretch. */
 gboolean sv_range_set_find_missing (const SvRangeSet *self, SvRange *range);
 /* The lowest stretch between two ranges, with the moment at which the one before it ends. */
 gboolean sv_range_set_find_gap (const SvRangeSet *self, SvRange *gap);
+
+static inline gboolean
+sv_range_set_ends_before (const SvRangeSet *self, guint64 number)
+{
+  return self->top != NULL && self->top->last + 1 == number;
+}
+
+/* For a set that ends just before the record's number. */
+static inline void
+sv_range_set_extend (SvRangeSet *self, const SvEvent *record)
+{
+  self->top->last = record->seq;
+  self->top->end.ts = record->ts;
+  self->top->end.clock = record->clock;
+}

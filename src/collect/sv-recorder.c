@@ -331,6 +331,19 @@ sv_recorder_set_collector (SvRecorder *self, SvCollector *collector)
   self->collector = collector;
 }
 
+void
+sv_recorder_write_out (SvRecorder *self)
+{
+  write_out (self, &self->current);
+}
+
+void
+sv_recorder_lend_to (SvRecorder *self, SvStore *store)
+{
+  sv_recorder_write_out (self);
+  sv_tape_lend_to (self->current.tape, store);
+}
+
 guint64
 sv_recorder_count_written (const SvRecorder *self)
 {

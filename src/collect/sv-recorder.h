@@ -8,6 +8,7 @@
 #include "sv-bounds.h"
 #include "sv-capture-writer.h"
 #include "sv-collector.h"
+#include "sv-store.h"
 
 /* Called on the ingest thread. Any may be NULL. */
 typedef struct {
@@ -38,6 +39,10 @@ void sv_recorder_free (SvRecorder *self);
 SvDestination *sv_recorder_get_destination (SvRecorder *self);
 /* Call before the first event. */
 void sv_recorder_set_collector (SvRecorder *self, SvCollector *collector);
+/* Writes what it holds, and then does as sv_tape_lend_to(). Only for a capture with no size to keep to. */
+void sv_recorder_lend_to (SvRecorder *self, SvStore *store);
+/* Writes what it holds, ahead of the next flush. */
+void sv_recorder_write_out (SvRecorder *self);
 /* Whether further events are only counted. */
 gboolean sv_recorder_is_at_limit (const SvRecorder *self);
 /* The events that are safe in the file, and those that were dropped to keep to the size. */

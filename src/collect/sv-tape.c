@@ -9,6 +9,7 @@
 struct _SvTape {
   GString *buffer;
   SvCaptureWriter *capture; /* NULL for JSON Lines */
+  SvBorrower *borrower;     /* may be NULL */
   SvRecordWriter records;
   guint64 n_flushed;
 };
@@ -26,9 +27,18 @@ sv_tape_new (gboolean is_capture)
 void
 sv_tape_free (SvTape *self)
 {
+  g_clear_pointer (&self->borrower, sv_borrower_free);
   g_clear_pointer (&self->capture, sv_capture_writer_free);
   g_string_free (self->buffer, TRUE);
   g_free (self);
+}
+
+void
+sv_tape_lend_to (SvTape *self, SvStore *store)
+{
+  g_clear_pointer (&self->borrower, sv_borrower_free);
+  self->borrower = store != NULL ? sv_borrower_new (store) : NULL;
+  sv_capture_writer_keep_written (self->capture, store != NULL);
 }
 
 const char *
@@ -62,6 +72,13 @@ sv_tape_flush (SvTape *self, int fd)
   if (self->capture != NULL)
     sv_capture_writer_flush (self->capture);
   is_written = fd < 0 || sv_write_all (fd, self->buffer->str, self->buffer->len);
+  if (self->borrower != NULL) {
+    SvWritten written = sv_capture_writer_take_written (self->capture);
+    int cause = errno;
+
+    sv_borrower_take (self->borrower, &written, is_written ? fd : -1);
+    errno = cause;
+  }
   self->n_flushed += self->buffer->len;
   g_string_truncate (self->buffer, 0);
   return is_written;

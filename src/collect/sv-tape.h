@@ -1,12 +1,15 @@
 /* Events on their way into one file, as JSON Lines or as a capture. */
 #pragma once
 
-#include "sv-capture-writer.h"
+#include "sv-borrower.h"
 
 typedef struct _SvTape SvTape;
 
 SvTape *sv_tape_new (gboolean is_capture);
 void sv_tape_free (SvTape *self);
+/* For a capture that is flushed: from now on each flush appends the new events to @store, which must have room for
+ * them. NULL ends that. */
+void sv_tape_lend_to (SvTape *self, SvStore *store);
 /* Returns NULL, or why @event cannot be kept. */
 const char *sv_tape_append (SvTape *self, const SvEvent *event);
 /* JSON Lines has no place for them. */

@@ -134,12 +134,12 @@ resolve (const Reader *self, SvEntry *entry)
 {
   SvEvent *event = &entry->event;
 
-  event->source = look_up (self, SV_LIST_SOURCES, entry->source);
+  event->source = look_up (self, SV_LIST_SOURCES, entry->numbers.source);
   return event->source != NULL &&
          (event->kind == SV_KIND_LOSS ||
-          (resolve_actor (self, entry->from, &event->from) && resolve_actor (self, entry->to, &event->to))) &&
-         (entry->label == 0 || resolve_name (self, SV_LIST_LABELS, entry->label - 1, &event->label)) &&
-         (entry->cat == 0 || resolve_name (self, SV_LIST_CATS, entry->cat - 1, &event->cat));
+          (resolve_actor (self, entry->numbers.from, &event->from) && resolve_actor (self, entry->numbers.to, &event->to))) &&
+         (entry->numbers.label == 0 || resolve_name (self, SV_LIST_LABELS, entry->numbers.label - 1, &event->label)) &&
+         (entry->numbers.cat == 0 || resolve_name (self, SV_LIST_CATS, entry->numbers.cat - 1, &event->cat));
 }
 
 static SvSource *

@@ -18,6 +18,17 @@ load_word (const char *at)
   return GUINT64_FROM_LE (word);
 }
 
+/* The compiler would call memcmp() for all but the first few keys. @spelling must fill a word. */
+SV_ALWAYS_INLINE gboolean
+starts_with (const char *at, const char *spelling, gsize len)
+{
+  if (len > 8)
+    return load_word (at) == load_word (spelling) && load_word (at + len - 8) == load_word (spelling + len - 8);
+  return (load_word (at) ^ load_word (spelling)) << 8 * (8 - len) == 0;
+}
+
+#define PADDED(literal) literal "\0\0\0\0\0\0\0", sizeof (literal) - 1
+
 /* Each function returns the position after the value, or NULL. */
 
 /* Adds up neighbouring digits, then pairs, then fours, all within one word. */
@@ -49,7 +60,7 @@ read_detail (const char *at, guint *detail)
 {
   guint first = (guint) (guchar) at[0] - '0', second = (guint) (guchar) at[1] - '0', has_two = second <= 9;
 
-  if (G_UNLIKELY (memcmp (at, "100", 3) == 0)) {
+  if (G_UNLIKELY (starts_with (at, PADDED ("100")))) {
     *detail = 100;
     return at + 3;
   }
@@ -157,11 +168,11 @@ read_value (SvUsualRecord *self, SvKey key, const char *at)
 
 /* Returns TRUE if more members follow. Otherwise *@at is after the last value, or NULL. */
 SV_ALWAYS_INLINE gboolean
-try_member (SvUsualRecord *self, const char **at, guint32 *seen, SvKey key, const char *spelling)
+try_member (SvUsualRecord *self, const char **at, guint32 *seen, SvKey key, const char *spelling, gsize len)
 {
-  if (memcmp (*at, spelling, strlen (spelling)) != 0)
+  if (!starts_with (*at, spelling, len))
     return TRUE;
-  *at = *seen & BIT (key) ? NULL : read_value (self, key, *at + strlen (spelling));
+  *at = *seen & BIT (key) ? NULL : read_value (self, key, *at + len);
   *seen |= BIT (key);
   if (*at == NULL || **at != ',')
     return FALSE;
@@ -169,7 +180,7 @@ try_member (SvUsualRecord *self, const char **at, guint32 *seen, SvKey key, cons
   return TRUE;
 }
 
-#define TRY(name, key) try_member (self, &at, seen, SV_KEY_##key, "\"" #name "\":")
+#define TRY(name, key) try_member (self, &at, seen, SV_KEY_##key, PADDED ("\"" #name "\":"))
 
 /* Keys may come in any order. In that of the C client, they take one round. */
 SV_ALWAYS_INLINE const char *

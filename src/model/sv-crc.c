@@ -49,17 +49,60 @@ sv_crc_portable (guint32 crc, gconstpointer bytes, gsize len)
 }
 
 #ifdef __x86_64__
+#define LANE_SIZE ((gsize) 256)
+
+/* Table n gives what byte n of a state becomes after a lane of zeros. */
+static guint32 shifts[4][256];
+
+__attribute__ ((target ("sse4.2"))) static gpointer
+fill_shifts (gpointer unused)
+{
+  for (guint i = 0; i < 4 * 256; i++) {
+    guint64 state = i % 256 << i / 256 * 8;
+
+    for (gsize done = 0; done < LANE_SIZE; done += 8)
+      state = _mm_crc32_u64 (state, 0);
+    shifts[i / 256][i % 256] = (guint32) state;
+  }
+  return NULL;
+}
+
+static inline guint32
+shift_by_lane (guint64 state)
+{
+  return shifts[0][state & 0xFF] ^ shifts[1][state >> 8 & 0xFF] ^ shifts[2][state >> 16 & 0xFF] ^
+         shifts[3][state >> 24];
+}
+
+__attribute__ ((target ("sse4.2"))) static inline guint64
+add_word (guint64 state, const guchar *at)
+{
+  guint64 word;
+
+  memcpy (&word, at, sizeof word);
+  return _mm_crc32_u64 (state, word);
+}
+
 __attribute__ ((target ("sse4.2"))) static guint32
 crc_by_instruction (guint32 crc, const guchar *at, gsize len)
 {
+  static GOnce once = G_ONCE_INIT;
   guint64 state = ~crc;
 
-  for (; len >= 8; at += 8, len -= 8) {
-    guint64 word;
+  /* The instruction takes three cycles, and one can start in each. */
+  for (; len >= 3 * LANE_SIZE; at += 3 * LANE_SIZE, len -= 3 * LANE_SIZE) {
+    guint64 second = 0, third = 0;
 
-    memcpy (&word, at, sizeof word);
-    state = _mm_crc32_u64 (state, word);
+    (void) g_once (&once, fill_shifts, NULL);
+    for (gsize i = 0; i < LANE_SIZE; i += 8) {
+      state = add_word (state, at + i);
+      second = add_word (second, at + LANE_SIZE + i);
+      third = add_word (third, at + 2 * LANE_SIZE + i);
+    }
+    state = shift_by_lane (shift_by_lane (state) ^ second) ^ third;
   }
+  for (; len >= 8; at += 8, len -= 8)
+    state = add_word (state, at);
   for (; len > 0; at++, len--)
     state = _mm_crc32_u8 ((guint32) state, *at);
   return ~(guint32) state;

@@ -5,7 +5,6 @@
 
 #define MAX_WORDS 65536
 #define MAX_FORMAT_NAME 64
-#define MAX_FIXED_SIZE (2 + 6 * SV_MAX_VARINT_SIZE)
 
 guint32
 sv_list_get_capacity (SvList list)
@@ -118,25 +117,6 @@ sv_definition_add_source (const SvDefinition *definition, SvSources *sources)
   return sv_sources_add (sources, name, (gint64) pid, instance, g_intern_string (format));
 }
 
-gsize
-sv_entry_append (GString *out, const SvEntry *entry, gint64 previous_ts)
-{
-  guint64 step = (guint64) entry->event.ts - (guint64) previous_ts;
-  gsize start = out->len, max_size;
-  guint fields = sv_payload_measure (&entry->event, &max_size);
-  char *at = g_string_set_size (out, start + MAX_FIXED_SIZE + max_size)->str + start;
-
-  /* The sign goes into the lowest bit, so that a small step back is short too. */
-  at = sv_varint_put (at, step << 1 ^ -(step >> 63));
-  *at++ = (char) (entry->event.kind | entry->event.clock << 4);
-  *at++ = (char) entry->event.detail;
-  at = sv_varint_put (sv_varint_put (at, entry->from), entry->to);
-  at = sv_varint_put (sv_varint_put (at, entry->label), entry->cat);
-  at = sv_varint_put (at, entry->source);
-  g_string_truncate (out, (gsize) (sv_payload_put (at, fields, &entry->event) - out->str));
-  return (gsize) (at - out->str);
-}
-
 static gboolean
 take_text (SvEntryCursor *cursor, SvEvent *event, gsize field)
 {
@@ -182,12 +162,12 @@ sv_entry_take (SvEntryCursor *cursor, SvEntry *entry)
                       (guchar) cursor->at[1] };
   cursor->at += 2;
   if (event->clock > SV_CLOCK_NONE || event->kind >= SV_N_KINDS || event->detail > SV_MAX_DETAIL ||
-      !take_number (cursor, &entry->from) || !take_number (cursor, &entry->to) ||
-      !take_number (cursor, &entry->label) || !take_number (cursor, &entry->cat) ||
-      !take_number (cursor, &entry->source) || !take_payload (cursor, event))
+      !take_number (cursor, &entry->numbers.from) || !take_number (cursor, &entry->numbers.to) ||
+      !take_number (cursor, &entry->numbers.label) || !take_number (cursor, &entry->numbers.cat) ||
+      !take_number (cursor, &entry->numbers.source) || !take_payload (cursor, event))
     return FALSE;
   if (event->kind == SV_KIND_LOSS &&
-      (event->from.data == NULL || event->to.data == NULL || entry->from != 0 || entry->to != 0))
+      (event->from.data == NULL || event->to.data == NULL || entry->numbers.from != 0 || entry->numbers.to != 0))
     return FALSE;
-  return entry->label != 0 || event->label.data != NULL;
+  return entry->numbers.label != 0 || event->label.data != NULL;
 }

@@ -27,10 +27,14 @@ typedef struct {
 } SvDefinition;
 
 typedef struct {
-  SvEvent event;      /* without its source, and without the names that have numbers here */
   guint32 from, to;   /* 0 for a loss */
   guint32 label, cat; /* a number plus 1, or 0 */
   guint32 source;
+} SvEntryNumbers;
+
+typedef struct {
+  SvEvent event; /* without its source, and without the names that have numbers */
+  SvEntryNumbers numbers;
 } SvEntry;
 
 /* Set the first two. Clear it after use. */
@@ -73,8 +77,23 @@ void sv_definition_append_source (GString *out, guint32 number, const SvSource *
 gboolean sv_definition_take (SvEntryCursor *cursor, SvDefinition *definition);
 SvSource *sv_definition_add_source (const SvDefinition *definition, SvSources *sources);
 
-/* @previous_ts is 0 for the first in a frame. Returns where in @out the payload starts. */
-gsize sv_entry_append (GString *out, const SvEntry *entry, gint64 previous_ts);
+#define SV_MAX_ENTRY_HEAD_SIZE (2 + 6 * SV_MAX_VARINT_SIZE)
+
+/* The payload follows. @previous_ts is 0 for the first in a frame. */
+SV_ALWAYS_INLINE char *
+sv_entry_put_head (char *at, const SvEvent *event, const SvEntryNumbers *numbers, gint64 previous_ts)
+{
+  guint64 step = (guint64) event->ts - (guint64) previous_ts;
+
+  /* The sign goes into the lowest bit, so that a small step back is short too. */
+  at = sv_varint_put_unpredictable (at, step << 1 ^ -(step >> 63));
+  *at++ = (char) (event->kind | event->clock << 4);
+  *at++ = (char) event->detail;
+  at = sv_varint_put (sv_varint_put (at, numbers->from), numbers->to);
+  at = sv_varint_put (sv_varint_put (at, numbers->label), numbers->cat);
+  return sv_varint_put (at, numbers->source);
+}
+
 /* The numbers are for the caller to check. After a failure the cursor is of no more use. */
 gboolean sv_entry_take (SvEntryCursor *cursor, SvEntry *entry);
 void sv_entry_cursor_clear (SvEntryCursor *cursor);

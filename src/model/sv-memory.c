@@ -141,10 +141,20 @@ sv_prefer_huge_pages (gpointer memory, gsize size)
     madvise ((char *) memory - offset, size + offset, MADV_HUGEPAGE);
 }
 
+gsize
+sv_round_to_pages (gsize size)
+{
+  gsize page_size = (gsize) sysconf (_SC_PAGESIZE);
+
+  return (size + page_size - 1) / page_size * page_size;
+}
+
 void
 sv_make_resident (gpointer memory, gsize size)
 {
 #ifdef MADV_POPULATE_WRITE
-  madvise (memory, size, MADV_POPULATE_WRITE);
+  gsize offset = (guintptr) memory % (gsize) sysconf (_SC_PAGESIZE);
+
+  madvise ((char *) memory - offset, size + offset, MADV_POPULATE_WRITE);
 #endif
 }

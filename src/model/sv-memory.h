@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
 #define SV_HUGE_PAGE_SIZE ((gsize) 2 * 1024 * 1024)
 #define SV_MAX_HUGE_START (2 * SV_HUGE_PAGE_SIZE)
@@ -19,5 +20,12 @@ void sv_return_huge_page (gpointer page);
 gpointer sv_map_piece (void);
 /* For the allocator's memory too. Fewer faults, and fewer misses in a large table. */
 void sv_prefer_huge_pages (gpointer memory, gsize size);
-/* Whole pages that are about to be written. One call costs less than a fault for each. */
+gsize sv_round_to_pages (gsize size);
+/* For memory that is about to be written. One call costs less than a fault for each. */
 void sv_make_resident (gpointer memory, gsize size);
+
+static inline gboolean
+sv_is_all_zeros (const char *bytes, gsize len)
+{
+  return len == 0 || (bytes[0] == 0 && memcmp (bytes, bytes + 1, len - 1) == 0);
+}

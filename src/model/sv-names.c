@@ -156,7 +156,7 @@ is_same_long_name (const char *known, SvText name)
 }
 
 /* Three words of a name tell where to look, which spares the loop of a full hash. */
-static inline guint32
+G_GNUC_NO_INLINE static guint32
 intern_long (SvNames *self, SvText name)
 {
   const guint64 stir = G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
@@ -176,23 +176,38 @@ intern_long (SvNames *self, SvText name)
   return number;
 }
 
+static inline ShortName *
+find_recent (SvNames *self, ShortName packed)
+{
+  guint64 hash = packed.words[0] * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15) +
+                 packed.words[1] * G_GUINT64_CONSTANT (0xC2B2AE3D27D4EB4F);
+
+  return &self->recent[hash / (G_MAXUINT64 / N_RECENT + 1)];
+}
+
+G_GNUC_NO_INLINE static guint32
+intern_short (SvNames *self, SvText name)
+{
+  ShortName packed = pack (name);
+
+  packed.number = find_or_add (self, name);
+  *find_recent (self, packed) = packed;
+  return packed.number;
+}
+
 /* Every record brings three names, and most are short and were seen a moment ago. */
 guint32
 sv_names_intern (SvNames *self, SvText name)
 {
-  const guint64 stir = G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
-  ShortName packed, *recent;
+  const ShortName *recent;
+  ShortName packed;
 
   if (name.len == 0 || name.len > MAX_SHORT_NAME)
     return name.len == 0 || name.len > MAX_LONG_NAME ? find_or_add (self, name) : intern_long (self, name);
   packed = pack (name);
-  recent =
-      &self->recent[((packed.words[0] * stir >> 7) + packed.words[1]) * stir / (G_MAXUINT64 / N_RECENT + 1)];
-  if (recent->words[0] != packed.words[0] || recent->words[1] != packed.words[1] ||
-      recent->len != packed.len) {
-    packed.number = find_or_add (self, name);
-    *recent = packed;
-  }
+  recent = find_recent (self, packed);
+  if (recent->words[0] != packed.words[0] || recent->words[1] != packed.words[1] || recent->len != packed.len)
+    return intern_short (self, name);
   return recent->number;
 }
 

@@ -36,6 +36,23 @@ sv_varint_put (char *at, guint64 value)
   return at;
 }
 
+/* With no branch on the length, up to four bytes. It may write that many whatever the length. */
+static inline char *
+sv_varint_put_unpredictable (char *at, guint64 value)
+{
+  guint n_more;
+  guint32 bytes;
+
+  if (value >= 1 << 28)
+    return sv_varint_put (at, value);
+  n_more = (value >= 1 << 7) + (value >= 1 << 14) + (value >= 1 << 21);
+  bytes = (guint32) ((value & 0x3FFF) | (value >> 14) << 16);
+  bytes += bytes & 0x3F803F80;
+  bytes = GUINT32_TO_LE (bytes | 0x808080U >> 8 * (3 - n_more));
+  memcpy (at, &bytes, sizeof bytes);
+  return at + n_more + 1;
+}
+
 /* For bytes that are known to be sound. */
 static inline guint64
 sv_varint_take (const char **cursor)

@@ -85,7 +85,7 @@ agrees_with_columns (Chunk *self, guint slot, const SvEntry *entry, guint32 plac
   const SvChunk *chunk = &self->chunk;
 
   return chunk->payload[slot] == place && chunk->traits[slot] == sv_event_get_traits (&entry->event) &&
-         chunk->label[slot] == entry->label;
+         chunk->label[slot] == entry->numbers.label;
 }
 
 static void
@@ -146,16 +146,26 @@ static gboolean
 has_known_names (const SvTable *table, const SvEntry *entry)
 {
   return (entry->event.kind == SV_KIND_LOSS ||
-          MAX (entry->from, entry->to) < sv_names_get_count (table->actors)) &&
-         entry->label <= sv_names_get_count (table->labels) &&
-         entry->cat <= sv_names_get_count (table->cats) &&
-         entry->source < sv_sources_get_count (table->sources);
+          MAX (entry->numbers.from, entry->numbers.to) < sv_names_get_count (table->actors)) &&
+         entry->numbers.label <= sv_names_get_count (table->labels) &&
+         entry->numbers.cat <= sv_names_get_count (table->cats) &&
+         entry->numbers.source < sv_sources_get_count (table->sources);
+}
+
+static void
+put_entry (SvChunk *chunk, guint slot, const SvEntry *entry, guint32 place)
+{
+  const SvEvent *event = &entry->event;
+
+  sv_chunk_put_cells (chunk, slot,
+                      &(SvCells){ event->ts, entry->numbers, (guint8) event->detail, sv_event_get_traits (event) }, FALSE);
+  chunk->payload[slot] = place;
 }
 
 static gboolean
 put_in_columns (Chunk *self, guint slot, const SvEntry *entry, guint32 place)
 {
-  sv_chunk_put_entry (&self->chunk, slot, entry, place);
+  put_entry (&self->chunk, slot, entry, place);
   return has_known_names (self->capture->table, entry);
 }
 
@@ -190,7 +200,7 @@ rebuild_columns (Chunk *self, guint64 offset)
       continue;
     report_run (self, run);
     for (guint slot = run * SV_RUN_SIZE; slot < get_run_end (self, run); slot++)
-      sv_chunk_put_entry (
+      put_entry (
           &self->chunk, slot,
           &(SvEntry){ { slot > 0 ? self->chunk.ts[slot - 1] : 0, SV_CLOCK_NONE, SV_KIND_LOSS } }, 0);
   }

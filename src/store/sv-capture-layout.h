@@ -71,26 +71,6 @@ sv_count_parts (guint64 count, guint part_size)
   return (count + part_size - 1) / part_size;
 }
 
-static inline void
-sv_chunk_put_entry (SvChunk *chunk, guint slot, const SvEntry *entry, guint32 place)
-{
-  chunk->ts[slot] = entry->event.ts;
-  chunk->from[slot] = entry->from;
-  chunk->to[slot] = entry->to;
-  chunk->label[slot] = entry->label;
-  chunk->cat[slot] = entry->cat;
-  chunk->source[slot] = entry->source;
-  chunk->payload[slot] = place;
-  chunk->detail[slot] = (guint8) entry->event.detail;
-  chunk->traits[slot] = sv_event_get_traits (&entry->event);
-}
-
-static inline gboolean
-sv_is_all_zeros (const char *bytes, gsize len)
-{
-  return len == 0 || (bytes[0] == 0 && memcmp (bytes, bytes + 1, len - 1) == 0);
-}
-
 /* @offset is where @out ends in the file. */
 static inline void
 sv_saved_end_append (GString *out, guint64 n_events, guint64 index, guint64 offset)

@@ -25,6 +25,7 @@ struct _SvCaptureWriter {
 
   SvNames *names[SV_LIST_SOURCES];
   GHashTable *source_numbers; /* SvSource -> its number in the file, plus 1 */
+  GPtrArray *sources;
   const SvSource *last_source;
   guint32 last_source_number;
   GArray *schedules[SV_N_LISTS];
@@ -34,6 +35,10 @@ struct _SvCaptureWriter {
   GString *notes; /* the latest that were saved */
   guint n_entries;
   gint64 previous_ts;
+  /* The last @n_entries are those entries, with places that count from their start. */
+  SvWrittenEvent *written;
+  gsize n_written, written_capacity;
+  gboolean keeps_written;
 
   SvChunk *columns;
   guint n_slots;
@@ -54,6 +59,7 @@ sv_capture_writer_new (GString *out)
     self->schedules[list] = g_array_new (FALSE, TRUE, sizeof (Schedule));
   }
   self->source_numbers = g_hash_table_new (NULL, NULL);
+  self->sources = g_ptr_array_new ();
   self->definitions = g_string_new (NULL);
   self->entries = g_string_new (NULL);
   self->notes = g_string_new (NULL);
@@ -71,6 +77,8 @@ sv_capture_writer_free (SvCaptureWriter *self)
     g_array_unref (self->schedules[list]);
   }
   g_hash_table_unref (self->source_numbers);
+  g_ptr_array_unref (self->sources);
+  g_free (self->written);
   g_string_free (self->definitions, TRUE);
   g_string_free (self->entries, TRUE);
   g_string_free (self->notes, TRUE);
@@ -91,6 +99,7 @@ void
 sv_capture_writer_flush (SvCaptureWriter *self)
 {
   guint first = self->n_slots - self->n_entries;
+  SvChunk columns = *self->columns;
 
   if (self->n_entries == 0)
     return;
@@ -98,9 +107,15 @@ sv_capture_writer_flush (SvCaptureWriter *self)
     move_to_frame (self, SV_FRAME_NAMES, self->definitions);
   if (first % SV_RUN_SIZE == 0)
     self->runs[first / SV_RUN_SIZE] = self->size;
-  for (guint slot = first; slot < self->n_slots; slot++)
-    self->columns->payload[slot] +=
-        (guint32) (self->size + sizeof (SvFrame) - self->runs[first / SV_RUN_SIZE]);
+  for (guint i = 0; i < self->n_entries; i++) {
+    SvWrittenEvent *event = &self->written[self->n_written - self->n_entries + i];
+
+    event->place += self->size + sizeof (SvFrame);
+    sv_chunk_put_cells (&columns, first + i, &event->cells, FALSE);
+    columns.payload[first + i] = (guint32) (event->place - self->runs[first / SV_RUN_SIZE]);
+  }
+  if (!self->keeps_written)
+    self->n_written = 0;
   move_to_frame (self, SV_FRAME_EVENTS, self->entries);
   self->n_entries = 0;
   self->previous_ts = 0;
@@ -162,70 +177,84 @@ use_name (SvCaptureWriter *self, SvList list, guint32 number)
     define (self, list, number);
 }
 
-static guint32
-use_word (SvCaptureWriter *self, SvList list, SvText *text)
+/* Returns @bit if the text now has a number, and else 0. */
+SV_ALWAYS_INLINE guint
+use_word (SvCaptureWriter *self, SvList list, SvText text, guint32 *word, guint bit)
 {
-  guint32 word = sv_table_intern_word (self->names[list], *text);
-
-  if (word != 0) {
-    use_name (self, list, word - 1);
-    *text = (SvText){ 0 };
-  }
-  return word;
+  if ((*word = sv_table_intern_word (self->names[list], text)) == 0)
+    return 0;
+  use_name (self, list, *word - 1);
+  return bit;
 }
 
-static gboolean
-use_source (SvCaptureWriter *self, const SvSource *source)
+G_GNUC_NO_INLINE static gboolean
+change_source (SvCaptureWriter *self, const SvSource *source)
 {
-  if (source != self->last_source) {
-    guint number = GPOINTER_TO_UINT (g_hash_table_lookup (self->source_numbers, source));
+  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (self->source_numbers, source));
 
-    if (number == 0) {
-      if ((number = g_hash_table_size (self->source_numbers) + 1) > sv_list_get_capacity (SV_LIST_SOURCES))
-        return FALSE;
-      g_hash_table_insert (self->source_numbers, (gpointer) source, GUINT_TO_POINTER (number));
-    }
-    self->last_source = source;
-    self->last_source_number = number - 1;
+  if (number == 0) {
+    if ((number = self->sources->len + 1) > sv_list_get_capacity (SV_LIST_SOURCES))
+      return FALSE;
+    g_hash_table_insert (self->source_numbers, (gpointer) source, GUINT_TO_POINTER (number));
+    g_ptr_array_add (self->sources, (gpointer) source);
   }
-  use_name (self, SV_LIST_SOURCES, self->last_source_number);
+  self->last_source = source;
+  self->last_source_number = number - 1;
   return TRUE;
 }
 
-static gboolean
-use_actor (SvCaptureWriter *self, SvText *name, guint32 *number)
+SV_ALWAYS_INLINE gboolean
+use_actor (SvCaptureWriter *self, SvText name, guint32 *number)
 {
-  if ((*number = sv_names_intern (self->names[SV_LIST_ACTORS], *name)) == SV_NO_NAME)
+  if ((*number = sv_names_intern (self->names[SV_LIST_ACTORS], name)) == SV_NO_NAME)
     return FALSE;
   use_name (self, SV_LIST_ACTORS, *number);
-  *name = (SvText){ 0 };
   return TRUE;
+}
+
+SV_ALWAYS_INLINE void
+append_entry (SvCaptureWriter *self, const SvEvent *event, SvWrittenEvent *written, guint fields, gsize max_size)
+{
+  GString *entries = self->entries;
+  gsize start = entries->len;
+  char *at;
+
+  if (G_UNLIKELY (start + SV_MAX_ENTRY_HEAD_SIZE + max_size >= entries->allocated_len))
+    g_string_set_size (entries, start + SV_MAX_ENTRY_HEAD_SIZE + max_size);
+  at = sv_entry_put_head (entries->str + start, event, &written->cells.numbers, self->previous_ts);
+  written->cells.ts = self->previous_ts = event->ts;
+  written->cells.detail = (guint8) event->detail;
+  written->cells.traits = sv_event_get_traits (event);
+  written->place = (guint64) (at - entries->str);
+  entries->len = (gsize) (sv_payload_put (at, fields, event) - entries->str);
 }
 
 const char *
 sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event)
 {
-  SvEntry entry; /* set field by field, which is measurably faster than clearing it first */
   gsize max_size;
+  guint fields = sv_payload_measure (event, &max_size);
+  SvEntryNumbers *numbers;
 
-  entry.event = *event;
-  entry.from = entry.to = 0;
-
-  sv_payload_measure (event, &max_size);
   if (max_size > SV_MAX_ENTRY_SIZE - 1024)
     return "it is too large for a capture file";
-  if (event->kind != SV_KIND_LOSS &&
-      !(use_actor (self, &entry.event.from, &entry.from) && use_actor (self, &entry.event.to, &entry.to)))
+  if (G_UNLIKELY (self->n_written == self->written_capacity))
+    self->written = g_renew (SvWrittenEvent, self->written, self->written_capacity += self->n_written + SV_RUN_SIZE);
+  numbers = &self->written[self->n_written].cells.numbers;
+  if (event->kind == SV_KIND_LOSS)
+    numbers->from = numbers->to = 0;
+  else if (use_actor (self, event->from, &numbers->from) && use_actor (self, event->to, &numbers->to))
+    fields &= ~SV_PAYLOAD_HAS_ACTORS;
+  else
     return "there are already 1,000,000 actors";
-  if (!use_source (self, event->source))
+  if (event->source != self->last_source && !change_source (self, event->source))
     return "there are already 1,000,000 sources";
-  entry.source = self->last_source_number;
-  entry.label = use_word (self, SV_LIST_LABELS, &entry.event.label);
-  entry.cat = use_word (self, SV_LIST_CATS, &entry.event.cat);
+  use_name (self, SV_LIST_SOURCES, numbers->source = self->last_source_number);
+  fields &= ~use_word (self, SV_LIST_LABELS, event->label, &numbers->label, SV_PAYLOAD_HAS_LABEL);
+  fields &= ~use_word (self, SV_LIST_CATS, event->cat, &numbers->cat, SV_PAYLOAD_HAS_CAT);
 
-  sv_chunk_put_entry (self->columns, self->n_slots++, &entry,
-                      (guint32) sv_entry_append (self->entries, &entry, self->previous_ts));
-  self->previous_ts = event->ts;
+  append_entry (self, event, &self->written[self->n_written++], fields, max_size);
+  self->n_slots++;
   self->n_entries++;
   self->n_events++;
   if (self->n_slots % SV_RUN_SIZE == 0 || self->entries->len + self->definitions->len > SV_FULL_FRAME_SIZE)
@@ -233,6 +262,24 @@ sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event)
   if (self->n_slots == SV_CHUNK_SIZE)
     append_columns (self);
   return NULL;
+}
+
+void
+sv_capture_writer_keep_written (SvCaptureWriter *self, gboolean should_keep)
+{
+  self->keeps_written = should_keep;
+}
+
+SvWritten
+sv_capture_writer_take_written (SvCaptureWriter *self)
+{
+  SvWritten written;
+
+  sv_capture_writer_flush (self);
+  written = (SvWritten){ self->written, self->n_written, { self->out->str, self->out->len },
+                         self->size - self->out->len, self->names, (SvSource **) self->sources->pdata };
+  self->n_written = 0;
+  return written;
 }
 
 void

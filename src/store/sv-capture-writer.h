@@ -30,4 +30,25 @@ guint64 sv_capture_writer_measure (const SvCaptureWriter *self);
  * that includes order, pairing and summaries. Returns FALSE with errno set. */
 gboolean sv_capture_writer_finish (SvCaptureWriter *self, int fd, const SvCaptureEnding *ending);
 
+typedef struct {
+  SvCells cells;
+  guint64 place; /* of its payload in the file */
+} SvWrittenEvent;
+
+/* All is the writer's, and lasts until its next event. */
+typedef struct {
+  const SvWrittenEvent *events;
+  gsize count;
+  SvText bytes; /* those of the writer's @out, which start at @offset in the file */
+  guint64 offset;
+  /* What the numbers stand for. */
+  SvNames *const *names; /* by SvList */
+  SvSource *const *sources;
+} SvWritten;
+
+/* While this is on, take the written events each time before emptying @out. */
+void sv_capture_writer_keep_written (SvCaptureWriter *self, gboolean should_keep);
+/* Flushes, and gives those since the last call. */
+SvWritten sv_capture_writer_take_written (SvCaptureWriter *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvCaptureWriter, sv_capture_writer_free)

@@ -1,9 +1,8 @@
 #include "sv-capture-private.h"
+#include "sv-mapping.h"
 
 #include "sv-pairing.h"
 
-#include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -90,29 +89,14 @@ sv_capture_move_sources (SvCapture *self, SvSources *sources)
   self->table->sources = sv_sources_ref (sources);
 }
 
-/* The pages of a file that was emptied cannot be brought back, but the user can be told what happened. */
-static void
-on_bus_error (int number, siginfo_t *info, void *context)
-{
-  static const char message[] = "seqview: an open capture file was cut short, or can no longer be read\n";
-
-  if (info->si_code == BUS_ADRERR && write (STDERR_FILENO, message, sizeof message - 1) > 0)
-    _exit (EXIT_FAILURE);
-  raise (number);
-}
-
 /* A copy cannot change under its reader, as a mapping can. */
 static gpointer
 get_bytes (int fd, gsize size, gboolean should_copy)
 {
   gpointer bytes;
 
-  if (!should_copy) {
-    sigaction (SIGBUS,
-               &(struct sigaction){ .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_RESETHAND },
-               NULL);
-    return mmap (NULL, size, PROT_READ, MAP_SHARED, fd, 0);
-  }
+  if (!should_copy)
+    return sv_map_capture (fd, 0, size);
   bytes = sv_map_memory (size, MAP_POPULATE);
   if (pread (fd, bytes, size, 0) == (gssize) size)
     return bytes;

@@ -15,19 +15,27 @@
 /* Regions are paged out together, so that neighbours become one mapping. */
 #define MIN_PAGED_SIZE (32 * SEGMENT_SIZE)
 
-G_STATIC_ASSERT ((SEGMENT_SIZE - MAX_INLINE_PAYLOAD) * SV_CHUNK_MAX_SEGMENTS >=
+/* The rest must be enough for a chunk's own payloads. */
+#define MAX_BORROWED_SEGMENTS 1024
+
+G_STATIC_ASSERT ((SEGMENT_SIZE - MAX_INLINE_PAYLOAD) * (SV_CHUNK_MAX_SEGMENTS - MAX_BORROWED_SEGMENTS - 1) >=
                  (gsize) MAX_INLINE_PAYLOAD * SV_CHUNK_SIZE);
 
 G_STATIC_ASSERT (SEGMENT_SIZE == SV_PIECE_SIZE);
 
+/* With a gap of a few cache lines. Otherwise the cells of an event would all compete for one set of the cache. */
+#define CELLS(type) (SV_CHUNK_SIZE + 192 / sizeof (type))
+
 /* Those that most traces use come first, and fill a huge page. */
 typedef struct {
-  gint64 ts[SV_CHUNK_SIZE];
-  guint32 from[SV_CHUNK_SIZE], to[SV_CHUNK_SIZE], label[SV_CHUNK_SIZE], payload[SV_CHUNK_SIZE];
-  guint8 detail[SV_CHUNK_SIZE], traits[SV_CHUNK_SIZE];
-  _Atomic gint32 partner[SV_CHUNK_SIZE], parent[SV_CHUNK_SIZE];
-  guint32 cat[SV_CHUNK_SIZE], source[SV_CHUNK_SIZE];
+  gint64 ts[CELLS (gint64)];
+  guint32 from[CELLS (guint32)], to[CELLS (guint32)], label[CELLS (guint32)], payload[CELLS (guint32)];
+  guint8 detail[CELLS (guint8)], traits[CELLS (guint8)];
+  _Atomic gint32 partner[CELLS (gint32)], parent[CELLS (gint32)];
+  guint32 cat[CELLS (guint32)], source[CELLS (guint32)];
 } Columns;
+
+#define COLUMNS_SIZE sv_round_to_pages (sizeof (Columns))
 
 G_STATIC_ASSERT (sizeof (Columns) >= SV_HUGE_PAGE_SIZE && sizeof (Columns) <= SV_MAX_HUGE_START);
 
@@ -42,7 +50,8 @@ typedef struct {
   GArray *filled;      /* Region */
   guint n_paged, n_segments;
   gsize unpaged_size;
-  char *segments[SV_CHUNK_MAX_SEGMENTS];
+  const char *last_borrowed; /* segment */
+  const char *segments[SV_CHUNK_MAX_SEGMENTS];
   _Atomic guint8 points_to_large[SV_CHUNK_MAX_SEGMENTS];
 } Payloads;
 
@@ -82,7 +91,7 @@ locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint 
 SvChunk *
 sv_chunk_new (gboolean will_fill)
 {
-  Columns *columns = will_fill ? sv_map_huge_start (sizeof (Columns)) : sv_map_memory (sizeof (Columns), 0);
+  Columns *columns = will_fill ? sv_map_huge_start (COLUMNS_SIZE) : sv_map_memory (COLUMNS_SIZE, 0);
   gsize n_huge = will_fill ? SV_HUGE_PAGE_SIZE : 0;
   Payloads *payloads = sv_map_memory (sizeof (Payloads), 0);
   SvChunk *self = g_new (SvChunk, 1);
@@ -166,8 +175,9 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omi
   if (segment->used + MIN (max_size, MAX_INLINE_PAYLOAD) > segment->size) {
     retire_region (payloads, segment);
     *segment = (Region){ sv_map_piece (), SEGMENT_SIZE };
+    }
+  if (payloads->n_segments == 0 || payloads->segments[payloads->n_segments - 1] != segment->start)
     payloads->segments[payloads->n_segments++] = segment->start;
-  }
   self->payload[slot] = (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) segment->used;
   at = segment->start + segment->used;
 
@@ -180,6 +190,37 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omi
     at = mempcpy (sv_varint_put (at, IS_LARGE), &large, sizeof large);
   }
   segment->used = (gsize) (at - segment->start);
+}
+
+gboolean
+sv_chunk_borrow_payload (SvChunk *self, guint slot, const char *payload)
+{
+  Payloads *payloads = (Payloads *) self->payloads;
+
+  if (payloads->n_segments == 0 ||
+      (guintptr) payload - (guintptr) payloads->segments[payloads->n_segments - 1] >= SEGMENT_SIZE ||
+      payloads->segments[payloads->n_segments - 1] != payloads->last_borrowed) {
+    if (payloads->n_segments >= MAX_BORROWED_SEGMENTS)
+      return FALSE;
+    payloads->segments[payloads->n_segments++] = payloads->last_borrowed = payload;
+  }
+  self->payload[slot] =
+      (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) (payload - payloads->last_borrowed);
+  return TRUE;
+}
+
+/* The columns at the end that were never written take neither memory nor room in the file. */
+static void
+page_out_columns (Columns *columns, SvPager *pager)
+{
+  gsize used = sizeof (Columns);
+
+  while (used > offsetof (Columns, partner) &&
+         sv_is_all_zeros ((char *) columns + used - sizeof columns->cat, sizeof columns->cat))
+    used -= sizeof columns->cat;
+  used = sv_round_to_pages (used);
+  sv_pager_move (pager, columns, used);
+  madvise ((char *) columns + used, COLUMNS_SIZE - used, MADV_DONTNEED);
 }
 
 void
@@ -200,5 +241,5 @@ sv_chunk_page_out (SvChunk *self, SvPager *pager, gboolean is_full)
   payloads->n_paged = payloads->filled->len;
   payloads->unpaged_size = 0;
   if (is_full)
-    sv_pager_move (pager, self->ts, sizeof (Columns));
+    page_out_columns ((Columns *) self->ts, pager);
 }

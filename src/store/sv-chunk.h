@@ -2,7 +2,7 @@
  * their snapshot covers. */
 #pragma once
 
-#include "sv-event.h"
+#include "sv-entry.h"
 #include "sv-names.h"
 #include "sv-pager.h"
 
@@ -49,6 +49,9 @@ void sv_chunk_expect_like (SvChunk *self, const SvChunk *full);
 void sv_chunk_free (SvChunk *self);
 /* Keeps the texts of @event that are present, and its numbering, less the fields in @omitted. */
 void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omitted);
+/* In place of that, where the payload lies ready in memory that outlives the chunk. Neighbours in that memory must
+ * come in its order. FALSE if the chunk has borrowed from too many places. */
+gboolean sv_chunk_borrow_payload (SvChunk *self, guint slot, const char *payload);
 /* Moves to @pager what will not be written again. Once @is_full, that is everything, and this is the last
  * call. */
 void sv_chunk_page_out (SvChunk *self, SvPager *pager, gboolean is_full);
@@ -59,6 +62,29 @@ static inline void
 sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event)
 {
   self->payloads->get (self->payloads, slot, self->payload[slot], event);
+}
+
+/* An event's cells, but for its payload and its links. */
+typedef struct {
+  gint64 ts;
+  SvEntryNumbers numbers;
+  guint8 detail, traits;
+} SvCells;
+
+/* If the slot @is_blank, the rarer columns are written only where they are not zero. */
+SV_ALWAYS_INLINE void
+sv_chunk_put_cells (SvChunk *self, guint slot, const SvCells *cells, gboolean is_blank)
+{
+  self->ts[slot] = cells->ts;
+  self->from[slot] = cells->numbers.from;
+  self->to[slot] = cells->numbers.to;
+  self->label[slot] = cells->numbers.label;
+  if (!is_blank || cells->numbers.cat != 0)
+    self->cat[slot] = cells->numbers.cat;
+  if (!is_blank || cells->numbers.source != 0)
+    self->source[slot] = cells->numbers.source;
+  self->detail[slot] = cells->detail;
+  self->traits[slot] = cells->traits;
 }
 
 static inline guint8
@@ -81,7 +107,13 @@ sv_chunk_get_kind (const SvChunk *self, guint slot)
 }
 
 static inline SvClock
+sv_traits_get_clock (guint8 traits)
+{
+  return traits >> SV_TRAIT_CLOCK_SHIFT & SV_TRAIT_CLOCK_MASK;
+}
+
+static inline SvClock
 sv_chunk_get_clock (const SvChunk *self, guint slot)
 {
-  return self->traits[slot] >> SV_TRAIT_CLOCK_SHIFT & SV_TRAIT_CLOCK_MASK;
+  return sv_traits_get_clock (self->traits[slot]);
 }

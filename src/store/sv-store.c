@@ -40,17 +40,37 @@ sv_store_free (SvStore *self)
   g_free (self);
 }
 
+static inline void
+note_appended (SvStore *self, gint64 ts, SvClock clock)
+{
+  sv_time_range_widen (&self->time_range, ts, clock);
+  if (self->table->n_events % SV_CHUNK_SIZE == 0)
+    sv_arranger_work_ahead (self->arranger);
+}
+
 const char *
 sv_store_append (SvStore *self, const SvEvent *event)
 {
   const char *refusal = sv_table_append (self->table, event);
 
-  if (refusal != NULL)
-    return refusal;
-  sv_time_range_widen (&self->time_range, event->ts, event->clock);
-  if (self->table->n_events % SV_CHUNK_SIZE == 0)
-    sv_arranger_work_ahead (self->arranger);
-  return NULL;
+  if (refusal == NULL)
+    note_appended (self, event->ts, event->clock);
+  return refusal;
+}
+
+SvTable *
+sv_store_get_table (SvStore *self)
+{
+  return self->table;
+}
+
+gboolean
+sv_store_append_borrowed (SvStore *self, const SvCells *cells, const char *payload)
+{
+  if (!sv_table_append_borrowed (self->table, cells, payload))
+    return FALSE;
+  note_appended (self, cells->ts, sv_traits_get_clock (cells->traits));
+  return TRUE;
 }
 
 void

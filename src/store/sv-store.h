@@ -13,6 +13,9 @@ SvStore *sv_store_new_successor (const SvStore *self);
 void sv_store_free (SvStore *self);
 /* Copies @event. Returns NULL, or why it cannot be kept. */
 const char *sv_store_append (SvStore *self, const SvEvent *event);
+/* For a borrower: see the table's functions. */
+SvTable *sv_store_get_table (SvStore *self);
+gboolean sv_store_append_borrowed (SvStore *self, const SvCells *cells, const char *payload);
 /* From now on, sv_store_page_out() moves older events into a nameless file in @folder. */
 void sv_store_page_to (SvStore *self, const char *folder);
 /* Call just after taking a snapshot: until events are paired, their links may be written at any moment. */

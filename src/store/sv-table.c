@@ -16,6 +16,7 @@ sv_table_new (SvSources *sources)
   self->labels = sv_names_new (SV_TABLE_MAX_WORDS);
   self->cats = sv_names_new (SV_TABLE_MAX_WORDS);
   self->sources = sv_sources_ref (sources);
+  self->lenders = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   self->line = ++n_lines;
   return self;
 }
@@ -41,6 +42,7 @@ table_clear (gpointer data)
   else
     for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
       sv_chunk_free (self->chunks[i]);
+  g_ptr_array_unref (self->lenders);
   g_free (self->chunks);
   g_free ((gpointer) self->events_by_actor);
   sv_names_free (self->actors);
@@ -62,68 +64,89 @@ sv_table_intern_word (SvNames *names, SvText text)
   return text.data != NULL && text.len <= SV_TABLE_MAX_WORD_SIZE ? sv_names_intern (names, text) + 1 : 0;
 }
 
-/* Returns @bit if the column now has the text, and else 0. */
-static inline guint
-intern_word (SvNames *names, SvText text, guint32 *column, guint bit)
-{
-  guint32 word = sv_table_intern_word (names, text);
-
-  if (word == 0)
-    return 0;
-  *column = word;
-  return bit;
-}
-
 /* There is one writer, so this needs no locked instruction. */
 static void
-count_event (SvTable *self, guint32 actor)
+count_event (SvTable *self, guint32 actor, guint n_events)
 {
   _Atomic guint64 *count = &self->events_by_actor[actor];
 
-  atomic_store_explicit (count, atomic_load_explicit (count, memory_order_relaxed) + 1, memory_order_relaxed);
+  atomic_store_explicit (count, atomic_load_explicit (count, memory_order_relaxed) + n_events, memory_order_relaxed);
+}
+
+G_GNUC_NO_INLINE static void
+add_chunk (SvTable *self)
+{
+  SvChunk **chunk = &self->chunks[self->n_events / SV_CHUNK_SIZE];
+
+  *chunk = sv_chunk_new (self->n_events > 0);
+  if (self->n_events > 0)
+    sv_chunk_expect_like (*chunk, chunk[-1]);
+}
+
+static inline SvChunk *
+get_open_chunk (SvTable *self)
+{
+  if (self->n_events % SV_CHUNK_SIZE == 0)
+    add_chunk (self);
+  return self->chunks[self->n_events / SV_CHUNK_SIZE];
+}
+
+SV_ALWAYS_INLINE void
+add_cells (SvTable *self, SvChunk *chunk, const SvCells *cells)
+{
+  if ((cells->traits & SV_TRAIT_KIND_MASK) != SV_KIND_LOSS) {
+    count_event (self, cells->numbers.from, 1);
+    count_event (self, cells->numbers.to, cells->numbers.to != cells->numbers.from);
+  }
+  sv_chunk_put_cells (chunk, self->n_events++ % SV_CHUNK_SIZE, cells, TRUE);
 }
 
 const char *
 sv_table_append (SvTable *self, const SvEvent *event)
 {
-  SvEventId id = self->n_events + 1;
-  guint slot = sv_chunk_slot (id);
-  guint32 from = 0, to = 0;
+  SvEntryNumbers numbers = { .source = event->source->number };
   guint in_columns = 0;
   SvChunk *chunk;
 
-  if (self->n_events == (guint64) SV_TABLE_MAX_CHUNKS * SV_CHUNK_SIZE)
+  if (self->n_events == SV_TABLE_MAX_EVENTS)
     return "the store is full";
   if (event->kind != SV_KIND_LOSS) {
-    from = sv_names_intern (self->actors, event->from);
-    to = from == SV_NO_NAME || (event->to.data == event->from.data && event->to.len == event->from.len)
-             ? from
-             : sv_names_intern (self->actors, event->to);
-    if (to == SV_NO_NAME)
+    numbers.from = sv_names_intern (self->actors, event->from);
+    numbers.to =
+        numbers.from == SV_NO_NAME || (event->to.data == event->from.data && event->to.len == event->from.len)
+            ? numbers.from
+            : sv_names_intern (self->actors, event->to);
+    if (numbers.to == SV_NO_NAME)
       return "there are already 1,000,000 actors";
     in_columns = SV_PAYLOAD_HAS_ACTORS;
-    count_event (self, from);
-    if (to != from)
-      count_event (self, to);
   }
+  if ((numbers.label = sv_table_intern_word (self->labels, event->label)) != 0)
+    in_columns |= SV_PAYLOAD_HAS_LABEL;
+  if ((numbers.cat = sv_table_intern_word (self->cats, event->cat)) != 0)
+    in_columns |= SV_PAYLOAD_HAS_CAT;
 
-  if (slot == 0)
-    self->chunks[self->n_events / SV_CHUNK_SIZE] = sv_chunk_new (self->n_events > 0);
-  chunk = sv_table_get_chunk (self, id);
-  if (slot == 0 && id > 1)
-    sv_chunk_expect_like (chunk, sv_table_get_chunk (self, id - 1));
-  chunk->ts[slot] = event->ts;
-  chunk->from[slot] = from;
-  chunk->to[slot] = to;
-  chunk->detail[slot] = (guint8) event->detail;
-  chunk->traits[slot] = sv_event_get_traits (event);
-  if (event->source->number != 0)
-    chunk->source[slot] = event->source->number;
-  in_columns |= intern_word (self->labels, event->label, &chunk->label[slot], SV_PAYLOAD_HAS_LABEL);
-  in_columns |= intern_word (self->cats, event->cat, &chunk->cat[slot], SV_PAYLOAD_HAS_CAT);
-  sv_chunk_put_payload (chunk, slot, event, in_columns);
-  self->n_events = id;
+  chunk = get_open_chunk (self);
+  sv_chunk_put_payload (chunk, self->n_events % SV_CHUNK_SIZE, event, in_columns);
+  add_cells (self, chunk, &(SvCells){ event->ts, numbers, (guint8) event->detail, sv_event_get_traits (event) });
   return NULL;
+}
+
+gboolean
+sv_table_append_borrowed (SvTable *self, const SvCells *cells, const char *payload)
+{
+  SvChunk *chunk = get_open_chunk (self);
+
+  /* Never for a chunk's first event. */
+  if (!sv_chunk_borrow_payload (chunk, self->n_events % SV_CHUNK_SIZE, payload))
+    return FALSE;
+  add_cells (self, chunk, cells);
+  return TRUE;
+}
+
+guint64
+sv_table_count_room (const SvTable *self)
+{
+  return MIN (SV_TABLE_MAX_EVENTS - self->n_events, (SV_MAX_ACTORS - sv_names_get_count (self->actors)) / 2);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "sv-time.h"
 
 #define SV_TABLE_MAX_CHUNKS 262144
+#define SV_TABLE_MAX_EVENTS ((guint64) SV_TABLE_MAX_CHUNKS * SV_CHUNK_SIZE)
 /* Labels often hold request ids. Past these limits they go into the payload, where each costs its bytes
  * and no more. */
 #define SV_TABLE_MAX_WORDS 65536
@@ -27,6 +28,7 @@ typedef struct _SvTable {
   void (*clear_overlay) (struct _SvTable *self);
   /* The mapped file that holds the events, or NULL. It owns the chunks, and checks each at its first use. */
   SvCapture *capture;
+  GPtrArray *lenders; /* GBytes that hold borrowed payloads */
   /* Tables that took over from one another share a line. Id 1 of a successor is a loss, which stands where
    * the line's event @n_dropped + 1 stood. */
   guint line;
@@ -38,6 +40,10 @@ SvTable *sv_table_ref (SvTable *self);
 void sv_table_unref (SvTable *self);
 /* Returns NULL, or why the event cannot be kept. */
 const char *sv_table_append (SvTable *self, const SvEvent *event);
+/* For numbers of this table, while it has room. Fails like sv_chunk_borrow_payload(). */
+gboolean sv_table_append_borrowed (SvTable *self, const SvCells *cells, const char *payload);
+/* How many more events it can surely keep. */
+guint64 sv_table_count_room (const SvTable *self);
 /* Whether none of these events has a kind or names a parent. It is far quicker than a look at each. */
 gboolean sv_table_has_only_messages (const SvTable *self, SvEventId first, SvEventId last);
 void sv_table_get_event (const SvTable *self, SvEventId id, SvEvent *event);

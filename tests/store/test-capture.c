@@ -300,7 +300,7 @@ test_paged_events_read_the_same (void)
 static void
 test_checksums (void)
 {
-  char bytes[100];
+  char bytes[2500];
 
   g_assert_cmphex (sv_crc (0, "123456789", 9), ==, 0xE3069283);
   for (guint len = 0; len < sizeof bytes; len++) {

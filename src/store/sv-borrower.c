@@ -1,0 +1,157 @@
+#include "sv-borrower.h"
+
+#include "sv-mapping.h"
+
+#include <sys/mman.h>
+
+/* A window reaches past the end of the file, which grows into it. Each is as large as all before it. */
+#define MIN_WINDOW_SIZE ((guint64) 16 * 1024 * 1024)
+#define MAX_WINDOW_SIZE ((guint64) 1024 * 1024 * 1024)
+
+typedef struct {
+  char *bytes;
+  guint64 offset, size;
+} Window;
+
+struct _SvBorrower {
+  SvStore *store;
+  SvTable *table;
+  GArray *numbers[SV_LIST_SOURCES]; /* the table's number plus 1 for each of the file's; 0 if it has none yet */
+  Window window;
+};
+
+SvBorrower *
+sv_borrower_new (SvStore *store)
+{
+  SvBorrower *self = g_new (SvBorrower, 1);
+
+  *self = (SvBorrower){ store, sv_store_get_table (store) };
+  for (SvList list = 0; list < SV_LIST_SOURCES; list++)
+    self->numbers[list] = g_array_new (FALSE, TRUE, sizeof (guint32));
+  return self;
+}
+
+void
+sv_borrower_free (SvBorrower *self)
+{
+  for (SvList list = 0; list < SV_LIST_SOURCES; list++)
+    g_array_unref (self->numbers[list]);
+  g_free (self);
+}
+
+static void
+unmap_window (gpointer data)
+{
+  Window *window = data;
+
+  munmap (window->bytes, window->size);
+  g_free (window);
+}
+
+static gboolean
+move_window (SvBorrower *self, int fd, guint64 start, guint64 end)
+{
+  Window window = { .offset = start - start % MIN_WINDOW_SIZE };
+
+  if (end <= self->window.offset + self->window.size)
+    return TRUE;
+  window.size = end - window.offset + CLAMP (start, MIN_WINDOW_SIZE, MAX_WINDOW_SIZE);
+  if ((window.bytes = sv_map_capture (fd, window.offset, window.size)) == MAP_FAILED)
+    return FALSE;
+  g_ptr_array_add (self->table->lenders, g_bytes_new_with_free_func (window.bytes, window.size, unmap_window,
+                                                                     g_memdup2 (&window, sizeof window)));
+  self->window = window;
+  return TRUE;
+}
+
+static void
+decode (const SvWritten *written, const SvWrittenEvent *kept, SvEvent *event)
+{
+  const SvCells *cells = &kept->cells;
+  const char *payload = written->bytes.data + (kept->place - written->offset);
+  guint64 fields = sv_varint_take (&payload);
+
+  *event = (SvEvent){ cells->ts, sv_traits_get_clock (cells->traits), cells->traits & SV_TRAIT_KIND_MASK,
+                      cells->detail, .source = written->sources[cells->numbers.source] };
+  sv_payload_take (payload, fields, event);
+  if (event->kind != SV_KIND_LOSS) {
+    event->from = sv_names_get (written->names[SV_LIST_ACTORS], cells->numbers.from);
+    event->to = sv_names_get (written->names[SV_LIST_ACTORS], cells->numbers.to);
+  }
+  if (cells->numbers.label != 0)
+    event->label = sv_names_get (written->names[SV_LIST_LABELS], cells->numbers.label - 1);
+  if (cells->numbers.cat != 0)
+    event->cat = sv_names_get (written->names[SV_LIST_CATS], cells->numbers.cat - 1);
+}
+
+/* Returns the table's number plus 1, or 0 if the table has no room for the name. */
+SV_ALWAYS_INLINE guint32
+translate (SvBorrower *self, const SvWritten *written, SvList list, guint32 number, SvNames *names)
+{
+  guint32 *known = &g_array_index (self->numbers[list], guint32, number);
+
+  if (G_UNLIKELY (*known == 0))
+    *known = sv_names_intern (names, sv_names_get (written->names[list], number)) + 1;
+  return *known;
+}
+
+/* Once the file has no more numbers for words, the table may still have them from elsewhere. */
+G_GNUC_NO_INLINE static void
+intern_words (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept, SvEntryNumbers *numbers)
+{
+  SvEvent event;
+
+  decode (written, kept, &event);
+  numbers->label = sv_table_intern_word (self->table->labels, event.label);
+  numbers->cat = sv_table_intern_word (self->table->cats, event.cat);
+}
+
+static inline gboolean
+borrow (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept)
+{
+  const SvEntryNumbers *theirs = &kept->cells.numbers;
+  SvCells cells = { kept->cells.ts, { .source = written->sources[theirs->source]->number }, kept->cells.detail,
+                    kept->cells.traits };
+  SvEntryNumbers *ours = &cells.numbers;
+
+  if ((cells.traits & SV_TRAIT_KIND_MASK) != SV_KIND_LOSS) {
+    ours->from = translate (self, written, SV_LIST_ACTORS, theirs->from, self->table->actors) - 1;
+    ours->to = translate (self, written, SV_LIST_ACTORS, theirs->to, self->table->actors) - 1;
+  }
+  if (theirs->label == 0 || self->numbers[SV_LIST_CATS]->len == SV_TABLE_MAX_WORDS) {
+    intern_words (self, written, kept, ours);
+  } else {
+    ours->label = translate (self, written, SV_LIST_LABELS, theirs->label - 1, self->table->labels);
+    if (theirs->cat != 0)
+      ours->cat = translate (self, written, SV_LIST_CATS, theirs->cat - 1, self->table->cats);
+  }
+  /* A word must be in its column or in the payload. */
+  if ((theirs->label != 0 && ours->label == 0) || (theirs->cat != 0 && ours->cat == 0))
+    return FALSE;
+  return sv_store_append_borrowed (self->store, &cells, self->window.bytes + (kept->place - self->window.offset));
+}
+
+G_GNUC_NO_INLINE static void
+copy (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept)
+{
+  const char *refusal;
+  SvEvent event;
+
+  decode (written, kept, &event);
+  refusal = sv_store_append (self->store, &event);
+  g_assert (refusal == NULL);
+}
+
+void
+sv_borrower_take (SvBorrower *self, const SvWritten *written, int fd)
+{
+  gboolean is_mapped = written->count > 0 && fd >= 0 &&
+                       move_window (self, fd, written->offset, written->offset + written->bytes.len);
+
+  g_assert (written->count <= sv_table_count_room (self->table));
+  for (SvList list = 0; list < SV_LIST_SOURCES; list++)
+    g_array_set_size (self->numbers[list], sv_names_get_count (written->names[list]));
+  for (gsize i = 0; i < written->count; i++)
+    if (!is_mapped || !borrow (self, written, &written->events[i]))
+      copy (self, written, &written->events[i]);
+}

@@ -1,0 +1,17 @@
+/* Fills a store from a capture file as that is written. The store reads payloads where they lie in the file, and
+ * names are translated by number, so an event is encoded, interned and written once. */
+#pragma once
+
+#include "sv-capture-writer.h"
+#include "sv-store.h"
+
+typedef struct _SvBorrower SvBorrower;
+
+/* For the events of one writer. @store may get others in between. */
+SvBorrower *sv_borrower_new (SvStore *store);
+/* The store keeps what it has borrowed. */
+void sv_borrower_free (SvBorrower *self);
+/* The store must have room for them. @fd holds the bytes by now; with -1, the store gets copies. */
+void sv_borrower_take (SvBorrower *self, const SvWritten *written, int fd);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SvBorrower, sv_borrower_free)
