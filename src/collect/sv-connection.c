@@ -102,7 +102,7 @@ send_command (gpointer data, const char *line)
   return TRUE;
 }
 
-static void
+G_GNUC_NO_INLINE static void
 set_source (SvConnection *self, SvSource *source, gboolean is_steerable)
 {
   if (source == self->source)
@@ -117,7 +117,7 @@ set_source (SvConnection *self, SvSource *source, gboolean is_steerable)
   }
 }
 
-static const char *
+SV_INLINES_CALLEES static const char *
 take_event (SvSink *sink, const SvEvent *event)
 {
   SvConnection *self = (SvConnection *) sink;

@@ -71,12 +71,13 @@ sv_document_map (SvDestination *destination, int fd, const char *name)
   SvDocument *self = get_document (destination);
   SvSources *sources = sv_collector_get_sources (self->collector);
   g_autoptr (SvSnapshot) snapshot = NULL;
+  g_autofree char *folder = sv_spool_get_folder ();
   SvCapture *capture;
 
   if (!can_map (self) || !sv_capture_sniff (fd))
     return 0;
   announce_loading (self);
-  if ((snapshot = sv_capture_open (fd, MAX_CHECKED_SIZE)) == NULL ||
+  if ((snapshot = sv_capture_open (fd, MAX_CHECKED_SIZE, folder)) == NULL ||
       (self->mapped_fd = fcntl (fd, F_DUPFD_CLOEXEC, 0)) < 0)
     return 0;
   capture = sv_snapshot_get_table (snapshot)->capture;
@@ -229,7 +230,6 @@ sv_document_spool_event (SvDocument *self, const SvEvent *event)
 {
   gboolean is_left_out;
   const char *refusal;
-  SvSink *sink;
 
   /* With --keep, a file's events grow old and go like any others. */
   if (self->bounds.keep == 0 && sv_collector_is_loading_file (self->collector)) {
@@ -241,8 +241,7 @@ sv_document_spool_event (SvDocument *self, const SvEvent *event)
   if (self->borrows && self->n_unwritten % MAX_UNWRITTEN == 0)
     begin_batch (self);
   is_left_out = sv_recorder_is_at_limit (self->spool);
-  sink = &sv_recorder_get_destination (self->spool)->sink;
-  if ((refusal = sink->event (sink, event)) != NULL || is_left_out)
+  if ((refusal = sv_recorder_append (self->spool, event)) != NULL || is_left_out)
     return is_left_out ? sv_left_out : refusal;
   if (self->borrows) {
     self->n_unwritten++;

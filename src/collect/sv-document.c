@@ -88,7 +88,8 @@ static const char *
 take_event (SvSink *sink, const SvEvent *event)
 {
   SvDocument *self = ((SvDocumentSink *) sink)->document;
-  const char *refusal = self->spools ? sv_document_spool_event (self, event) : sv_store_append (self->store, event);
+  const char *refusal =
+      self->spools ? sv_document_spool_event (self, event) : sv_store_append (self->store, event);
   self->n_events += refusal == NULL;
   return refusal;
 }

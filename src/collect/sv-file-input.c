@@ -40,7 +40,7 @@ struct _SvFileInput {
 
 static gboolean read_block (gpointer data);
 
-static const char *
+SV_INLINES_CALLEES static const char *
 take_event (SvSink *sink, const SvEvent *event)
 {
   SvFileInput *self = (SvFileInput *) sink;

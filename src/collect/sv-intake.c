@@ -60,7 +60,7 @@ sv_intake_reset (SvIntake *self)
   g_ptr_array_set_size (self->accounts, 0);
 }
 
-static Account *
+G_GNUC_NO_INLINE static Account *
 open_account (SvIntake *self, SvSource *source)
 {
   gpointer *slot;

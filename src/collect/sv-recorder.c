@@ -95,7 +95,7 @@ discard_successor (SvRecorder *self)
   self->next.fd = -1;
 }
 
-static void
+G_GNUC_NO_INLINE static void
 branch (SvRecorder *self, const SvEvent *first)
 {
   g_autofree char *contents = g_strdup_printf (
@@ -126,7 +126,7 @@ close_file (gpointer fd)
   return NULL;
 }
 
-static void
+G_GNUC_NO_INLINE static void
 drop_oldest (SvRecorder *self)
 {
   int old_fd = self->current.fd;
@@ -159,10 +159,9 @@ sv_recorder_is_at_limit (const SvRecorder *self)
   return self->options.bounds.limit > 0 && self->n_taken >= self->options.bounds.limit;
 }
 
-static const char *
-take_event (SvSink *sink, const SvEvent *event)
+const char *
+sv_recorder_append (SvRecorder *self, const SvEvent *event)
 {
-  SvRecorder *self = (SvRecorder *) sink;
   guint64 keep = self->options.bounds.keep;
   const char *refusal;
 
@@ -186,6 +185,12 @@ take_event (SvSink *sink, const SvEvent *event)
   if (sv_recorder_is_at_limit (self) && self->options.watcher.reached_limit != NULL)
     self->options.watcher.reached_limit (self->options.watcher.data);
   return NULL;
+}
+
+static const char *
+take_event (SvSink *sink, const SvEvent *event)
+{
+  return sv_recorder_append ((SvRecorder *) sink, event);
 }
 
 /* So that a capture that is cut short still tells what was skipped. */

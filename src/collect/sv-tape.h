@@ -7,8 +7,8 @@ typedef struct _SvTape SvTape;
 
 SvTape *sv_tape_new (gboolean is_capture);
 void sv_tape_free (SvTape *self);
-/* For a capture that is flushed: from now on each flush appends the new events to @store, which must have room for
- * them. NULL ends that. */
+/* For a capture that is flushed: from now on each flush appends the new events to @store, which must have
+ * room for them. NULL ends that. */
 void sv_tape_lend_to (SvTape *self, SvStore *store);
 /* Returns NULL, or why @event cannot be kept. */
 const char *sv_tape_append (SvTape *self, const SvEvent *event);

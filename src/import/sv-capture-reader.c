@@ -136,9 +136,10 @@ resolve (const Reader *self, SvEntry *entry)
 
   event->source = look_up (self, SV_LIST_SOURCES, entry->numbers.source);
   return event->source != NULL &&
-         (event->kind == SV_KIND_LOSS ||
-          (resolve_actor (self, entry->numbers.from, &event->from) && resolve_actor (self, entry->numbers.to, &event->to))) &&
-         (entry->numbers.label == 0 || resolve_name (self, SV_LIST_LABELS, entry->numbers.label - 1, &event->label)) &&
+         (event->kind == SV_KIND_LOSS || (resolve_actor (self, entry->numbers.from, &event->from) &&
+                                          resolve_actor (self, entry->numbers.to, &event->to))) &&
+         (entry->numbers.label == 0 ||
+          resolve_name (self, SV_LIST_LABELS, entry->numbers.label - 1, &event->label)) &&
          (entry->numbers.cat == 0 || resolve_name (self, SV_LIST_CATS, entry->numbers.cat - 1, &event->cat));
 }
 

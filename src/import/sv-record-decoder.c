@@ -184,7 +184,7 @@ find_origin (SvRecordDecoder *self, SvText description)
   return self->last_named;
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 skip (SvRecordDecoder *self, SvDiagnosticKind kind, const char *cause)
 {
   sv_diagnostics_report (self->context->diagnostics, kind, 1, self->context->name, self->line,
@@ -472,7 +472,7 @@ take_usual (SvRecordDecoder *self)
   return TRUE;
 }
 
-const char *
+SV_INLINES_CALLEES const char *
 sv_record_decoder_take_usual_lines (SvRecordDecoder *self, const char *at, guint64 *line)
 {
   if (self->rest > 0) {

@@ -13,8 +13,8 @@ void sv_record_decoder_free (SvRecordDecoder *self);
 void sv_record_decoder_note_arrival (SvRecordDecoder *self);
 /* Hands @record to the sink, or reports why not. Fails if the input as a whole is refused. */
 gboolean sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, GError **error);
-/* The quick way through lines that each hold one usual record, padded for the shortcut. Counts them in *@line, and returns
- * where it stopped, which may be @at. */
+/* The quick way through lines that each hold one usual record, padded for the shortcut. Counts them in
+ * *@line, and returns where it stopped, which may be @at. */
 const char *sv_record_decoder_take_usual_lines (SvRecordDecoder *self, const char *at, guint64 *line);
 /* Fails while the input still has to show its token. */
 gboolean sv_record_decoder_check_admitted (SvRecordDecoder *self, GError **error);

@@ -23,7 +23,8 @@ SV_ALWAYS_INLINE gboolean
 starts_with (const char *at, const char *spelling, gsize len)
 {
   if (len > 8)
-    return load_word (at) == load_word (spelling) && load_word (at + len - 8) == load_word (spelling + len - 8);
+    return load_word (at) == load_word (spelling) &&
+           load_word (at + len - 8) == load_word (spelling + len - 8);
   return (load_word (at) ^ load_word (spelling)) << 8 * (8 - len) == 0;
 }
 
@@ -40,18 +41,26 @@ add_up_digits (guint64 word)
   return (word & G_GUINT64_CONSTANT (0x0000FFFF0000FFFF)) * (G_GUINT64_CONSTANT (10000) << 32 | 1) >> 32;
 }
 
+/* A source's times and numbers seldom change in length. Going by the last one, the processor can read on
+ * while the digits are checked. */
 SV_ALWAYS_INLINE const char *
-read_number (const char *at, guint64 max, guint64 *value)
+read_number (const char *at, guint8 *last_len, guint64 *value)
 {
-  const char *end = sv_json_skip_digits (at);
-  gsize len = (gsize) (end - at), n_first = (len - 1) % 8 + 1;
+  gsize len = *last_len, n_first;
 
-  if (len - 1 >= MAX_DIGITS || ((*at == '0') & (len > 1)))
+  if (G_UNLIKELY (!sv_json_has_digits (at, len))) {
+    len = (gsize) (sv_json_skip_digits (at) - at);
+    *last_len = len <= MAX_DIGITS ? (guint8) len : 0;
+  }
+  if (len - 1 >= MAX_DIGITS || (*at == '0' && len > 1))
     return NULL;
+  n_first = (len - 1) % 8 + 1;
   *value = add_up_digits (load_word (at) << 8 * (8 - n_first));
-  for (at += n_first; at < end; at += 8)
-    *value = *value * 100000000 + add_up_digits (load_word (at));
-  return *value <= max ? end : NULL;
+  if (len > 8)
+    *value = *value * 100000000 + add_up_digits (load_word (at + n_first));
+  if (len > 16)
+    *value = *value * 100000000 + add_up_digits (load_word (at + n_first + 8));
+  return *value <= G_MAXINT64 ? at + len : NULL;
 }
 
 /* With no branch on the length, which is hard to predict. */
@@ -81,7 +90,7 @@ read_any_json (const char *at, SvJsonSaw unwanted)
 }
 
 SV_ALWAYS_INLINE const char *
-read_name (const char *at, SvText *name)
+read_name (const char *at, SvJsonStops *stops, SvText *name)
 {
   const char *end;
 
@@ -90,7 +99,7 @@ read_name (const char *at, SvText *name)
     *name = sv_text_between (at, end);
     return end > at && (*at != '0' || name->len == 1) ? end : NULL;
   }
-  end = sv_json_skip_plain_text (at + 1) + 1;
+  end = sv_json_stops_find (stops, at + 1) + 1;
   if (G_UNLIKELY (end[-1] != '"') && (end = read_any_json (at, SV_JSON_SAW_ESCAPE)) == NULL)
     return NULL;
   *name = sv_text_between (at + 1, end - 1);
@@ -108,12 +117,12 @@ read_json (const char *start, SvText *json)
   return end;
 }
 
-static const char *
+G_GNUC_NO_INLINE static const char *
 read_kind (const char *at, SvKind *kind)
 {
   SvText name;
 
-  if ((at = read_name (at, &name)) == NULL)
+  if ((at = read_name (at, &(SvJsonStops){ at }, &name)) == NULL)
     return NULL;
   for (*kind = 0; *kind < SV_N_KINDS; (*kind)++) {
     const char *known = sv_kind_get_name (*kind);
@@ -125,54 +134,55 @@ read_kind (const char *at, SvKind *kind)
 }
 
 SV_ALWAYS_INLINE const char *
-read_value (SvUsualRecord *self, SvKey key, const char *at)
+read_value (SvUsualRecord *self, SvKey key, const char *at, SvJsonStops *stops)
 {
   SvEvent *event = &self->event;
   guint64 number = 0;
 
   switch (key) {
   case SV_KEY_TS:
-    at = read_number (at, G_MAXINT64, &number);
+    at = read_number (at, &self->ts_len, &number);
     event->ts = (gint64) number;
     return at;
   case SV_KEY_DETAIL:
     return read_detail (at, &event->detail);
   case SV_KEY_SEQ:
-    return read_number (at, G_MAXINT64, &event->seq);
+    return read_number (at, &self->seq_len, &event->seq);
   case SV_KEY_KIND:
     return read_kind (at, &event->kind);
   case SV_KEY_FROM:
-    return read_name (at, &event->from);
+    return read_name (at, stops, &event->from);
   case SV_KEY_TO:
-    return read_name (at, &event->to);
+    return read_name (at, stops, &event->to);
   case SV_KEY_LABEL:
-    return read_name (at, &event->label);
+    return read_name (at, stops, &event->label);
   case SV_KEY_CAT:
-    return read_name (at, &event->cat);
+    return read_name (at, stops, &event->cat);
   case SV_KEY_TAG:
-    return read_name (at, &event->tag);
+    return read_name (at, stops, &event->tag);
   case SV_KEY_ID:
-    return read_name (at, &event->id);
+    return read_name (at, stops, &event->id);
   case SV_KEY_THREAD:
-    return read_name (at, &event->thread);
+    return read_name (at, stops, &event->thread);
   case SV_KEY_PARENT:
-    return read_name (at, &event->parent);
+    return read_name (at, stops, &event->parent);
   case SV_KEY_CONTENTS:
     return read_json (at, &event->contents);
   case SV_KEY_SOURCE:
     return *at == '{' ? read_json (at, &self->source) : NULL;
   default:
-    return read_number (at, G_MAXUINT64, &number);
+    return read_number (at, &self->index_len, &number);
   }
 }
 
 /* Returns TRUE if more members follow. Otherwise *@at is after the last value, or NULL. */
 SV_ALWAYS_INLINE gboolean
-try_member (SvUsualRecord *self, const char **at, guint32 *seen, SvKey key, const char *spelling, gsize len)
+try_member (SvUsualRecord *self, const char **at, SvJsonStops *stops, guint32 *seen, SvKey key,
+            const char *spelling, gsize len)
 {
   if (!starts_with (*at, spelling, len))
     return TRUE;
-  *at = *seen & BIT (key) ? NULL : read_value (self, key, *at + len);
+  *at = *seen & BIT (key) ? NULL : read_value (self, key, *at + len, stops);
   *seen |= BIT (key);
   if (*at == NULL || **at != ',')
     return FALSE;
@@ -180,12 +190,14 @@ try_member (SvUsualRecord *self, const char **at, guint32 *seen, SvKey key, cons
   return TRUE;
 }
 
-#define TRY(name, key) try_member (self, &at, seen, SV_KEY_##key, PADDED ("\"" #name "\":"))
+#define TRY(name, key) try_member (self, &at, &stops, seen, SV_KEY_##key, PADDED ("\"" #name "\":"))
 
 /* Keys may come in any order. In that of the C client, they take one round. */
 SV_ALWAYS_INLINE const char *
 read_members (SvUsualRecord *self, const char *at, guint32 *seen)
 {
+  SvJsonStops stops = { at };
+
   for (const char *round_start = NULL; at != round_start;) {
     round_start = at;
     if (!(TRY (ts, TS) && TRY (kind, KIND) && TRY (detail, DETAIL) && TRY (from, FROM) && TRY (to, TO) &&
@@ -219,7 +231,8 @@ sv_record_shortcut_read (SvUsualRecord *self, const char *at)
   if (end == NULL || *end != '}' || event->from.len == 0)
     return NULL;
   if (G_UNLIKELY (end - at > SV_MAX_ACTOR_NAME) &&
-      (end - at > MAX_SIZE || MAX (MAX (event->from.len, event->to.len), self->source.len) > SV_MAX_ACTOR_NAME))
+      (end - at > MAX_SIZE ||
+       MAX (MAX (event->from.len, event->to.len), self->source.len) > SV_MAX_ACTOR_NAME))
     return NULL;
   if (event->to.len == 0)
     event->to = event->from;

@@ -1,5 +1,6 @@
-/* Reads a record as programs usually write it, straight into an event: compact, with only known keys, and with
- * nothing to unescape or to report. Any other is left to the general way, which a test compares with this. */
+/* Reads a record as programs usually write it, straight into an event: compact, with only known keys, and
+ * with nothing to unescape or to report. Any other is left to the general way, which a test compares with
+ * this. */
 #pragma once
 
 #include "sv-event.h"
@@ -11,7 +12,9 @@ typedef struct {
   gboolean has_ts;
   SvText source; /* the sv_source, or absent */
   gboolean has_rare_keys;
+  guint8 ts_len, seq_len, index_len;
 } SvUsualRecord;
 
-/* @at is the opening brace of input with SV_JSON_FLAT_PADDING. Returns the position after the record, or NULL. */
+/* @at is the opening brace of input with SV_JSON_FLAT_PADDING. Returns the position after the record, or
+ * NULL. */
 const char *sv_record_shortcut_read (SvUsualRecord *self, const char *at);

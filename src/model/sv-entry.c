@@ -166,8 +166,8 @@ sv_entry_take (SvEntryCursor *cursor, SvEntry *entry)
       !take_number (cursor, &entry->numbers.label) || !take_number (cursor, &entry->numbers.cat) ||
       !take_number (cursor, &entry->numbers.source) || !take_payload (cursor, event))
     return FALSE;
-  if (event->kind == SV_KIND_LOSS &&
-      (event->from.data == NULL || event->to.data == NULL || entry->numbers.from != 0 || entry->numbers.to != 0))
+  if (event->kind == SV_KIND_LOSS && (event->from.data == NULL || event->to.data == NULL ||
+                                      entry->numbers.from != 0 || entry->numbers.to != 0))
     return FALSE;
   return entry->numbers.label != 0 || event->label.data != NULL;
 }

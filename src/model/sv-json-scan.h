@@ -63,6 +63,15 @@ sv_json_find_stops (const char *at)
 
   return (guint) _mm_movemask_epi8 (_mm_or_si128 (small, _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('\\'))));
 }
+
+SV_ALWAYS_INLINE guint64
+sv_json_find_non_digits (const char *at)
+{
+  /* Moves the digits to the top of the signed range. */
+  __m128i shifted = _mm_add_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_set1_epi8 (G_MAXINT8 - '9'));
+
+  return (guint) _mm_movemask_epi8 (_mm_cmplt_epi8 (shifted, _mm_set1_epi8 (G_MAXINT8 - 9)));
+}
 #endif
 
 /* Stops at a quote, a backslash, a control character or a byte outside ASCII. */
@@ -89,12 +98,10 @@ sv_json_skip_digits (const char *at)
 {
 #ifdef __SSE2__
   for (;; at += sizeof (__m128i)) {
-    /* Moves the digits to the bottom of the signed range. */
-    __m128i shifted = _mm_add_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_set1_epi8 (0x80 - '0'));
-    int stops = _mm_movemask_epi8 (_mm_cmpgt_epi8 (shifted, _mm_set1_epi8 (G_MININT8 + 9)));
+    guint64 stops = sv_json_find_non_digits (at);
 
     if (stops != 0)
-      return at + (guint) __builtin_ctz ((guint) stops);
+      return at + (guint) __builtin_ctzll (stops);
   }
 #else
   while (g_ascii_isdigit (*at))

@@ -14,6 +14,10 @@ typedef struct {
 /* For small steps of a reader's inner loop, which the compiler leaves as calls in a program of this size. */
 #define SV_ALWAYS_INLINE __attribute__ ((always_inline)) static inline
 
+/* For a step of every event whose callees are in other files. It has effect where the program is optimized
+ * whole. */
+#define SV_INLINES_CALLEES __attribute__ ((flatten))
+
 #define SV_TEXT_NUL "\xC0\x80"
 #define SV_ELLIPSIS "…"
 

@@ -69,8 +69,8 @@ order_new_events (SvArranger *self)
   previous = self->order;
   self->order = sv_order_extend (previous, &self->part, self->n_ordered + 1);
   self->n_ordered += n_new;
-  self->is_shuffled =
-      previous->len - count_shared_blocks (previous, self->order) > MAX (n_new, SV_CHUNK_SIZE) / SV_BLOCK_SIZE;
+  self->is_shuffled = previous->len - count_shared_blocks (previous, self->order) >
+                      MAX (n_new, SV_CHUNK_SIZE) / SV_BLOCK_SIZE;
 }
 
 static void
@@ -87,13 +87,13 @@ work (gpointer data)
 
   order_new_events (self);
   /* Each batch with very late events would pair the same stretch again. */
-  if ( !self->is_shuffled)
+  if (!self->is_shuffled)
     pair_new_events (self);
   self->has_worker_ended = TRUE;
   return NULL;
 }
 
-void
+G_GNUC_NO_INLINE void
 sv_arranger_work_ahead (SvArranger *self)
 {
   guint64 n_waiting = self->table->n_events - self->n_given;

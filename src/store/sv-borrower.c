@@ -8,6 +8,8 @@
 #define MIN_WINDOW_SIZE ((guint64) 16 * 1024 * 1024)
 #define MAX_WINDOW_SIZE ((guint64) 1024 * 1024 * 1024)
 
+#define BATCH_SIZE 128
+
 typedef struct {
   char *bytes;
   guint64 offset, size;
@@ -16,8 +18,10 @@ typedef struct {
 struct _SvBorrower {
   SvStore *store;
   SvTable *table;
-  GArray *numbers[SV_LIST_SOURCES]; /* the table's number plus 1 for each of the file's; 0 if it has none yet */
+  GArray
+      *numbers[SV_LIST_SOURCES]; /* the table's number plus 1 for each of the file's; 0 if it has none yet */
   Window window;
+  gboolean was_refused;
 };
 
 SvBorrower *
@@ -86,49 +90,66 @@ decode (const SvWritten *written, const SvWrittenEvent *kept, SvEvent *event)
 
 /* Returns the table's number plus 1, or 0 if the table has no room for the name. */
 SV_ALWAYS_INLINE guint32
-translate (SvBorrower *self, const SvWritten *written, SvList list, guint32 number, SvNames *names)
+translate (SvBorrower *self, const SvWritten *written, SvList list, guint32 number)
 {
   guint32 *known = &g_array_index (self->numbers[list], guint32, number);
 
-  if (G_UNLIKELY (*known == 0))
-    *known = sv_names_intern (names, sv_names_get (written->names[list], number)) + 1;
+  if (G_UNLIKELY (*known == 0)) {
+    SvNames *const lists[] = { self->table->actors, self->table->labels, self->table->cats };
+
+    *known = sv_names_intern (lists[list], sv_names_get (written->names[list], number)) + 1;
+  }
   return *known;
 }
 
 /* Once the file has no more numbers for words, the table may still have them from elsewhere. */
-G_GNUC_NO_INLINE static void
-intern_words (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept, SvEntryNumbers *numbers)
+G_GNUC_NO_INLINE static SvEntryNumbers
+intern_words (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept, SvEntryNumbers numbers)
 {
   SvEvent event;
 
   decode (written, kept, &event);
-  numbers->label = sv_table_intern_word (self->table->labels, event.label);
-  numbers->cat = sv_table_intern_word (self->table->cats, event.cat);
+  numbers.label = sv_table_intern_word (self->table->labels, event.label);
+  numbers.cat = sv_table_intern_word (self->table->cats, event.cat);
+  return numbers;
 }
 
+/* Sets @ours to @kept with the table's numbers. FALSE if a word would be in neither its column nor the
+ * payload. */
 static inline gboolean
-borrow (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept)
+renumber (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept, SvWrittenEvent *ours)
 {
-  const SvEntryNumbers *theirs = &kept->cells.numbers;
-  SvCells cells = { kept->cells.ts, { .source = written->sources[theirs->source]->number }, kept->cells.detail,
-                    kept->cells.traits };
-  SvEntryNumbers *ours = &cells.numbers;
+  SvEntryNumbers theirs = kept->cells.numbers,
+                 numbers = { .source = written->sources[theirs.source]->number };
 
-  if ((cells.traits & SV_TRAIT_KIND_MASK) != SV_KIND_LOSS) {
-    ours->from = translate (self, written, SV_LIST_ACTORS, theirs->from, self->table->actors) - 1;
-    ours->to = translate (self, written, SV_LIST_ACTORS, theirs->to, self->table->actors) - 1;
+  if ((kept->cells.traits & SV_TRAIT_KIND_MASK) != SV_KIND_LOSS) {
+    numbers.from = translate (self, written, SV_LIST_ACTORS, theirs.from) - 1;
+    numbers.to = translate (self, written, SV_LIST_ACTORS, theirs.to) - 1;
   }
-  if (theirs->label == 0 || self->numbers[SV_LIST_CATS]->len == SV_TABLE_MAX_WORDS) {
-    intern_words (self, written, kept, ours);
+  if (theirs.label == 0 || self->numbers[SV_LIST_CATS]->len == SV_TABLE_MAX_WORDS) {
+    numbers = intern_words (self, written, kept, numbers);
   } else {
-    ours->label = translate (self, written, SV_LIST_LABELS, theirs->label - 1, self->table->labels);
-    if (theirs->cat != 0)
-      ours->cat = translate (self, written, SV_LIST_CATS, theirs->cat - 1, self->table->cats);
+    numbers.label = translate (self, written, SV_LIST_LABELS, theirs.label - 1);
+    numbers.cat = theirs.cat != 0 ? translate (self, written, SV_LIST_CATS, theirs.cat - 1) : 0;
   }
-  /* A word must be in its column or in the payload. */
-  if ((theirs->label != 0 && ours->label == 0) || (theirs->cat != 0 && ours->cat == 0))
-    return FALSE;
-  return sv_store_append_borrowed (self->store, &cells, self->window.bytes + (kept->place - self->window.offset));
+  *ours = *kept;
+  ours->cells.numbers = numbers;
+  return (theirs.label == 0 || numbers.label != 0) && (theirs.cat == 0 || numbers.cat != 0);
+}
+
+/* Returns how many of the events from @first on it took, which may be none. */
+static guint
+borrow_some (SvBorrower *self, const SvWritten *written, gsize first)
+{
+  SvWrittenEvent batch[BATCH_SIZE];
+  guint max = (guint) MIN (written->count - first, self->was_refused ? 1 : BATCH_SIZE), count = 0;
+
+  while (count < max && renumber (self, written, &written->events[first + count], &batch[count]))
+    count++;
+  if (count > 0)
+    count = sv_store_borrow (self->store, batch, count, self->window.bytes, self->window.offset);
+  self->was_refused = count == 0;
+  return count;
 }
 
 G_GNUC_NO_INLINE static void
@@ -151,7 +172,11 @@ sv_borrower_take (SvBorrower *self, const SvWritten *written, int fd)
   g_assert (written->count <= sv_table_count_room (self->table));
   for (SvList list = 0; list < SV_LIST_SOURCES; list++)
     g_array_set_size (self->numbers[list], sv_names_get_count (written->names[list]));
-  for (gsize i = 0; i < written->count; i++)
-    if (!is_mapped || !borrow (self, written, &written->events[i]))
-      copy (self, written, &written->events[i]);
+  for (gsize done = 0; done < written->count;) {
+    guint n_borrowed = is_mapped ? borrow_some (self, written, done) : 0;
+
+    done += n_borrowed;
+    if (n_borrowed == 0)
+      copy (self, written, &written->events[done++]);
+  }
 }

@@ -1,5 +1,5 @@
-/* Fills a store from a capture file as that is written. The store reads payloads where they lie in the file, and
- * names are translated by number, so an event is encoded, interned and written once. */
+/* Fills a store from a capture file as that is written. The store reads payloads where they lie in the file,
+ * and names are translated by number, so an event is encoded, interned and written once. */
 #pragma once
 
 #include "sv-capture-writer.h"

@@ -157,8 +157,9 @@ put_entry (SvChunk *chunk, guint slot, const SvEntry *entry, guint32 place)
 {
   const SvEvent *event = &entry->event;
 
-  sv_chunk_put_cells (chunk, slot,
-                      &(SvCells){ event->ts, entry->numbers, (guint8) event->detail, sv_event_get_traits (event) }, FALSE);
+  sv_chunk_put_cells (
+      chunk, slot,
+      &(SvCells){ event->ts, entry->numbers, (guint8) event->detail, sv_event_get_traits (event) }, FALSE);
   chunk->payload[slot] = place;
 }
 
@@ -200,10 +201,21 @@ rebuild_columns (Chunk *self, guint64 offset)
       continue;
     report_run (self, run);
     for (guint slot = run * SV_RUN_SIZE; slot < get_run_end (self, run); slot++)
-      put_entry (
-          &self->chunk, slot,
-          &(SvEntry){ { slot > 0 ? self->chunk.ts[slot - 1] : 0, SV_CLOCK_NONE, SV_KIND_LOSS } }, 0);
+      put_entry (&self->chunk, slot,
+                 &(SvEntry){ { slot > 0 ? self->chunk.ts[slot - 1] : 0, SV_CLOCK_NONE, SV_KIND_LOSS } }, 0);
   }
+}
+
+/* A spool has no columns, and may be larger than memory. */
+static void
+page_out_columns (Chunk *self)
+{
+  SvCapture *capture = self->capture;
+
+  if (capture->pager == NULL && capture->page_folder != NULL)
+    capture->pager = sv_pager_new (capture->page_folder);
+  if (capture->pager != NULL)
+    sv_chunk_page_out (self->memory, capture->pager, TRUE);
 }
 
 /* These loops have a fixed length and no branch, so that they become vector instructions. */
@@ -328,6 +340,8 @@ load (SvCapture *capture, guint64 index)
     if (saved->columns != 0)
       report_part (self, "columns", "damaged, and were made anew from the events");
     rebuild_columns (self, saved->events);
+    if (self->count == SV_CHUNK_SIZE)
+      page_out_columns (self);
   }
   if (capture->index != NULL) {
     map_links (self, saved->links);

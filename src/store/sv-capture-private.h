@@ -18,6 +18,9 @@ struct _SvCapture {
   GString *notes;
   SvIndex *index; /* may be NULL */
   gpointer zeros; /* stands in for any column that was left out */
+  /* For columns that were made anew. Either may be NULL. */
+  char *page_folder;
+  SvPager *pager;
 
   GRecMutex lock; /* for loading and for reporting */
   SvDamageFunc on_damage;

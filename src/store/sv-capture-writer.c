@@ -40,7 +40,7 @@ struct _SvCaptureWriter {
   gsize n_written, written_capacity;
   gboolean keeps_written;
 
-  SvChunk *columns;
+  SvChunk *columns; /* NULL if they are left out */
   guint n_slots;
   guint64 runs[SV_RUNS_PER_CHUNK];
 };
@@ -82,7 +82,7 @@ sv_capture_writer_free (SvCaptureWriter *self)
   g_string_free (self->definitions, TRUE);
   g_string_free (self->entries, TRUE);
   g_string_free (self->notes, TRUE);
-  sv_chunk_free (self->columns);
+  g_clear_pointer (&self->columns, sv_chunk_free);
   g_free (self);
 }
 
@@ -95,25 +95,33 @@ move_to_frame (SvCaptureWriter *self, SvFrameType type, GString *body)
   g_string_truncate (body, 0);
 }
 
-void
+static void
+fill_columns (SvCaptureWriter *self, const SvWrittenEvent *events, guint first)
+{
+  SvChunk columns = *self->columns;
+
+  if (first % SV_RUN_SIZE == 0)
+    self->runs[first / SV_RUN_SIZE] = self->size;
+  for (guint i = 0; i < self->n_entries; i++) {
+    sv_chunk_put_cells (&columns, first + i, &events[i].cells, FALSE);
+    columns.payload[first + i] = (guint32) (events[i].place - self->runs[first / SV_RUN_SIZE]);
+  }
+}
+
+G_GNUC_NO_INLINE void
 sv_capture_writer_flush (SvCaptureWriter *self)
 {
-  guint first = self->n_slots - self->n_entries;
-  SvChunk columns = *self->columns;
+  SvWrittenEvent *events;
 
   if (self->n_entries == 0)
     return;
   if (self->definitions->len > 0)
     move_to_frame (self, SV_FRAME_NAMES, self->definitions);
-  if (first % SV_RUN_SIZE == 0)
-    self->runs[first / SV_RUN_SIZE] = self->size;
-  for (guint i = 0; i < self->n_entries; i++) {
-    SvWrittenEvent *event = &self->written[self->n_written - self->n_entries + i];
-
-    event->place += self->size + sizeof (SvFrame);
-    sv_chunk_put_cells (&columns, first + i, &event->cells, FALSE);
-    columns.payload[first + i] = (guint32) (event->place - self->runs[first / SV_RUN_SIZE]);
-  }
+  events = self->written + self->n_written - self->n_entries;
+  for (guint i = 0; i < self->n_entries; i++)
+    events[i].place += self->size + sizeof (SvFrame);
+  if (self->columns != NULL)
+    fill_columns (self, events, self->n_slots - self->n_entries);
   if (!self->keeps_written)
     self->n_written = 0;
   move_to_frame (self, SV_FRAME_EVENTS, self->entries);
@@ -121,13 +129,18 @@ sv_capture_writer_flush (SvCaptureWriter *self)
   self->previous_ts = 0;
 }
 
-static void
+G_GNUC_NO_INLINE static void
 append_columns (SvCaptureWriter *self)
 {
   GString *out = self->out;
-  gsize start = sv_frame_begin (out);
   guint64 present = 0;
+  gsize start;
 
+  if (self->columns == NULL) {
+    self->n_slots = 0;
+    return;
+  }
+  start = sv_frame_begin (out);
   g_string_set_size (out, out->len + sizeof present);
   sv_text_append (out, (SvText){ (const char *) self->runs,
                                  sv_count_parts (self->n_slots, SV_RUN_SIZE) * sizeof *self->runs });
@@ -213,7 +226,8 @@ use_actor (SvCaptureWriter *self, SvText name, guint32 *number)
 }
 
 SV_ALWAYS_INLINE void
-append_entry (SvCaptureWriter *self, const SvEvent *event, SvWrittenEvent *written, guint fields, gsize max_size)
+append_entry (SvCaptureWriter *self, const SvEvent *event, SvWrittenEvent *written, guint fields,
+              gsize max_size)
 {
   GString *entries = self->entries;
   gsize start = entries->len;
@@ -229,7 +243,7 @@ append_entry (SvCaptureWriter *self, const SvEvent *event, SvWrittenEvent *writt
   entries->len = (gsize) (sv_payload_put (at, fields, event) - entries->str);
 }
 
-const char *
+SV_INLINES_CALLEES const char *
 sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event)
 {
   gsize max_size;
@@ -239,7 +253,8 @@ sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event)
   if (max_size > SV_MAX_ENTRY_SIZE - 1024)
     return "it is too large for a capture file";
   if (G_UNLIKELY (self->n_written == self->written_capacity))
-    self->written = g_renew (SvWrittenEvent, self->written, self->written_capacity += self->n_written + SV_RUN_SIZE);
+    self->written =
+        g_renew (SvWrittenEvent, self->written, self->written_capacity += self->n_written + SV_RUN_SIZE);
   numbers = &self->written[self->n_written].cells.numbers;
   if (event->kind == SV_KIND_LOSS)
     numbers->from = numbers->to = 0;
@@ -268,6 +283,7 @@ void
 sv_capture_writer_keep_written (SvCaptureWriter *self, gboolean should_keep)
 {
   self->keeps_written = should_keep;
+  g_clear_pointer (&self->columns, sv_chunk_free);
 }
 
 SvWritten
@@ -276,8 +292,12 @@ sv_capture_writer_take_written (SvCaptureWriter *self)
   SvWritten written;
 
   sv_capture_writer_flush (self);
-  written = (SvWritten){ self->written, self->n_written, { self->out->str, self->out->len },
-                         self->size - self->out->len, self->names, (SvSource **) self->sources->pdata };
+  written = (SvWritten){ self->written,
+                         self->n_written,
+                         { self->out->str, self->out->len },
+                         self->size - self->out->len,
+                         self->names,
+                         (SvSource **) self->sources->pdata };
   self->n_written = 0;
   return written;
 }

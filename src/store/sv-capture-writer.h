@@ -30,11 +30,6 @@ guint64 sv_capture_writer_measure (const SvCaptureWriter *self);
  * that includes order, pairing and summaries. Returns FALSE with errno set. */
 gboolean sv_capture_writer_finish (SvCaptureWriter *self, int fd, const SvCaptureEnding *ending);
 
-typedef struct {
-  SvCells cells;
-  guint64 place; /* of its payload in the file */
-} SvWrittenEvent;
-
 /* All is the writer's, and lasts until its next event. */
 typedef struct {
   const SvWrittenEvent *events;
@@ -46,7 +41,8 @@ typedef struct {
   SvSource *const *sources;
 } SvWritten;
 
-/* While this is on, take the written events each time before emptying @out. */
+/* While this is on, take the written events each time before emptying @out. Their taker has columns of its
+ * own, so the file gets none. */
 void sv_capture_writer_keep_written (SvCaptureWriter *self, gboolean should_keep);
 /* Flushes, and gives those since the last call. */
 SvWritten sv_capture_writer_take_written (SvCaptureWriter *self);

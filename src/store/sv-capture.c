@@ -136,6 +136,8 @@ sv_capture_free (SvCapture *self)
   for (guint i = 0; i < self->chunks->len; i++)
     g_clear_pointer (&self->table->chunks[i], sv_capture_free_chunk);
   g_clear_pointer (&self->index, sv_index_free);
+  g_clear_pointer (&self->pager, sv_pager_free);
+  g_free (self->page_folder);
   g_array_unref (self->chunks);
   g_array_unref (self->sources);
   g_string_free (self->notes, TRUE);
@@ -401,7 +403,7 @@ check_all_frames (const SvCapture *self)
 }
 
 SvSnapshot *
-sv_capture_open (int fd, guint64 max_checked_size)
+sv_capture_open (int fd, guint64 max_checked_size, const char *page_folder)
 {
   SvCapture *self = map_file (fd, max_checked_size);
   SvSnapshot *snapshot = NULL;
@@ -409,6 +411,7 @@ sv_capture_open (int fd, guint64 max_checked_size)
 
   if (self == NULL)
     return NULL;
+  self->page_folder = g_strdup (page_folder);
   if ((index = find_index (self)) == 0)
     snapshot = open_unindexed (self);
   else if (self->size > max_checked_size || check_all_frames (self))

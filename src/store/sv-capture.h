@@ -13,8 +13,9 @@ typedef void (*SvDamageFunc) (const char *message, gpointer data);
 gboolean sv_capture_sniff (int fd);
 /* NULL if the file must be read event by event instead, which also tells the user what is wrong with it. A
  * file of up to @max_checked_size bytes is copied to memory and has all its checksums tested first. @fd stays
- * the caller's. */
-SvSnapshot *sv_capture_open (int fd, guint64 max_checked_size);
+ * the caller's. Columns that the file lacks are kept in a nameless file in @page_folder, unless that is NULL.
+ */
+SvSnapshot *sv_capture_open (int fd, guint64 max_checked_size, const char *page_folder);
 
 /* The capture is the member of the snapshot's table. */
 gboolean sv_capture_is_finished (const SvCapture *self);

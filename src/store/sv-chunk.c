@@ -23,7 +23,8 @@ G_STATIC_ASSERT ((SEGMENT_SIZE - MAX_INLINE_PAYLOAD) * (SV_CHUNK_MAX_SEGMENTS - 
 
 G_STATIC_ASSERT (SEGMENT_SIZE == SV_PIECE_SIZE);
 
-/* With a gap of a few cache lines. Otherwise the cells of an event would all compete for one set of the cache. */
+/* With a gap of a few cache lines. Otherwise the cells of an event would all compete for one set of the
+ * cache. */
 #define CELLS(type) (SV_CHUNK_SIZE + 192 / sizeof (type))
 
 /* Those that most traces use come first, and fill a huge page. */
@@ -50,7 +51,6 @@ typedef struct {
   GArray *filled;      /* Region */
   guint n_paged, n_segments;
   gsize unpaged_size;
-  const char *last_borrowed; /* segment */
   const char *segments[SV_CHUNK_MAX_SEGMENTS];
   _Atomic guint8 points_to_large[SV_CHUNK_MAX_SEGMENTS];
 } Payloads;
@@ -146,7 +146,7 @@ sv_chunk_free (SvChunk *self)
   g_free (self);
 }
 
-static char *
+G_GNUC_NO_INLINE static char *
 put_large (Payloads *payloads, guint fields, const SvEvent *event, gsize max_size)
 {
   Region *region = &payloads->large;
@@ -175,7 +175,7 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omi
   if (segment->used + MIN (max_size, MAX_INLINE_PAYLOAD) > segment->size) {
     retire_region (payloads, segment);
     *segment = (Region){ sv_map_piece (), SEGMENT_SIZE };
-    }
+  }
   if (payloads->n_segments == 0 || payloads->segments[payloads->n_segments - 1] != segment->start)
     payloads->segments[payloads->n_segments++] = segment->start;
   self->payload[slot] = (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) segment->used;
@@ -192,21 +192,30 @@ sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omi
   segment->used = (gsize) (at - segment->start);
 }
 
-gboolean
-sv_chunk_borrow_payload (SvChunk *self, guint slot, const char *payload)
+guint
+sv_chunk_borrow (SvChunk *self, guint slot, const SvWrittenEvent *events, guint count, const char *mapped,
+                 guint64 offset)
 {
   Payloads *payloads = (Payloads *) self->payloads;
+  SvChunk columns = *self;
+  guint n_segments = payloads->n_segments, i;
+  const char *segment = n_segments > 0 ? payloads->segments[n_segments - 1] : NULL;
 
-  if (payloads->n_segments == 0 ||
-      (guintptr) payload - (guintptr) payloads->segments[payloads->n_segments - 1] >= SEGMENT_SIZE ||
-      payloads->segments[payloads->n_segments - 1] != payloads->last_borrowed) {
-    if (payloads->n_segments >= MAX_BORROWED_SEGMENTS)
-      return FALSE;
-    payloads->segments[payloads->n_segments++] = payloads->last_borrowed = payload;
+  if (segment == payloads->small.start)
+    segment = NULL;
+  for (i = 0; i < count; i++) {
+    const char *payload = mapped + (events[i].place - offset);
+
+    if (segment == NULL || (guintptr) payload - (guintptr) segment >= SEGMENT_SIZE) {
+      if (n_segments >= MAX_BORROWED_SEGMENTS)
+        break;
+      payloads->segments[n_segments++] = segment = payload;
+    }
+    columns.payload[slot + i] = (n_segments - 1) << SEGMENT_SHIFT | (guint32) (payload - segment);
+    sv_chunk_put_cells (&columns, slot + i, &events[i].cells, TRUE);
   }
-  self->payload[slot] =
-      (payloads->n_segments - 1) << SEGMENT_SHIFT | (guint32) (payload - payloads->last_borrowed);
-  return TRUE;
+  payloads->n_segments = n_segments;
+  return i;
 }
 
 /* The columns at the end that were never written take neither memory nor room in the file. */

@@ -42,6 +42,19 @@ typedef struct {
   const _Atomic gint32 *unchecked_links;
 } SvChunk;
 
+/* An event's cells, but for its payload and its links. */
+typedef struct {
+  gint64 ts;
+  SvEntryNumbers numbers;
+  guint8 detail, traits;
+} SvCells;
+
+/* An event of a capture file. */
+typedef struct {
+  SvCells cells;
+  guint64 place; /* of its payload in the file */
+} SvWrittenEvent;
+
 /* One that @will_fill takes most of its memory at once, which is quicker. */
 SvChunk *sv_chunk_new (gboolean will_fill);
 /* Takes at once the optional columns that the chunk before has used. */
@@ -49,9 +62,11 @@ void sv_chunk_expect_like (SvChunk *self, const SvChunk *full);
 void sv_chunk_free (SvChunk *self);
 /* Keeps the texts of @event that are present, and its numbering, less the fields in @omitted. */
 void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guint omitted);
-/* In place of that, where the payload lies ready in memory that outlives the chunk. Neighbours in that memory must
- * come in its order. FALSE if the chunk has borrowed from too many places. */
-gboolean sv_chunk_borrow_payload (SvChunk *self, guint slot, const char *payload);
+/* Keeps whole events from @slot on, whose payloads stay in a mapping that outlives the chunk. Its byte at
+ * @offset in the file is at @mapped. Returns how many: fewer once the chunk has borrowed from too many
+ * places. */
+guint sv_chunk_borrow (SvChunk *self, guint slot, const SvWrittenEvent *events, guint count,
+                       const char *mapped, guint64 offset);
 /* Moves to @pager what will not be written again. Once @is_full, that is everything, and this is the last
  * call. */
 void sv_chunk_page_out (SvChunk *self, SvPager *pager, gboolean is_full);
@@ -63,13 +78,6 @@ sv_chunk_get_payload (const SvChunk *self, guint slot, SvEvent *event)
 {
   self->payloads->get (self->payloads, slot, self->payload[slot], event);
 }
-
-/* An event's cells, but for its payload and its links. */
-typedef struct {
-  gint64 ts;
-  SvEntryNumbers numbers;
-  guint8 detail, traits;
-} SvCells;
 
 /* If the slot @is_blank, the rarer columns are written only where they are not zero. */
 SV_ALWAYS_INLINE void

@@ -19,7 +19,8 @@ on_bus_error (int number, siginfo_t *info, void *context)
 gpointer
 sv_map_capture (int fd, guint64 offset, gsize size)
 {
-  sigaction (SIGBUS, &(struct sigaction){ .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_RESETHAND },
+  sigaction (SIGBUS,
+             &(struct sigaction){ .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_RESETHAND },
              NULL);
   return mmap (NULL, size, PROT_READ, MAP_SHARED, fd, (off_t) offset);
 }

@@ -40,22 +40,17 @@ sv_store_free (SvStore *self)
   g_free (self);
 }
 
-static inline void
-note_appended (SvStore *self, gint64 ts, SvClock clock)
-{
-  sv_time_range_widen (&self->time_range, ts, clock);
-  if (self->table->n_events % SV_CHUNK_SIZE == 0)
-    sv_arranger_work_ahead (self->arranger);
-}
-
-const char *
+SV_INLINES_CALLEES G_GNUC_NO_INLINE const char *
 sv_store_append (SvStore *self, const SvEvent *event)
 {
   const char *refusal = sv_table_append (self->table, event);
 
-  if (refusal == NULL)
-    note_appended (self, event->ts, event->clock);
-  return refusal;
+  if (refusal != NULL)
+    return refusal;
+  sv_time_range_widen (&self->time_range, event->ts, event->clock);
+  if (self->table->n_events % SV_CHUNK_SIZE == 0)
+    sv_arranger_work_ahead (self->arranger);
+  return NULL;
 }
 
 SvTable *
@@ -64,13 +59,18 @@ sv_store_get_table (SvStore *self)
   return self->table;
 }
 
-gboolean
-sv_store_append_borrowed (SvStore *self, const SvCells *cells, const char *payload)
+guint
+sv_store_borrow (SvStore *self, const SvWrittenEvent *events, gsize count, const char *mapped, guint64 offset)
 {
-  if (!sv_table_append_borrowed (self->table, cells, payload))
-    return FALSE;
-  note_appended (self, cells->ts, sv_traits_get_clock (cells->traits));
-  return TRUE;
+  guint n_taken = sv_table_borrow (self->table, events, count, mapped, offset);
+  SvTimeRange range = self->time_range;
+
+  for (guint i = 0; i < n_taken; i++)
+    sv_time_range_widen (&range, events[i].cells.ts, sv_traits_get_clock (events[i].cells.traits));
+  self->time_range = range;
+  if (self->table->n_events % SV_CHUNK_SIZE == 0)
+    sv_arranger_work_ahead (self->arranger);
+  return n_taken;
 }
 
 void

@@ -15,7 +15,8 @@ void sv_store_free (SvStore *self);
 const char *sv_store_append (SvStore *self, const SvEvent *event);
 /* For a borrower: see the table's functions. */
 SvTable *sv_store_get_table (SvStore *self);
-gboolean sv_store_append_borrowed (SvStore *self, const SvCells *cells, const char *payload);
+guint sv_store_borrow (SvStore *self, const SvWrittenEvent *events, gsize count, const char *mapped,
+                       guint64 offset);
 /* From now on, sv_store_page_out() moves older events into a nameless file in @folder. */
 void sv_store_page_to (SvStore *self, const char *folder);
 /* Call just after taking a snapshot: until events are paired, their links may be written at any moment. */

@@ -65,12 +65,22 @@ sv_table_intern_word (SvNames *names, SvText text)
 }
 
 /* There is one writer, so this needs no locked instruction. */
-static void
-count_event (SvTable *self, guint32 actor, guint n_events)
+static inline void
+add_to_count (_Atomic guint64 *count, guint n_events)
 {
-  _Atomic guint64 *count = &self->events_by_actor[actor];
+  atomic_store_explicit (count, atomic_load_explicit (count, memory_order_relaxed) + n_events,
+                         memory_order_relaxed);
+}
 
-  atomic_store_explicit (count, atomic_load_explicit (count, memory_order_relaxed) + n_events, memory_order_relaxed);
+static inline void
+count_event (_Atomic guint64 *events_by_actor, const SvCells *cells)
+{
+  guint32 from = cells->numbers.from, to = cells->numbers.to;
+
+  if ((cells->traits & SV_TRAIT_KIND_MASK) != SV_KIND_LOSS) {
+    add_to_count (&events_by_actor[from], 1);
+    add_to_count (&events_by_actor[to], to != from);
+  }
 }
 
 G_GNUC_NO_INLINE static void
@@ -91,22 +101,13 @@ get_open_chunk (SvTable *self)
   return self->chunks[self->n_events / SV_CHUNK_SIZE];
 }
 
-SV_ALWAYS_INLINE void
-add_cells (SvTable *self, SvChunk *chunk, const SvCells *cells)
-{
-  if ((cells->traits & SV_TRAIT_KIND_MASK) != SV_KIND_LOSS) {
-    count_event (self, cells->numbers.from, 1);
-    count_event (self, cells->numbers.to, cells->numbers.to != cells->numbers.from);
-  }
-  sv_chunk_put_cells (chunk, self->n_events++ % SV_CHUNK_SIZE, cells, TRUE);
-}
-
 const char *
 sv_table_append (SvTable *self, const SvEvent *event)
 {
   SvEntryNumbers numbers = { .source = event->source->number };
-  guint in_columns = 0;
+  guint slot = self->n_events % SV_CHUNK_SIZE, in_columns = 0;
   SvChunk *chunk;
+  SvCells cells;
 
   if (self->n_events == SV_TABLE_MAX_EVENTS)
     return "the store is full";
@@ -125,22 +126,27 @@ sv_table_append (SvTable *self, const SvEvent *event)
   if ((numbers.cat = sv_table_intern_word (self->cats, event->cat)) != 0)
     in_columns |= SV_PAYLOAD_HAS_CAT;
 
+  cells = (SvCells){ event->ts, numbers, (guint8) event->detail, sv_event_get_traits (event) };
   chunk = get_open_chunk (self);
-  sv_chunk_put_payload (chunk, self->n_events % SV_CHUNK_SIZE, event, in_columns);
-  add_cells (self, chunk, &(SvCells){ event->ts, numbers, (guint8) event->detail, sv_event_get_traits (event) });
+  sv_chunk_put_payload (chunk, slot, event, in_columns);
+  sv_chunk_put_cells (chunk, slot, &cells, TRUE);
+  count_event (self->events_by_actor, &cells);
+  self->n_events++;
   return NULL;
 }
 
-gboolean
-sv_table_append_borrowed (SvTable *self, const SvCells *cells, const char *payload)
+guint
+sv_table_borrow (SvTable *self, const SvWrittenEvent *events, gsize count, const char *mapped, guint64 offset)
 {
-  SvChunk *chunk = get_open_chunk (self);
+  _Atomic guint64 *events_by_actor = self->events_by_actor;
+  guint slot = self->n_events % SV_CHUNK_SIZE;
+  guint n_taken = sv_chunk_borrow (get_open_chunk (self), slot, events,
+                                   (guint) MIN (count, SV_CHUNK_SIZE - slot), mapped, offset);
 
-  /* Never for a chunk's first event. */
-  if (!sv_chunk_borrow_payload (chunk, self->n_events % SV_CHUNK_SIZE, payload))
-    return FALSE;
-  add_cells (self, chunk, cells);
-  return TRUE;
+  for (guint i = 0; i < n_taken; i++)
+    count_event (events_by_actor, &events[i].cells);
+  self->n_events += n_taken;
+  return n_taken;
 }
 
 guint64

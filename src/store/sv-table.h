@@ -40,8 +40,10 @@ SvTable *sv_table_ref (SvTable *self);
 void sv_table_unref (SvTable *self);
 /* Returns NULL, or why the event cannot be kept. */
 const char *sv_table_append (SvTable *self, const SvEvent *event);
-/* For numbers of this table, while it has room. Fails like sv_chunk_borrow_payload(). */
-gboolean sv_table_append_borrowed (SvTable *self, const SvCells *cells, const char *payload);
+/* As sv_chunk_borrow(), and no further than the end of a chunk. There must be an event, with this table's
+ * numbers, and room for it. */
+guint sv_table_borrow (SvTable *self, const SvWrittenEvent *events, gsize count, const char *mapped,
+                       guint64 offset);
 /* How many more events it can surely keep. */
 guint64 sv_table_count_room (const SvTable *self);
 /* Whether none of these events has a kind or names a parent. It is far quicker than a look at each. */

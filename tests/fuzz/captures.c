@@ -64,7 +64,7 @@ map_capture (SvText bytes)
   SvSnapshot *snapshot;
 
   g_assert_true (sv_write_all (fd, bytes.data, bytes.len));
-  snapshot = sv_capture_sniff (fd) ? sv_capture_open (fd, 0) : NULL;
+  snapshot = sv_capture_sniff (fd) ? sv_capture_open (fd, 0, NULL) : NULL;
   close (fd);
   return snapshot;
 }

@@ -67,7 +67,7 @@ check_spool (guint64 n_good)
   g_assert_cmpint (status.st_mode & 0777, ==, 0700);
   g_assert_no_errno (stat (path, &status));
   g_assert_cmpint (status.st_mode & 0777, ==, 0600);
-  spooled = sv_capture_open (fd, G_MAXUINT64);
+  spooled = sv_capture_open (fd, G_MAXUINT64, NULL);
   g_assert_nonnull (spooled);
   assert_has_each_good_record_once (spooled, n_good);
   close (fd);

@@ -1,2 +1,2 @@
-programs = ['capture', 'order', 'pairing', 'queues', 'table']
+programs = ['arranger', 'borrower', 'capture', 'order', 'pairing', 'queues', 'table']
 libraries = [analysis_dep, import_dep]

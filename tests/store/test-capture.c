@@ -69,7 +69,7 @@ static SvSnapshot *
 map_bytes (const char *bytes, gsize len)
 {
   int fd = make_file (bytes, len);
-  SvSnapshot *snapshot = sv_capture_open (fd, LAZILY);
+  SvSnapshot *snapshot = sv_capture_open (fd, LAZILY, g_get_tmp_dir ());
 
   close (fd);
   return snapshot;

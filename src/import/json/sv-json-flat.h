@@ -1,5 +1,5 @@
-/* Checks the commonest kind of contents in half the time of the general scanner. That waits for the end of each
- * token before it can load the next; this finds all the quotes in 64 bytes at once. */
+/* Checks the commonest kind of contents in half the time of the general scanner. That waits for the end of
+ * each token before it can load the next; this finds all the quotes in 64 bytes at once. */
 #pragma once
 
 #include "sv-json-scan.h"
@@ -41,8 +41,33 @@ sv_json_stops_next (SvJsonStops *self)
   return stop;
 }
 
-/* Steps over a compact object whose keys are plain text, and whose values are that, natural numbers, true, false
- * or null. NULL for anything else. */
+/* As sv_json_skip_plain_text(), for rising places. @self needs only its @start at first. */
+SV_ALWAYS_INLINE const char *
+sv_json_stops_find (SvJsonStops *self, const char *at)
+{
+  gsize offset = (gsize) (at - self->start);
+
+  if (G_LIKELY (offset < 64 && self->bits >> offset != 0))
+    return at + __builtin_ctzll (self->bits >> offset);
+  *self = sv_json_stops_load (at);
+  return G_LIKELY (self->bits != 0) ? at + __builtin_ctzll (self->bits) : sv_json_skip_plain_text (at);
+}
+
+/* Whether exactly @count digits, fewer than 32, are at @at. */
+SV_ALWAYS_INLINE gboolean
+sv_json_has_digits (const char *at, gsize count)
+{
+#ifdef __SSE2__
+  guint64 others = sv_json_find_non_digits (at) | sv_json_find_non_digits (at + 16) << 16;
+
+  return others << (63 - count) == (guint64) 1 << 63;
+#else
+  return sv_json_skip_digits (at) == at + count;
+#endif
+}
+
+/* Steps over a compact object whose keys are plain text, and whose values are that, natural numbers, true,
+ * false or null. NULL for anything else. */
 SV_ALWAYS_INLINE const char *
 sv_json_skip_flat_object (const char *at)
 {
