@@ -6,6 +6,7 @@ foreach folder : [
   'model',
   'store',
   'import',
+  'collect',
   'view',
   'analysis',
   'filter',

@@ -75,8 +75,10 @@ add_text (const RowLayout *self, SvFitted text, double x, double baseline, SvFon
 
   if (text.width == 0)
     return;
+  /* Whole pixels are far quicker to fill. */
   if (is_marked || crosses_lifeline (self, x, text.width))
-    sv_scene_add_box (self->scene, x - 3, self->top + baseline - 13, text.width + 6, 17, is_marked ? 4 : 0,
+    sv_scene_add_box (self->scene, round (x) - 3, round (self->top + baseline) - 13, round (text.width) + 6,
+                      17, is_marked ? 4 : 0,
                       is_marked ? self->diagram->theme->hit
                                 : sv_layout_get_row_color (self->diagram, self->row->id));
   sv_scene_add_text (self->scene, x, self->top + baseline, font,

@@ -1,80 +1,55 @@
 #include "sv-painter.h"
 
-#include <pango/pangocairo.h>
+#include "sv-typesetter.h"
 
-/* Several screens' worth. Emptying the cache when it is full is simpler than ageing it, and as good. */
-#define MAX_CACHED_LAYOUTS 1024
+#include <math.h>
 
 struct _SvPainter {
-  PangoContext *context;
-  PangoFontDescription *fonts[SV_N_FONTS];
-  GHashTable *layouts[SV_N_FONTS];
+  SvTypesetter *fonts[SV_N_FONTS];
 };
 
 SvPainter *
 sv_painter_new (const char *family)
 {
   SvPainter *self = g_new (SvPainter, 1);
+  PangoContext *context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
   cairo_font_options_t *options = cairo_font_options_create ();
 
   /* With unhinted metrics a text has one width at every zoom and in every output. */
-  self->context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
   cairo_font_options_set_hint_metrics (options, CAIRO_HINT_METRICS_OFF);
   cairo_font_options_set_hint_style (options, CAIRO_HINT_STYLE_SLIGHT);
   cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
-  pango_cairo_context_set_font_options (self->context, options);
-  pango_context_set_round_glyph_positions (self->context, FALSE);
+  pango_cairo_context_set_font_options (context, options);
+  pango_context_set_round_glyph_positions (context, FALSE);
   cairo_font_options_destroy (options);
 
   for (SvFont font = 0; font < SV_N_FONTS; font++) {
     const SvFontStyle *style = sv_font_get_style (font);
-    PangoFontDescription *description = self->fonts[font] = pango_font_description_new ();
+    PangoFontDescription *description = pango_font_description_new ();
 
     pango_font_description_set_family (description, style->is_monospace ? "monospace"
                                                     : family != NULL    ? family
                                                                         : "sans-serif");
     pango_font_description_set_weight (description, style->is_bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     pango_font_description_set_absolute_size (description, style->size * PANGO_SCALE);
-    self->layouts[font] = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_object_unref);
+    self->fonts[font] = sv_typesetter_new (context, description);
   }
+  g_object_unref (context);
   return self;
 }
 
 void
 sv_painter_free (SvPainter *self)
 {
-  for (SvFont font = 0; font < SV_N_FONTS; font++) {
-    g_hash_table_unref (self->layouts[font]);
-    pango_font_description_free (self->fonts[font]);
-  }
-  g_object_unref (self->context);
+  for (SvFont font = 0; font < SV_N_FONTS; font++)
+    sv_typesetter_free (self->fonts[font]);
   g_free (self);
-}
-
-static PangoLayout *
-get_layout (SvPainter *self, SvFont font, const char *text)
-{
-  PangoLayout *layout = g_hash_table_lookup (self->layouts[font], text);
-
-  if (layout != NULL)
-    return layout;
-  if (g_hash_table_size (self->layouts[font]) >= MAX_CACHED_LAYOUTS)
-    g_hash_table_remove_all (self->layouts[font]);
-  layout = pango_layout_new (self->context);
-  pango_layout_set_font_description (layout, self->fonts[font]);
-  pango_layout_set_auto_dir (layout, FALSE);
-  pango_layout_set_text (layout, text, -1);
-  g_hash_table_insert (self->layouts[font], (gpointer) pango_layout_get_text (layout), layout);
-  return layout;
 }
 
 double
 sv_painter_measure (gpointer painter, SvFont font, const char *text)
 {
-  int width;
-
-  pango_layout_get_size (get_layout (painter, font, text), &width, NULL);
-  return (double) width / PANGO_SCALE;
+  return sv_typesetter_measure (((SvPainter *) painter)->fonts[font], text);
 }
 
 static void
@@ -100,6 +75,24 @@ trace_box (cairo_t *cr, const SvShape *box)
   cairo_arc (cr, left, bottom, radius, G_PI_2, G_PI);
   cairo_arc (cr, left, top, radius, G_PI, 3 * G_PI_2);
   cairo_close_path (cr);
+}
+
+/* The outline of its stroke, which cairo fills in half the time that it takes to stroke. */
+static void
+paint_open_head (cairo_t *cr, const SvShape *head)
+{
+  double rise = head->height / 2, arm = hypot (head->width, rise), half = head->line_width / 2;
+  double base = head->x + head->width, outwards = copysign (half, -head->width);
+  double miter = outwards * arm / rise, dx = outwards * rise / arm, dy = half * fabs (head->width) / arm;
+
+  cairo_move_to (cr, head->x + miter, head->y);
+  cairo_line_to (cr, base + dx, head->y + rise + dy);
+  cairo_line_to (cr, base - dx, head->y + rise - dy);
+  cairo_line_to (cr, head->x - miter, head->y);
+  cairo_line_to (cr, base - dx, head->y - rise + dy);
+  cairo_line_to (cr, base + dx, head->y - rise - dy);
+  set_color (cr, head->stroke);
+  cairo_fill (cr);
 }
 
 static void
@@ -134,14 +127,15 @@ sv_painter_paint (SvPainter *self, const SvScene *scene, cairo_t *cr)
     const SvShape *shape = &g_array_index (scene->shapes, SvShape, i);
 
     cairo_new_path (cr);
-    if (shape->type != SV_SHAPE_TEXT) {
+    if (shape->type == SV_SHAPE_TEXT) {
+      set_color (cr, shape->fill);
+      cairo_move_to (cr, shape->x, shape->y);
+      sv_typesetter_show (self->fonts[shape->font], shape->text, cr);
+    } else if (shape->type == SV_SHAPE_ARROW_HEAD && shape->fill == SV_NO_COLOR) {
+      paint_open_head (cr, shape);
+    } else {
       paint_outline (cr, shape);
-      continue;
     }
-    set_color (cr, shape->fill);
-    cairo_move_to (cr, shape->x, shape->y);
-    pango_cairo_show_layout_line (
-        cr, pango_layout_get_line_readonly (get_layout (self, shape->font, shape->text), 0));
   }
   cairo_new_path (cr);
 }

@@ -1,2 +1,2 @@
-programs = ['flow', 'layout']
+programs = ['flow', 'layout', 'painter']
 libraries = [diagram_dep]

@@ -1,0 +1,2 @@
+programs = ['document']
+libraries = [collect_dep]
