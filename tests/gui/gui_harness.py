@@ -196,7 +196,10 @@ class Viewer:
         self.xdotool("type", "--", text)
 
     def click_at(self, x, y, button=1):
-        self.xdotool("mousemove", int(x), int(y), "sleep", 0.05, "click", button)
+        # Held for a moment. After a relayout GTK asks the server for the pointer's state, and drops a click
+        # whose release it learns of that way.
+        self.xdotool("mousemove", int(x), int(y), "sleep", 0.05,
+                     "mousedown", button, "sleep", 0.08, "mouseup", button)
 
     def click(self, name, role=None, button=1):
         # A widget is announced before it has its place.
