@@ -19,15 +19,45 @@ count_calls (const SvSnapshot *snapshot, GCancellable *cancellable)
       n_calls += sv_chunk_get_kind (chunk, slot) == SV_KIND_CALL;
     count += n_calls;
   }
-  return (guint32) MIN (count, G_MAXUINT32 - 1);
+  return (guint32) MIN (count, G_MAXUINT32 - 2);
+}
+
+static inline guint64
+keep_if (guint64 value, gboolean condition)
+{
+  return value & -(guint64) condition;
 }
 
 /* A link only ever leads to an earlier event, whose call is known by now. So there are no cycles, and a
- * parent that is a send leads on to the call that sent it. */
-static guint32
-follow (const SvCalls *self, const SvSnapshot *snapshot, SvEventId id, SvLink link)
+ * parent that is a send leads on to the call that sent it.
+ *
+ * Calls and returns come in no predictable order, so nothing here branches on them: any other event writes to
+ * the call after the last, and to the root's exit. */
+static void
+add_events (SvCalls *self, const SvSnapshot *snapshot, guint32 capacity, GCancellable *cancellable)
 {
-  return self->call_of[sv_snapshot_get_link (snapshot, id, link)];
+  const SvTable *table = self->table;
+  guint64 n_events = sv_snapshot_get_n_events (snapshot);
+  guint32 *call_of = self->call_of, count = 0;
+  SvCall *calls = self->calls;
+  SvWalk walk = { snapshot, cancellable };
+
+  for (SvEventId id; (id = sv_walk_next (&walk)) != SV_NO_EVENT;) {
+    SvKind kind = sv_table_get_kind (table, id);
+    SvEventId partner = sv_table_get_link (table, id, SV_LINK_PARTNER);
+    SvEventId parent = sv_table_get_link (table, id, SV_LINK_PARENT);
+    guint32 ended = call_of[keep_if (partner, sv_kind_ends_call (kind) & (partner <= n_events))];
+    guint32 around = call_of[keep_if (parent, parent <= n_events)];
+    gboolean is_new = (kind == SV_KIND_CALL) & (count < capacity);
+
+    calls[count + 1] = (SvCall){ id, .parent = around, .depth = calls[around].depth + 1 };
+    calls[ended].exit = id;
+    count += is_new;
+    call_of[id] =
+        (guint32) (keep_if (count, is_new) | ended | keep_if (around, !is_new & (ended == SV_NO_CALL)));
+  }
+  calls[SV_NO_CALL].exit = SV_NO_EVENT;
+  self->count = count;
 }
 
 void
@@ -45,26 +75,13 @@ sv_calls_new (const SvSnapshot *snapshot, GCancellable *cancellable)
 {
   g_autoptr (SvCalls) self = g_new0 (SvCalls, 1);
   guint32 capacity = count_calls (snapshot, cancellable);
-  SvCall *calls = self->calls = sv_new_large (SvCall, (gsize) capacity + 1);
-  SvWalk walk = { snapshot, cancellable };
 
+  self->calls = sv_new_large (SvCall, (gsize) capacity + 2);
   self->table = sv_snapshot_get_table (snapshot);
   self->call_of = sv_new_large (guint32, sv_snapshot_get_n_events (snapshot) + 1);
-  for (SvEventId id; capacity > 0 && (id = sv_walk_next (&walk)) != SV_NO_EVENT;) {
-    SvKind kind = sv_table_get_kind (self->table, id);
-    guint32 call = sv_kind_ends_call (kind) ? follow (self, snapshot, id, SV_LINK_PARTNER) : SV_NO_CALL;
-
-    if (call != SV_NO_CALL)
-      calls[call].exit = id;
-    else
-      call = follow (self, snapshot, id, SV_LINK_PARENT);
-    if (kind == SV_KIND_CALL && self->count < capacity) {
-      calls[++self->count] = (SvCall){ id, .parent = call, .depth = calls[call].depth + 1 };
-      call = self->count;
-    }
-    self->call_of[id] = call;
-  }
-  sv_calls_link_children (calls, self->count);
+  if (capacity > 0)
+    add_events (self, snapshot, capacity, cancellable);
+  sv_calls_link_children (self->calls, self->count);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 

@@ -120,21 +120,27 @@ read_column (const SvKeys *self, SvEventId event)
   return self->kind == SV_KEY_CATEGORY ? chunk->cat[slot] : 0;
 }
 
-guint32
-sv_keys_add (SvKeys *self, SvEventId event)
+G_GNUC_NO_INLINE static guint32
+add_by_value (SvKeys *self, SvEventId event, guint32 column)
 {
-  guint32 column = read_column (self, event), key;
+  guint32 key;
   SvEvent whole;
   SvText value;
 
-  if (self->by_column[column] != 0)
-    return self->by_column[column] - 1;
   sv_snapshot_get_event (self->snapshot, event, &whole);
   value = read_value (self, &whole, self->scratch);
   key = value.data != NULL ? sv_names_intern (self->values, value) : SV_NO_KEY;
   if (column != 0)
     self->by_column[column] = key + 1;
   return key;
+}
+
+guint32
+sv_keys_add (SvKeys *self, SvEventId event)
+{
+  guint32 column = read_column (self, event);
+
+  return self->by_column[column] != 0 ? self->by_column[column] - 1 : add_by_value (self, event, column);
 }
 
 guint32

@@ -20,7 +20,7 @@ struct _SvStats {
   guint64 n_keyed, n_unkeyed;
 };
 
-static guint32
+SV_INLINES_CALLEES static inline guint32
 add_event (SvStats *self, SvEventId event)
 {
   guint32 key = sv_keys_add (self->keys, event);

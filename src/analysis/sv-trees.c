@@ -35,11 +35,25 @@ typedef struct {
   SvEvent call, exit;
 } Root;
 
+/* Only the kind, the label and the data, which is much quicker than the whole event. */
+static inline void
+read_end (const SvTable *table, SvEventId id, SvEvent *event)
+{
+  const SvChunk *chunk = sv_table_get_chunk (table, id);
+  guint slot = sv_chunk_slot (id);
+
+  event->kind = sv_chunk_get_kind (chunk, slot);
+  event->label = event->contents = event->term = event->bytes = (SvText){ 0 };
+  sv_chunk_get_payload (chunk, slot, event);
+  if (chunk->label[slot] != 0)
+    event->label = sv_names_get (table->labels, chunk->label[slot] - 1);
+}
+
 static void
 read_root (const SvTrees *self, const SvTree *tree, Root *root)
 {
-  sv_snapshot_get_event (self->snapshot, tree->call, &root->call);
-  sv_snapshot_get_event (self->snapshot, tree->exit, &root->exit);
+  read_end (sv_snapshot_get_table (self->snapshot), tree->call, &root->call);
+  read_end (sv_snapshot_get_table (self->snapshot), tree->exit, &root->exit);
 }
 
 /* A term's text may be cut short, and equal maps may print differently, so the term itself decides. */

@@ -180,22 +180,6 @@ sv_table_get_event (const SvTable *self, SvEventId id, SvEvent *event)
     event->cat = sv_names_get (self->cats, chunk->cat[slot] - 1);
 }
 
-static _Atomic gint32 *
-link_cell (const SvTable *self, SvEventId id, SvLink link)
-{
-  SvChunk *chunk = sv_table_get_chunk (self, id);
-
-  return &(link == SV_LINK_PARTNER ? chunk->partner : chunk->parent)[sv_chunk_slot (id)];
-}
-
-static SvEventId
-follow_link (const SvTable *self, SvEventId id, SvLink link)
-{
-  gint32 distance = atomic_load_explicit (link_cell (self, id, link), memory_order_relaxed);
-
-  return distance == 0 ? SV_NO_EVENT : (SvEventId) ((gint64) id + distance);
-}
-
 static gboolean
 opens_before (const SvTable *self, SvEventId opener, SvEventId id)
 {
@@ -215,31 +199,21 @@ closes (const SvTable *self, SvEventId closer, SvEventId opener)
                                                            : kind == SV_KIND_RECEIVE);
 }
 
-/* Whether pairing could have made this link. So no file can make a reader walk in circles. */
-G_GNUC_NO_INLINE static gboolean
-is_plausible (const SvTable *self, SvEventId id, SvLink link, SvEventId target)
+G_GNUC_NO_INLINE gboolean
+sv_table_is_link_plausible (const SvTable *self, SvEventId id, SvLink link, SvEventId target)
 {
   if (target - 1 >= self->n_events)
     return FALSE;
   if (link == SV_LINK_PARENT)
     return opens_before (self, target, id);
-  return follow_link (self, target, link) == id && (closes (self, id, target) || closes (self, target, id));
-}
-
-SvEventId
-sv_table_get_link (const SvTable *self, SvEventId id, SvLink link)
-{
-  const SvChunk *chunk = sv_table_get_chunk (self, id);
-  SvEventId target = follow_link (self, id, link);
-
-  return chunk->unchecked_links != chunk->partner || is_plausible (self, id, link, target) ? target
-                                                                                           : SV_NO_EVENT;
+  return sv_chunk_follow_link (sv_table_get_chunk (self, target), target, link) == id &&
+         (closes (self, id, target) || closes (self, target, id));
 }
 
 void
 sv_table_set_link (SvTable *self, SvEventId id, SvLink link, SvEventId target)
 {
-  _Atomic gint32 *cell = link_cell (self, id, link);
+  _Atomic gint32 *cell = sv_chunk_get_link_cell (sv_table_get_chunk (self, id), id, link);
   gint64 distance = target == SV_NO_EVENT ? 0 : (gint64) target - (gint64) id;
 
   if (ABS (distance) > G_MAXINT32)

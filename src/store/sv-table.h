@@ -85,7 +85,36 @@ typedef enum {
   SV_LINK_PARENT,  /* the call that an event happens in; a return has its partner instead */
 } SvLink;
 
-SvEventId sv_table_get_link (const SvTable *self, SvEventId id, SvLink link);
+static inline _Atomic gint32 *
+sv_chunk_get_link_cell (const SvChunk *self, SvEventId id, SvLink link)
+{
+  return &(link == SV_LINK_PARTNER ? self->partner : self->parent)[sv_chunk_slot (id)];
+}
+
+/* Unchecked. Whether there is a link is hard to predict, so this has no branch. */
+static inline SvEventId
+sv_chunk_follow_link (const SvChunk *self, SvEventId id, SvLink link)
+{
+  gint32 distance = atomic_load_explicit (sv_chunk_get_link_cell (self, id, link), memory_order_relaxed);
+
+  return (id + (SvEventId) distance) & -(SvEventId) (distance != 0);
+}
+
+/* Whether pairing could have made this link. So no file can make a reader walk in circles. */
+gboolean sv_table_is_link_plausible (const SvTable *self, SvEventId id, SvLink link, SvEventId target);
+
+SV_ALWAYS_INLINE SvEventId
+sv_table_get_link (const SvTable *self, SvEventId id, SvLink link)
+{
+  const SvChunk *chunk = sv_table_get_chunk (self, id);
+  SvEventId target = sv_chunk_follow_link (chunk, id, link);
+
+  return G_LIKELY (chunk->unchecked_links != chunk->partner) ||
+                 sv_table_is_link_plausible (self, id, link, target)
+             ? target
+             : SV_NO_EVENT;
+}
+
 /* Events more than 2^31 apart are left unlinked. */
 void sv_table_set_link (SvTable *self, SvEventId id, SvLink link, SvEventId target);
 

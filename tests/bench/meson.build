@@ -1,5 +1,6 @@
 workload = files('workload.c')
 alias_target('benchmarks',
+  seqview_client.get_shared_lib(),
   executable('generate', 'generate.c', workload, dependencies: [model_dep, seqview_client_dep]),
   executable('measure', 'measure.c'),
   executable('browse', 'browse.c', workload, dependencies: [diagram_dep, math_dep]),
