@@ -52,7 +52,7 @@ read_number (const char *at, guint8 *last_len, guint64 *value)
     len = (gsize) (sv_json_skip_digits (at) - at);
     *last_len = len <= MAX_DIGITS ? (guint8) len : 0;
   }
-  if (len - 1 >= MAX_DIGITS || (*at == '0' && len > 1))
+  if (G_UNLIKELY (len - 1 >= MAX_DIGITS || (*at == '0' && len > 1)))
     return NULL;
   n_first = (len - 1) % 8 + 1;
   *value = add_up_digits (load_word (at) << 8 * (8 - n_first));
@@ -94,7 +94,7 @@ read_name (const char *at, SvJsonStops *stops, SvText *name)
 {
   const char *end;
 
-  if (*at != '"') {
+  if (G_UNLIKELY (*at != '"')) {
     end = sv_json_skip_digits (at);
     *name = sv_text_between (at, end);
     return end > at && (*at != '0' || name->len == 1) ? end : NULL;
@@ -111,7 +111,7 @@ read_json (const char *start, SvText *json)
 {
   const char *end = sv_json_skip_flat_object (start);
 
-  if (end == NULL && (end = read_any_json (start, SV_JSON_SAW_SPACE)) == NULL)
+  if (G_UNLIKELY (end == NULL) && (end = read_any_json (start, SV_JSON_SAW_SPACE)) == NULL)
     return NULL;
   *json = sv_text_between (start, end);
   return end;
@@ -180,11 +180,11 @@ SV_ALWAYS_INLINE gboolean
 try_member (SvUsualRecord *self, const char **at, SvJsonStops *stops, guint32 *seen, SvKey key,
             const char *spelling, gsize len)
 {
-  if (!starts_with (*at, spelling, len))
+  if (!__builtin_expect (starts_with (*at, spelling, len), (COMMON_KEYS & BIT (key)) != 0))
     return TRUE;
-  *at = *seen & BIT (key) ? NULL : read_value (self, key, *at + len, stops);
+  *at = G_UNLIKELY (*seen & BIT (key)) ? NULL : read_value (self, key, *at + len, stops);
   *seen |= BIT (key);
-  if (*at == NULL || **at != ',')
+  if (G_UNLIKELY (*at == NULL || **at != ','))
     return FALSE;
   ++*at;
   return TRUE;
@@ -216,7 +216,7 @@ sv_record_shortcut_read (SvUsualRecord *self, const char *at)
   guint32 seen = 0;
   const char *end;
 
-  if (self->has_rare_keys) {
+  if (G_UNLIKELY (self->has_rare_keys)) {
     event->kind = SV_KIND_MESSAGE;
     event->cat = event->tag = event->id = event->thread = event->parent = self->source = (SvText){ 0 };
   }
@@ -228,7 +228,7 @@ sv_record_shortcut_read (SvUsualRecord *self, const char *at)
   end = read_members (self, at + 1, &seen);
   self->has_rare_keys = (seen & ~COMMON_KEYS) != 0;
   self->has_ts = (seen & BIT (SV_KEY_TS)) != 0;
-  if (end == NULL || *end != '}' || event->from.len == 0)
+  if (G_UNLIKELY (end == NULL || *end != '}' || event->from.len == 0))
     return NULL;
   if (G_UNLIKELY (end - at > SV_MAX_ACTOR_NAME) &&
       (end - at > MAX_SIZE ||

@@ -58,8 +58,9 @@ SV_ALWAYS_INLINE guint64
 sv_json_find_stops (const char *at)
 {
   __m128i bytes = _mm_loadu_si128 ((const __m128i *) at);
-  /* Flipping a bit puts the quote next to the controls. Bytes from 0x80 count as negative. */
-  __m128i small = _mm_cmplt_epi8 (_mm_xor_si128 (bytes, _mm_set1_epi8 ('"' ^ ' ')), _mm_set1_epi8 (' ' + 1));
+  /* This puts the controls, the quote and the bytes from 0x80 at the top of the signed range. */
+  __m128i flipped = _mm_xor_si128 (bytes, _mm_set1_epi8 (~('"' ^ ' ')));
+  __m128i small = _mm_cmpgt_epi8 (flipped, _mm_set1_epi8 (~(' ' + 1)));
 
   return (guint) _mm_movemask_epi8 (_mm_or_si128 (small, _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('\\'))));
 }
@@ -67,10 +68,10 @@ sv_json_find_stops (const char *at)
 SV_ALWAYS_INLINE guint64
 sv_json_find_non_digits (const char *at)
 {
-  /* Moves the digits to the top of the signed range. */
-  __m128i shifted = _mm_add_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_set1_epi8 (G_MAXINT8 - '9'));
+  /* Moves the digits to the bottom of the signed range. */
+  __m128i shifted = _mm_add_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_set1_epi8 (0x80 - '0'));
 
-  return (guint) _mm_movemask_epi8 (_mm_cmplt_epi8 (shifted, _mm_set1_epi8 (G_MAXINT8 - 9)));
+  return (guint) _mm_movemask_epi8 (_mm_cmpgt_epi8 (shifted, _mm_set1_epi8 (G_MININT8 + 9)));
 }
 #endif
 

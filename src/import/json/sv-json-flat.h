@@ -73,31 +73,31 @@ sv_json_skip_flat_object (const char *at)
 {
   SvJsonStops stops;
 
-  if (*at != '{')
+  if (G_UNLIKELY (*at != '{'))
     return NULL;
   stops = sv_json_stops_load (at);
   do {
-    if (at[1] != '"')
+    if (G_UNLIKELY (at[1] != '"'))
       return NULL;
     sv_json_stops_next (&stops);
-    if (memcmp (at = sv_json_stops_next (&stops), "\":", 2) != 0)
+    if (G_UNLIKELY (memcmp (at = sv_json_stops_next (&stops), "\":", 2) != 0))
       return NULL;
     at += 2;
     if (*at == '"') {
       sv_json_stops_next (&stops);
       at = sv_json_stops_next (&stops);
-      if (*at++ != '"')
+      if (G_UNLIKELY (*at++ != '"'))
         return NULL;
     } else if (*at >= '0' && *at <= '9') {
       const char *first = at;
 
       at = sv_json_skip_digits (first);
-      if ((*first == '0') & (at - first > 1))
+      if (G_UNLIKELY ((*first == '0') & (at - first > 1)))
         return NULL;
     } else {
       gsize len = sv_json_measure_word (at);
 
-      if (len == 0)
+      if (G_UNLIKELY (len == 0))
         return NULL;
       at += len;
     }
