@@ -11,6 +11,9 @@ typedef struct {
   SvRangeSet *explained;  /* counted, or handed over */
   GArray *recorded_gaps;  /* SvRange: losses in one file that another may make good */
   SvSeqRange handed_over; /* rides on the next record, so that a saved file knows it too */
+  /* While records come in turn, the three sets all end at @run.last, but are told of it only when they are needed. */
+  gboolean is_running;
+  SvRange run;
   gboolean has_events;
   SvMoment latest;
 } Account;
@@ -75,11 +78,29 @@ open_account (SvIntake *self, SvSource *source)
 }
 
 SV_ALWAYS_INLINE Account *
-get_account (SvIntake *self, SvSource *source)
+find_account (SvIntake *self, SvSource *source)
 {
   Account *account = source->number < self->accounts->len ? self->accounts->pdata[source->number] : NULL;
 
   return G_LIKELY (account != NULL) ? account : open_account (self, source);
+}
+
+static Account *
+end_run (Account *account)
+{
+  if (account->is_running && account->run.first <= account->run.last) {
+    sv_range_set_add (account->seen, account->run);
+    sv_range_set_add (account->counted, account->run);
+    sv_range_set_add (account->explained, account->run);
+  }
+  account->is_running = FALSE;
+  return account;
+}
+
+static Account *
+get_account (SvIntake *self, SvSource *source)
+{
+  return end_run (find_account (self, source));
 }
 
 G_GNUC_NO_INLINE static void
@@ -187,6 +208,7 @@ add_unexpected_event (SvIntake *self, Account *account, const SvEvent *event, gb
   SvRange number = { event->seq, event->seq, moment };
   SvEvent annotated;
 
+  end_run (account);
   if (event->absent.last != 0 && event->seq == 0 && event->kind == SV_KIND_LOSS)
     return add_recorded_gap (self, account, event);
   if (event->absent.last != 0)
@@ -211,24 +233,29 @@ add_unexpected_event (SvIntake *self, Account *account, const SvEvent *event, gb
   return deliver (self, account, &annotated);
 }
 
-static inline gboolean
-is_next (const Account *account, guint64 seq)
+G_GNUC_NO_INLINE static gboolean
+begin_run (Account *account, guint64 seq)
 {
-  return sv_range_set_ends_before (account->seen, seq) && sv_range_set_ends_before (account->counted, seq) &&
-         sv_range_set_ends_before (account->explained, seq) && account->handed_over.last == 0;
+  end_run (account);
+  account->run = (SvRange){ seq, seq - 1 };
+  return account->is_running =
+             sv_range_set_ends_before (account->seen, seq) && sv_range_set_ends_before (account->counted, seq) &&
+             sv_range_set_ends_before (account->explained, seq) && account->handed_over.last == 0;
 }
 
 const char *
 sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
 {
-  Account *account = get_account (self, event->source);
+  Account *account = find_account (self, event->source);
 
-  if (event->absent.last != 0 || (event->seq != 0 && !is_next (account, event->seq)))
+  if (G_UNLIKELY (event->absent.last != 0))
     return add_unexpected_event (self, account, event, is_in_order);
   if (event->seq != 0) {
-    sv_range_set_extend (account->seen, event);
-    sv_range_set_extend (account->counted, event);
-    sv_range_set_extend (account->explained, event);
+    if (G_UNLIKELY (!account->is_running || event->seq != account->run.last + 1) && !begin_run (account, event->seq))
+      return add_unexpected_event (self, account, event, is_in_order);
+    account->run.last = event->seq;
+    account->run.end.ts = event->ts;
+    account->run.end.clock = event->clock;
   }
   return deliver (self, account, event);
 }
@@ -284,7 +311,7 @@ sv_intake_settle (SvIntake *self)
 
     if (account == NULL)
       continue;
-    settle_recorded_gaps (self, account);
+    settle_recorded_gaps (self, end_run (account));
     while (sv_range_set_find_gap (account->explained, &gap))
       mark_gap (self, account, gap);
   }

@@ -28,12 +28,3 @@ sv_range_set_ends_before (const SvRangeSet *self, guint64 number)
 {
   return self->top != NULL && self->top->last + 1 == number;
 }
-
-/* For a set that ends just before the record's number. */
-static inline void
-sv_range_set_extend (SvRangeSet *self, const SvEvent *record)
-{
-  self->top->last = record->seq;
-  self->top->end.ts = record->ts;
-  self->top->end.clock = record->clock;
-}

@@ -36,31 +36,49 @@ starts_with (const char *at, const char *spelling, gsize len)
 SV_ALWAYS_INLINE guint64
 add_up_digits (guint64 word)
 {
-  word = (word & G_GUINT64_CONSTANT (0x0F0F0F0F0F0F0F0F)) * (10 << 8 | 1) >> 8;
+  word = word * (10 << 8 | 1) >> 8;
   word = (word & G_GUINT64_CONSTANT (0x00FF00FF00FF00FF)) * (100 << 16 | 1) >> 16;
   return (word & G_GUINT64_CONSTANT (0x0000FFFF0000FFFF)) * (G_GUINT64_CONSTANT (10000) << 32 | 1) >> 32;
 }
 
-/* A source's times and numbers seldom change in length. Going by the last one, the processor can read on
- * while the digits are checked. */
-SV_ALWAYS_INLINE const char *
-read_number (const char *at, guint8 *last_len, guint64 *value)
+G_GNUC_NO_INLINE static const char *
+read_new_number (const char *at, SvLastNumber *last, guint64 *value)
 {
-  gsize len = *last_len, n_first;
+  SvText digits = sv_text_between (at, sv_json_skip_digits (at));
 
-  if (G_UNLIKELY (!sv_json_has_digits (at, len))) {
-    len = (gsize) (sv_json_skip_digits (at) - at);
-    *last_len = len <= MAX_DIGITS ? (guint8) len : 0;
-  }
-  if (G_UNLIKELY (len - 1 >= MAX_DIGITS || (*at == '0' && len > 1)))
+  if (digits.len > MAX_DIGITS || (*at == '0' && digits.len > 1) || !sv_text_to_uint (digits, value))
     return NULL;
-  n_first = (len - 1) % 8 + 1;
-  *value = add_up_digits (load_word (at) << 8 * (8 - n_first));
-  if (len > 8)
-    *value = *value * 100000000 + add_up_digits (load_word (at + n_first));
-  if (len > 16)
-    *value = *value * 100000000 + add_up_digits (load_word (at + n_first + 8));
-  return *value <= G_MAXINT64 ? at + len : NULL;
+  *last = (SvLastNumber){ .len = digits.len };
+  if (digits.len > 8) {
+    memcpy (last->start, at, sizeof last->start);
+    last->start_value = *value - *value % 100000000;
+  }
+  return at + digits.len;
+}
+
+/* A time or a record's number mostly differs from the last one only in its last eight digits. Going by that one's
+ * length, the processor can also read on while the digits are checked. */
+SV_ALWAYS_INLINE const char *
+read_number (const char *at, SvLastNumber *last, guint64 *value)
+{
+  const guint64 each_byte = G_MAXUINT64 / 0xFF;
+  gsize len = last->len;
+  guint64 digits;
+
+  if (len > 8) {
+    if (G_UNLIKELY (!sv_json_starts_alike (at, last->start, len - 8)))
+      return read_new_number (at, last, value);
+    digits = load_word (at + len - 8) ^ '0' * each_byte;
+  } else {
+    if (G_UNLIKELY (len == 0 || *at == '0'))
+      return read_new_number (at, last, value);
+    digits = (load_word (at) ^ '0' * each_byte) << 8 * (8 - len);
+  }
+  *value = last->start_value + add_up_digits (digits);
+  if (G_UNLIKELY (((digits | (digits + 6 * each_byte)) & 0xF0 * each_byte) != 0 || (guint) (at[len] - '0') <= 9 ||
+                  *value > G_MAXINT64))
+    return read_new_number (at, last, value);
+  return at + len;
 }
 
 /* With no branch on the length, which is hard to predict. */
@@ -141,13 +159,13 @@ read_value (SvUsualRecord *self, SvKey key, const char *at, SvJsonStops *stops)
 
   switch (key) {
   case SV_KEY_TS:
-    at = read_number (at, &self->ts_len, &number);
+    at = read_number (at, &self->last_ts, &number);
     event->ts = (gint64) number;
     return at;
   case SV_KEY_DETAIL:
     return read_detail (at, &event->detail);
   case SV_KEY_SEQ:
-    return read_number (at, &self->seq_len, &event->seq);
+    return read_number (at, &self->last_seq, &event->seq);
   case SV_KEY_KIND:
     return read_kind (at, &event->kind);
   case SV_KEY_FROM:
@@ -171,7 +189,7 @@ read_value (SvUsualRecord *self, SvKey key, const char *at, SvJsonStops *stops)
   case SV_KEY_SOURCE:
     return *at == '{' ? read_json (at, &self->source) : NULL;
   default:
-    return read_number (at, &self->index_len, &number);
+    return read_number (at, &self->last_index, &number);
   }
 }
 

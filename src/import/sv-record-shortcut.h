@@ -6,13 +6,20 @@
 #include "sv-event.h"
 #include "json/sv-json-flat.h"
 
+typedef struct {
+  gsize len;
+  /* Its digits before the last eight, and what they are worth. */
+  char start[16];
+  guint64 start_value;
+} SvLastNumber;
+
 /* All zeros at first, and reused from record to record. Its texts point into the input. */
 typedef struct {
   SvEvent event; /* without its source and clock; @ts is as written */
   gboolean has_ts;
   SvText source; /* the sv_source, or absent */
   gboolean has_rare_keys;
-  guint8 ts_len, seq_len, index_len;
+  SvLastNumber last_ts, last_seq, last_index;
 } SvUsualRecord;
 
 /* @at is the opening brace of input with SV_JSON_FLAT_PADDING. Returns the position after the record, or

@@ -30,7 +30,7 @@ enum {
 static inline char *
 sv_varint_put (char *at, guint64 value)
 {
-  for (; value >= 0x80; value >>= 7)
+  for (; G_UNLIKELY (value >= 0x80); value >>= 7)
     *at++ = (char) (value | 0x80);
   *at++ = (char) value;
   return at;
@@ -76,23 +76,39 @@ sv_payload_get_text_bits (guint64 fields)
   return (guint) (fields % SV_PAYLOAD_HAS_ABSENT / SV_PAYLOAD_HAS_FIRST_TEXT);
 }
 
-/* Returns the bits of the fields that @event has. */
-static inline guint
-sv_payload_measure (const SvEvent *event, gsize *max_size)
+SV_ALWAYS_INLINE guint
+sv_payload_measure_texts (const SvEvent *event, guint wanted, gsize *max_size)
 {
-  guint fields =
-      (event->seq != 0 ? SV_PAYLOAD_HAS_SEQ : 0) | (event->absent.last != 0 ? SV_PAYLOAD_HAS_ABSENT : 0);
+  guint fields = 0;
 
-  *max_size = 4 * SV_MAX_VARINT_SIZE;
 #pragma GCC unroll 16
   for (guint i = 0; i < G_N_ELEMENTS (sv_payload_texts); i++) {
     SvText text = G_STRUCT_MEMBER (SvText, event, sv_payload_texts[i]);
 
-    if (text.data != NULL) {
+    if ((wanted & SV_PAYLOAD_HAS_FIRST_TEXT << i) && text.data != NULL) {
       fields |= SV_PAYLOAD_HAS_FIRST_TEXT << i;
       *max_size += SV_MAX_VARINT_SIZE + text.len;
     }
   }
+  return fields;
+}
+
+/* Returns the bits of the fields that @event has. */
+SV_ALWAYS_INLINE guint
+sv_payload_measure (const SvEvent *event, gsize *max_size)
+{
+  const guint usual = SV_PAYLOAD_HAS_FIRST_TEXT | SV_PAYLOAD_HAS_LABEL | SV_PAYLOAD_HAS_ACTORS;
+  guint fields = event->seq != 0 ? SV_PAYLOAD_HAS_SEQ : 0;
+  guintptr others = event->absent.last;
+
+  *max_size = 4 * SV_MAX_VARINT_SIZE;
+  fields |= sv_payload_measure_texts (event, usual, max_size);
+#pragma GCC unroll 16
+  for (guint i = 0; i < G_N_ELEMENTS (sv_payload_texts); i++)
+    if (!(usual & SV_PAYLOAD_HAS_FIRST_TEXT << i))
+      others |= (guintptr) G_STRUCT_MEMBER (SvText, event, sv_payload_texts[i]).data;
+  if (others != 0)
+    fields |= sv_payload_measure_texts (event, ~usual, max_size) | (event->absent.last != 0 ? SV_PAYLOAD_HAS_ABSENT : 0);
   return fields;
 }
 
@@ -102,6 +118,9 @@ sv_payload_put (char *at, guint fields, const SvEvent *event)
   at = sv_varint_put (at, fields);
   if (fields & SV_PAYLOAD_HAS_SEQ)
     at = sv_varint_put (at, event->seq);
+  /* Only contents, as most messages have. */
+  if ((fields | SV_PAYLOAD_HAS_SEQ) == (SV_PAYLOAD_HAS_FIRST_TEXT | SV_PAYLOAD_HAS_SEQ))
+    return mempcpy (sv_varint_put (at, event->contents.len), event->contents.data, event->contents.len);
   if (fields & SV_PAYLOAD_HAS_ABSENT)
     at = sv_varint_put (sv_varint_put (at, event->absent.first), event->absent.last);
   for (guint bits = sv_payload_get_text_bits (fields); bits != 0; bits &= bits - 1) {

@@ -28,7 +28,7 @@ struct _SvCaptureWriter {
   GPtrArray *sources;
   const SvSource *last_source;
   guint32 last_source_number;
-  GArray *schedules[SV_N_LISTS];
+  Schedule *schedules[SV_N_LISTS]; /* at full size; untouched pages cost nothing */
 
   /* The frames that are not yet in @out. */
   GString *definitions, *entries;
@@ -56,7 +56,7 @@ sv_capture_writer_new (GString *out)
   for (SvList list = 0; list < SV_N_LISTS; list++) {
     if (list != SV_LIST_SOURCES)
       self->names[list] = sv_names_new (sv_list_get_capacity (list));
-    self->schedules[list] = g_array_new (FALSE, TRUE, sizeof (Schedule));
+    self->schedules[list] = g_new0 (Schedule, sv_list_get_capacity (list));
   }
   self->source_numbers = g_hash_table_new (NULL, NULL);
   self->sources = g_ptr_array_new ();
@@ -74,7 +74,7 @@ sv_capture_writer_free (SvCaptureWriter *self)
   for (SvList list = 0; list < SV_N_LISTS; list++) {
     if (list != SV_LIST_SOURCES)
       sv_names_free (self->names[list]);
-    g_array_unref (self->schedules[list]);
+    g_free (self->schedules[list]);
   }
   g_hash_table_unref (self->source_numbers);
   g_ptr_array_unref (self->sources);
@@ -163,20 +163,16 @@ append_columns (SvCaptureWriter *self)
 static G_GNUC_NO_INLINE void
 define (SvCaptureWriter *self, SvList list, guint32 number)
 {
-  GArray *schedules = self->schedules[list];
+  Schedule *schedule = &self->schedules[list][number];
   gsize len_before = self->definitions->len;
-  Schedule *schedule;
 
   if (list == SV_LIST_SOURCES)
     sv_definition_append_source (self->definitions, number, self->last_source);
   else
     sv_definition_append (self->definitions,
                           (SvDefinition){ list, number, sv_names_get (self->names[list], number) });
-  if (number >= schedules->len) {
-    g_array_set_size (schedules, number + 1);
+  if (schedule->interval == 0)
     self->index_size += self->definitions->len - len_before + INDEX_BYTES_PER_NAME;
-  }
-  schedule = &g_array_index (schedules, Schedule, number);
   schedule->interval = MAX (schedule->interval, 1) * REPEAT_FACTOR;
   schedule->next = self->n_events + schedule->interval;
 }
@@ -184,9 +180,7 @@ define (SvCaptureWriter *self, SvList list, guint32 number)
 static inline void
 use_name (SvCaptureWriter *self, SvList list, guint32 number)
 {
-  const GArray *schedules = self->schedules[list];
-
-  if (number >= schedules->len || g_array_index (schedules, Schedule, number).next <= self->n_events)
+  if (G_UNLIKELY (self->schedules[list][number].next <= self->n_events))
     define (self, list, number);
 }
 

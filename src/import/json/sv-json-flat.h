@@ -53,16 +53,16 @@ sv_json_stops_find (SvJsonStops *self, const char *at)
   return G_LIKELY (self->bits != 0) ? at + __builtin_ctzll (self->bits) : sv_json_skip_plain_text (at);
 }
 
-/* Whether exactly @count digits, fewer than 32, are at @at. */
+/* Whether the first @count bytes are the same, of 16 that can be read at each. */
 SV_ALWAYS_INLINE gboolean
-sv_json_has_digits (const char *at, gsize count)
+sv_json_starts_alike (const char *at, const char *other, gsize count)
 {
 #ifdef __SSE2__
-  guint64 others = sv_json_find_non_digits (at) | sv_json_find_non_digits (at + 16) << 16;
+  __m128i equal = _mm_cmpeq_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_loadu_si128 ((const __m128i *) other));
 
-  return others << (63 - count) == (guint64) 1 << 63;
+  return (gsize) __builtin_ctz (~(guint) _mm_movemask_epi8 (equal)) >= count;
 #else
-  return sv_json_skip_digits (at) == at + count;
+  return memcmp (at, other, count) == 0;
 #endif
 }
 
