@@ -11,7 +11,8 @@ typedef struct {
   SvRangeSet *explained;  /* counted, or handed over */
   GArray *recorded_gaps;  /* SvRange: losses in one file that another may make good */
   SvSeqRange handed_over; /* rides on the next record, so that a saved file knows it too */
-  /* While records come in turn, the three sets all end at @run.last, but are told of it only when they are needed. */
+  /* While records come in turn, the three sets all end at @run.last, but are told of it only when they are
+   * needed. */
   gboolean is_running;
   SvRange run;
   gboolean has_events;
@@ -238,9 +239,10 @@ begin_run (Account *account, guint64 seq)
 {
   end_run (account);
   account->run = (SvRange){ seq, seq - 1 };
-  return account->is_running =
-             sv_range_set_ends_before (account->seen, seq) && sv_range_set_ends_before (account->counted, seq) &&
-             sv_range_set_ends_before (account->explained, seq) && account->handed_over.last == 0;
+  return account->is_running = sv_range_set_ends_before (account->seen, seq) &&
+                               sv_range_set_ends_before (account->counted, seq) &&
+                               sv_range_set_ends_before (account->explained, seq) &&
+                               account->handed_over.last == 0;
 }
 
 const char *
@@ -251,7 +253,8 @@ sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
   if (G_UNLIKELY (event->absent.last != 0))
     return add_unexpected_event (self, account, event, is_in_order);
   if (event->seq != 0) {
-    if (G_UNLIKELY (!account->is_running || event->seq != account->run.last + 1) && !begin_run (account, event->seq))
+    if (G_UNLIKELY (!account->is_running || event->seq != account->run.last + 1) &&
+        !begin_run (account, event->seq))
       return add_unexpected_event (self, account, event, is_in_order);
     account->run.last = event->seq;
     account->run.end.ts = event->ts;

@@ -56,8 +56,8 @@ read_new_number (const char *at, SvLastNumber *last, guint64 *value)
   return at + digits.len;
 }
 
-/* A time or a record's number mostly differs from the last one only in its last eight digits. Going by that one's
- * length, the processor can also read on while the digits are checked. */
+/* A time or a record's number mostly differs from the last one only in its last eight digits. Going by that
+ * one's length, the processor can also read on while the digits are checked. */
 SV_ALWAYS_INLINE const char *
 read_number (const char *at, SvLastNumber *last, guint64 *value)
 {
@@ -75,8 +75,8 @@ read_number (const char *at, SvLastNumber *last, guint64 *value)
     digits = (load_word (at) ^ '0' * each_byte) << 8 * (8 - len);
   }
   *value = last->start_value + add_up_digits (digits);
-  if (G_UNLIKELY (((digits | (digits + 6 * each_byte)) & 0xF0 * each_byte) != 0 || (guint) (at[len] - '0') <= 9 ||
-                  *value > G_MAXINT64))
+  if (G_UNLIKELY (((digits | (digits + 6 * each_byte)) & 0xF0 * each_byte) != 0 ||
+                  (guint) (at[len] - '0') <= 9 || *value > G_MAXINT64))
     return read_new_number (at, last, value);
   return at + len;
 }

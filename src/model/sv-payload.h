@@ -108,7 +108,8 @@ sv_payload_measure (const SvEvent *event, gsize *max_size)
     if (!(usual & SV_PAYLOAD_HAS_FIRST_TEXT << i))
       others |= (guintptr) G_STRUCT_MEMBER (SvText, event, sv_payload_texts[i]).data;
   if (others != 0)
-    fields |= sv_payload_measure_texts (event, ~usual, max_size) | (event->absent.last != 0 ? SV_PAYLOAD_HAS_ABSENT : 0);
+    fields |= sv_payload_measure_texts (event, ~usual, max_size) |
+              (event->absent.last != 0 ? SV_PAYLOAD_HAS_ABSENT : 0);
   return fields;
 }
 

@@ -15,6 +15,7 @@ RECEIVED = 2_000_000
 REPORTED = 1_000_000
 CAPTURED = 10_000_000
 RUNS = 3
+WAYS = ("pid", "handle")
 WHEEL_CLICKS = 800
 
 MIN_SPEEDUP = 6
@@ -40,23 +41,27 @@ def time_receiving(build, folder):
     return float(usage.splitlines()[-1].split()[0])
 
 
-def time_et(build, folder):
+def time_et(build, folder, way):
     def erl(expression):
         return measure(build, "erl", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none", "-noshell",
                        "-pa", folder, "-eval", f"{expression}, halt().")
 
-    usage = erl(f"et_report:run({REPORTED})")
+    usage = erl(f"et_report:run({REPORTED}, {way})")
     assert int(usage.output) == REPORTED
     return usage.seconds - erl("ok").seconds
 
 
 def judge_receiving(build, folder):
     subprocess.run(["erlc", "-o", folder, Path(__file__).parent / "et_report.erl"], check=True)
-    runs = [(time_receiving(build, folder), time_et(build, folder)) for _ in range(RUNS)]
-    ours, theirs = map(min, zip(*runs))
-    ours, theirs = RECEIVED / ours, REPORTED / theirs
-    return judge("Socket to store, against et_collector", f"{ours / theirs:.1f}x", f">= {MIN_SPEEDUP}",
-                 ours / theirs >= MIN_SPEEDUP, f"{ours:,.0f} against {theirs:,.0f} a CPU second")
+    runs = [(time_receiving(build, folder), *(time_et(build, folder, way) for way in WAYS))
+            for _ in range(RUNS)]
+    seconds, *peer_seconds = map(min, zip(*runs))
+    ours = RECEIVED / seconds
+    return all([
+        judge(f"Socket to store, against et_collector by {way}", f"{ours / theirs:.1f}x", f">= {MIN_SPEEDUP}",
+              ours / theirs >= MIN_SPEEDUP, f"{ours:,.0f} against {theirs:,.0f} a CPU second")
+        for way, theirs in zip(WAYS, (REPORTED / each for each in peer_seconds))
+    ])
 
 
 def find_longest_gap(log, work):

@@ -58,7 +58,8 @@ SV_ALWAYS_INLINE gboolean
 sv_json_starts_alike (const char *at, const char *other, gsize count)
 {
 #ifdef __SSE2__
-  __m128i equal = _mm_cmpeq_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_loadu_si128 ((const __m128i *) other));
+  __m128i equal =
+      _mm_cmpeq_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_loadu_si128 ((const __m128i *) other));
 
   return (gsize) __builtin_ctz (~(guint) _mm_movemask_epi8 (equal)) >= count;
 #else
