@@ -1,6 +1,10 @@
 subdir('client')
 subdir('support')
 
+tsan_shim_dep = declare_dependency(
+  sources: get_option('b_sanitize') == 'thread' ? files('soak/glib-for-tsan.c') : [],
+)
+
 # Each folder names its programs, which are test-NAME.c, and the libraries that they need.
 foreach folder : [
   'model',

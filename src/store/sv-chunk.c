@@ -201,7 +201,8 @@ sv_chunk_borrow (SvChunk *self, guint slot, const SvWrittenEvent *events, guint 
   guint n_segments = payloads->n_segments, i;
   const char *segment = n_segments > 0 ? payloads->segments[n_segments - 1] : NULL;
 
-  if (segment == payloads->small.start)
+  /* A search reads all that lies between the payloads of a segment, so they must be of one mapping. */
+  if ((guintptr) segment < (guintptr) mapped)
     segment = NULL;
   for (i = 0; i < count; i++) {
     const char *payload = mapped + (events[i].place - offset);

@@ -213,6 +213,21 @@ test_large_events_cross_windows (void)
   g_assert_cmpuint (sv_store_get_table (live.store)->lenders->len, >, 1);
 }
 
+static void
+test_no_stretch_spans_two_mappings (void)
+{
+  const char neighbours[128] = { 0 };
+  const SvWrittenEvent events[] = { { .place = 0 }, { .place = 8 } };
+  SvChunk *chunk = sv_chunk_new (FALSE);
+  guint end = 4;
+
+  g_assert_cmpuint (sv_chunk_borrow (chunk, 0, events, 2, neighbours, 0), ==, 2);
+  g_assert_cmpuint (sv_chunk_borrow (chunk, 2, events, 2, neighbours + 64, 0), ==, 2);
+  g_assert_true (chunk->payloads->locate (chunk->payloads, chunk->payload, 0, &end) == neighbours);
+  g_assert_cmpuint (end, ==, 2);
+  sv_chunk_free (chunk);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -222,5 +237,6 @@ main (int argc, char **argv)
   g_test_add_func ("/borrower/mixed", test_loaded_events_in_between);
   g_test_add_func ("/borrower/words", test_more_words_than_numbers);
   g_test_add_func ("/borrower/large", test_large_events_cross_windows);
+  g_test_add_func ("/borrower/stretches", test_no_stretch_spans_two_mappings);
   return g_test_run ();
 }
