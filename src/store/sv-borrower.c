@@ -18,10 +18,10 @@ typedef struct {
 struct _SvBorrower {
   SvStore *store;
   SvTable *table;
-  GArray
-      *numbers[SV_LIST_SOURCES]; /* the table's number plus 1 for each of the file's; 0 if it has none yet */
+  /* The table's number plus 1 for each of the file's, or 0 if it has none yet. */
+  GArray *numbers[SV_LIST_SOURCES];
   Window window;
-  gboolean was_refused;
+  gboolean was_refused; /* then only one event is tried, lest each renumber a whole batch in vain */
 };
 
 SvBorrower *
