@@ -1,6 +1,7 @@
 """Fixtures for the tests that run the built programs."""
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,13 @@ import pytest
 from cli.harness import Cli
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+def pytest_configure():
+    """Under nohup or "&" these are ignored, which the programs would inherit. A handler is not inherited."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
