@@ -113,8 +113,8 @@ make_row (gpointer panel)
     gtk_box_append (GTK_BOX (row->box), *child);
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (row->dot), draw_dot, row, NULL);
   g_signal_connect (row->check, "toggled", G_CALLBACK (on_toggled), row);
-  add_controller (row, g_object_new (GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL), "pressed",
-                  G_CALLBACK (on_right_click));
+  add_controller (row, g_object_new (GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL),
+                  "released", G_CALLBACK (on_right_click));
   add_controller (row, g_object_new (GTK_TYPE_DRAG_SOURCE, "actions", GDK_ACTION_MOVE, NULL), "prepare",
                   G_CALLBACK (on_drag_prepare));
   add_controller (row, gtk_drop_target_new (G_TYPE_UINT, GDK_ACTION_MOVE), "drop", G_CALLBACK (on_drop));

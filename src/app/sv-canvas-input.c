@@ -97,25 +97,38 @@ show_header_menu (SvCanvas *self, double x)
     sv_popover_menu_show (self->menu, sv_load_menu ("time_menu"), x, below);
 }
 
+static gboolean
+wants_menu (GtkGesture *gesture)
+{
+  return gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_SECONDARY;
+}
+
 static void
 on_pressed (GtkGesture *gesture, int n_presses, double x, double y, SvCanvas *self)
 {
-  gboolean wants_menu =
-      gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_SECONDARY;
-  SvEventId event = find_event (self, y);
-
   gtk_widget_grab_focus (GTK_WIDGET (self));
   if (!is_in_header (self, y))
-    sv_session_select (self->session, event, FALSE);
-  if (!wants_menu && find_fold_action (self, x, y) != NULL)
+    sv_session_select (self->session, find_event (self, y), FALSE);
+  if (wants_menu (gesture))
+    gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+  else if (find_fold_action (self, x, y) != NULL)
     gtk_widget_activate_action (GTK_WIDGET (self), find_fold_action (self, x, y), NULL);
-  if (!wants_menu)
+}
+
+static void
+on_released (GtkGesture *gesture, int n_presses, double x, double y, SvCanvas *self)
+{
+  SvEventId event = find_event (self, y);
+
+  if (!wants_menu (gesture) || !gtk_widget_contains (GTK_WIDGET (self), x, y))
     return;
-  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-  if (is_in_header (self, y))
+  if (is_in_header (self, y)) {
     show_header_menu (self, x);
-  else if (event != SV_NO_EVENT)
+  } else if (event != SV_NO_EVENT) {
+    /* The menu acts on the selection, and the pointer may have slipped to another row. */
+    sv_session_select (self->session, event, FALSE);
     show_event_menu (self, event, x, y);
+  }
 }
 
 guint32
@@ -233,6 +246,7 @@ sv_canvas_add_controllers (SvCanvas *self)
 
   gtk_gesture_single_set_button (click, 0);
   g_signal_connect (click, "pressed", G_CALLBACK (on_pressed), self);
+  g_signal_connect (click, "released", G_CALLBACK (on_released), self);
   g_signal_connect (drag, "drag-update", G_CALLBACK (on_drag_update), self);
   g_signal_connect (drag, "drag-end", G_CALLBACK (on_drag_end), self);
   sv_watch (pinch, "begin", on_pinch_begin, self);

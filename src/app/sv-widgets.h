@@ -38,7 +38,8 @@ void sv_widget_set_accessible_name (gpointer widget, const char *name);
 void sv_paned_update_grip (GtkPaned *paned);
 /* A popover for sv_popover_menu_show(). @parent unparents it when it is disposed. */
 GtkWidget *sv_context_menu_new (GtkWidget *parent);
-/* Shows @menu at (@x, @y). Takes over @menu. */
+/* Shows @menu at (@x, @y). Takes over @menu. Call it when a button is released: GTK loses count of a press
+ * that outlasts the opening of a menu, and warns. */
 void sv_popover_menu_show (GtkWidget *popover, GMenuModel *menu, double x, double y);
 /* A menu of ui/menus.ui. */
 GMenuModel *sv_load_menu (const char *id);

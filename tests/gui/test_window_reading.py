@@ -99,6 +99,15 @@ def test_dragging_reorders_lanes(ring, run_dir):
     assert exported_lanes(ring, run_dir) == ["renee", "bob", "hank", "fred"]
 
 
+@pytest.mark.parametrize("is_in_list", [False, True], ids=["an event", "the actor list"])
+def test_a_slow_and_shaky_right_click_opens_a_menu(ring, is_in_list):
+    x, y = ring.box("bob", "label")[:2] if is_in_list else map(int, ring.row_point(3))
+    ring.xdotool("mousemove", x + 4, y + 4, "sleep", 0.1, "mousedown", 3, "sleep", 1,
+                 "mousemove", x + 14, y + 8, "sleep", 0.3, "mouseup", 3)
+    ring.choose_item(*([] if is_in_list else ["Actor renee"]), "Exclude Its Events")
+    ring.expect("excluded")
+
+
 def test_focus_exclude_stubs_and_others(ring, run_dir):
     ring.click_at(*header_point(ring, 0))
     ring.choose_item("Focus on Its Events")
