@@ -133,6 +133,21 @@ take_event (SvSink *sink, const SvEvent *event)
   return sv_intake_add_event (self->ingest->intake, event, is_own);
 }
 
+static guint
+take_run (SvSink *sink, const SvEvent *events, guint count)
+{
+  SvConnection *self = (SvConnection *) sink;
+
+  if (self->source == NULL || (count = sv_intake_add_run (self->ingest->intake, events, count)) == 0)
+    return 0;
+  sv_importer_note_progress (self->importer);
+  if (self->is_greeted && events->source == self->source) {
+    self->last_seq = MAX (self->last_seq, events[count - 1].seq);
+    self->said_goodbye = self->is_flushed = FALSE;
+  }
+  return count;
+}
+
 static void
 take_greeting (SvSink *sink, const SvGreeting *greeting)
 {
@@ -392,7 +407,7 @@ sv_connection_new (SvIngest *ingest, SvRoster *roster, GSocket *socket, const ch
 
   self = g_new (SvConnection, 1);
   *self = (SvConnection){
-    .sink = { take_event, take_greeting, take_goodbye, take_message, take_request },
+    .sink = { take_event, take_greeting, take_goodbye, take_message, take_request, take_run },
     .ingest = ingest,
     .roster = roster,
     .socket = g_object_ref (socket),

@@ -252,6 +252,20 @@ sv_document_spool_event (SvDocument *self, const SvEvent *event)
   return sv_store_append (self->store, event);
 }
 
+guint
+sv_document_spool_run (SvDocument *self, const SvEvent *events, guint count)
+{
+  if (self->spool == NULL || sv_collector_is_loading_file (self->collector))
+    return 0;
+  if (self->borrows && self->n_unwritten % MAX_UNWRITTEN == 0)
+    begin_batch (self);
+  if (!self->borrows)
+    return 0;
+  count = sv_recorder_append_run (self->spool, events, MIN (count, MAX_UNWRITTEN - self->n_unwritten));
+  self->n_unwritten += count;
+  return count;
+}
+
 char *
 sv_document_close_spool (SvDocument *self, gboolean should_stay)
 {

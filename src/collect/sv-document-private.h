@@ -59,5 +59,7 @@ void sv_document_drop_mapped (SvDocument *self);
 void sv_document_update_store (SvDocument *self);
 /* For the spool and the store. Returns like a sink. */
 const char *sv_document_spool_event (SvDocument *self, const SvEvent *event);
+/* The same as a sink's run. */
+guint sv_document_spool_run (SvDocument *self, const SvEvent *events, guint count);
 /* Removes the file, unless @should_stay: then returns its path, if there is one. */
 char *sv_document_close_spool (SvDocument *self, gboolean should_stay);

@@ -94,6 +94,16 @@ take_event (SvSink *sink, const SvEvent *event)
   return refusal;
 }
 
+static guint
+take_run (SvSink *sink, const SvEvent *events, guint count)
+{
+  SvDocument *self = ((SvDocumentSink *) sink)->document;
+
+  count = sv_document_spool_run (self, events, count);
+  self->n_events += count;
+  return count;
+}
+
 static gboolean
 flush (SvDestination *destination, gboolean is_live)
 {
@@ -157,7 +167,9 @@ static void
 sv_document_init (SvDocument *self)
 {
   g_mutex_init (&self->lock);
-  self->destination = (SvDocumentSink){ { { take_event }, flush, sv_document_map, sv_document_unmap }, self };
+  self->destination =
+      (SvDocumentSink){ { { take_event, .run = take_run }, flush, sv_document_map, sv_document_unmap },
+                        self };
   self->notifier = attach_alarm (g_main_context_get_thread_default (), on_notify, self);
 }
 

@@ -111,11 +111,26 @@ report_loss (SvIntake *self, const SvEvent *loss)
   sv_notes_report_loss (self->diagnostics, loss);
 }
 
+SV_ALWAYS_INLINE void
+count_delivered (Account *account, const SvEvent *events, guint count)
+{
+  _Atomic guint64 *n_events = &account->source->n_events;
+  SvMoment latest = account->has_events ? account->latest : (SvMoment){ G_MININT64 };
+
+  for (guint i = 0; i < count; i++)
+    if (events[i].ts >= latest.ts)
+      latest = (SvMoment){ events[i].ts, events[i].clock };
+  account->latest = latest;
+  account->has_events = TRUE;
+  /* There is one writer, so this needs no locked instruction. */
+  atomic_store_explicit (n_events, atomic_load_explicit (n_events, memory_order_relaxed) + count,
+                         memory_order_relaxed);
+}
+
 SV_ALWAYS_INLINE const char *
 deliver (SvIntake *self, Account *account, const SvEvent *event)
 {
   const char *refusal = self->destination->event (self->destination, event);
-  _Atomic guint64 *n_events = &event->source->n_events;
 
   if (refusal != NULL)
     return refusal != sv_left_out ? refusal : NULL;
@@ -123,12 +138,7 @@ deliver (SvIntake *self, Account *account, const SvEvent *event)
     report_loss (self, event);
   else
     sv_event_note_clock (event);
-  /* There is one writer, so this needs no locked instruction. */
-  atomic_store_explicit (n_events, atomic_load_explicit (n_events, memory_order_relaxed) + 1,
-                         memory_order_relaxed);
-  if (!account->has_events || event->ts >= account->latest.ts)
-    account->latest = (SvMoment){ event->ts, event->clock };
-  account->has_events = TRUE;
+  count_delivered (account, event, 1);
   return NULL;
 }
 
@@ -261,6 +271,40 @@ sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order)
     account->run.end.clock = event->clock;
   }
   return deliver (self, account, event);
+}
+
+/* How many of @events are alike enough to be accounted for together. */
+static guint
+measure_run (const SvEvent *events, guint count)
+{
+  guint64 step = events->seq != 0;
+  guint len = 0;
+
+  for (const SvEvent *event = events; len < count; len++, event++)
+    if (event->seq != events->seq + len * step || event->source != events->source ||
+        event->clock != events->clock || event->kind == SV_KIND_LOSS || event->absent.last != 0)
+      break;
+  return len;
+}
+
+guint
+sv_intake_add_run (SvIntake *self, const SvEvent *events, guint count)
+{
+  Account *account = find_account (self, events->source);
+  const SvEvent *last;
+
+  if (self->destination->run == NULL ||
+      (events->seq != 0 && (!account->is_running || events->seq != account->run.last + 1)) ||
+      (count = self->destination->run (self->destination, events, measure_run (events, count))) == 0)
+    return 0;
+  last = &events[count - 1];
+  if (last->seq != 0) {
+    account->run.last = last->seq;
+    account->run.end = (SvMoment){ last->ts, last->clock };
+  }
+  sv_event_note_clock (last);
+  count_delivered (account, events, count);
+  return count;
 }
 
 void

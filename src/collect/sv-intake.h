@@ -17,6 +17,8 @@ void sv_intake_reset (SvIntake *self);
 
 /* @is_in_order says that nothing can come later to fill a gap before this event. Returns like a sink. */
 const char *sv_intake_add_event (SvIntake *self, const SvEvent *event, gboolean is_in_order);
+/* As a sink's run. Those that it takes are of one source, and numbered in turn or not at all. */
+guint sv_intake_add_run (SvIntake *self, const SvEvent *events, guint count);
 void sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting);
 void sv_intake_add_goodbye (SvIntake *self, SvSource *source, guint64 last_seq);
 void sv_intake_add_possible_loss (SvIntake *self, SvSource *source, const char *reason);

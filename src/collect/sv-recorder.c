@@ -187,6 +187,27 @@ sv_recorder_append (SvRecorder *self, const SvEvent *event)
   return NULL;
 }
 
+guint
+sv_recorder_append_run (SvRecorder *self, const SvEvent *events, guint count)
+{
+  SvBounds bounds = self->options.bounds;
+
+  /* Any event may reach the size to keep to, and the one that reaches the limit is announced. */
+  if (bounds.keep > 0 || (bounds.limit > 0 && self->n_taken + count >= bounds.limit))
+    return 0;
+  count = sv_tape_append_run (self->current.tape, events, count);
+  self->current.n_events += count;
+  self->n_taken += count;
+  self->n_represented += MIN (count, G_MAXINT64 - self->n_represented);
+  return count;
+}
+
+static guint
+take_run (SvSink *sink, const SvEvent *events, guint count)
+{
+  return sv_recorder_append_run ((SvRecorder *) sink, events, count);
+}
+
 static const char *
 take_event (SvSink *sink, const SvEvent *event)
 {
@@ -279,7 +300,7 @@ sv_recorder_new_without_file (const SvRecorderOptions *options)
   SvRecorder *self = g_new (SvRecorder, 1);
 
   *self = (SvRecorder){
-    .destination = { { take_event }, flush },
+    .destination = { { take_event, .run = take_run }, flush },
     .options = *options,
     .current = { sv_tape_new (options->is_capture), -1 },
     .next = { NULL, -1 },

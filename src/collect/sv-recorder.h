@@ -41,6 +41,8 @@ SvDestination *sv_recorder_get_destination (SvRecorder *self);
 void sv_recorder_set_collector (SvRecorder *self, SvCollector *collector);
 /* The sink of its destination. */
 const char *sv_recorder_append (SvRecorder *self, const SvEvent *event);
+/* That sink's run, for events that are no losses. */
+guint sv_recorder_append_run (SvRecorder *self, const SvEvent *events, guint count);
 /* Writes what it holds, and then does as sv_tape_lend_to(). Only for a capture with no size to keep to. */
 void sv_recorder_lend_to (SvRecorder *self, SvStore *store);
 /* Writes what it holds, ahead of the next flush. */

@@ -50,6 +50,16 @@ sv_tape_append (SvTape *self, const SvEvent *event)
   return NULL;
 }
 
+guint
+sv_tape_append_run (SvTape *self, const SvEvent *events, guint count)
+{
+  if (self->capture != NULL)
+    return sv_capture_writer_append_run (self->capture, events, count);
+  for (guint i = 0; i < count; i++)
+    sv_tape_append (self, &events[i]);
+  return count;
+}
+
 void
 sv_tape_note (SvTape *self, SvDiagnostics *diagnostics)
 {

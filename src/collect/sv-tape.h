@@ -12,6 +12,8 @@ void sv_tape_free (SvTape *self);
 void sv_tape_lend_to (SvTape *self, SvStore *store);
 /* Returns NULL, or why @event cannot be kept. */
 const char *sv_tape_append (SvTape *self, const SvEvent *event);
+/* Stops before one that cannot be kept, and returns how many it took. */
+guint sv_tape_append_run (SvTape *self, const SvEvent *events, guint count);
 /* JSON Lines has no place for them. */
 void sv_tape_note (SvTape *self, SvDiagnostics *diagnostics);
 /* About the size that the file would have if it were finished now. */

@@ -7,6 +7,7 @@
 #define PROTOCOL_VERSION 1
 #define MAX_QUOTED_VALUE 60
 #define MAX_SHORTCUT_REST 64
+#define MAX_RUN 32 /* which stays in the processor's fastest cache beside its input */
 #define LONG_SOURCE_NAME "the source's name or instance is longer than 4 KiB"
 
 #define BIT(key) (1U << (key))
@@ -447,12 +448,9 @@ sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, G
 
 /* FALSE for a source's first event, and where its time takes more than copying. */
 static inline gboolean
-take_usual (SvRecordDecoder *self)
+complete_usual (SvRecordDecoder *self, SvEvent *event)
 {
-  SvSink *sink = self->context->sink;
   Origin *origin = self->usual.source.data == NULL ? &self->own : self->last_named;
-  SvEvent *event = &self->usual.event;
-  const char *refusal;
 
   if (origin == NULL || origin->source == NULL ||
       (origin != &self->own &&
@@ -467,27 +465,52 @@ take_usual (SvRecordDecoder *self)
     return FALSE;
   }
   event->source = origin->source;
-  if ((refusal = sink->event (sink, event)) != NULL)
-    skip (self, SV_DIAGNOSTIC_OVER_LIMIT, refusal);
   return TRUE;
+}
+
+/* Returns the start of the next line, or NULL. */
+static inline const char *
+read_usual_line (SvRecordDecoder *self, const char *at, SvEvent *event)
+{
+  const char *end = *at == '{' ? sv_record_shortcut_read (&self->usual, at, event) : NULL;
+
+  if (end != NULL && *end == '\r')
+    end++;
+  return end != NULL && *end == '\n' && complete_usual (self, event) ? end + 1 : NULL;
+}
+
+/* @events are those of the lines from the current one on. */
+static inline void
+hand_over (SvRecordDecoder *self, const SvEvent *events, guint count)
+{
+  SvSink *sink = self->context->sink;
+  guint done = count > 1 ? sink->run (sink, events, count) : 0;
+
+  for (self->line += done; done < count; done++, self->line++) {
+    const char *refusal = sink->event (sink, &events[done]);
+
+    if (refusal != NULL)
+      skip (self, SV_DIAGNOSTIC_OVER_LIMIT, refusal);
+  }
 }
 
 SV_INLINES_CALLEES const char *
 sv_record_decoder_take_usual_lines (SvRecordDecoder *self, const char *at, guint64 *line)
 {
+  guint max = self->context->sink->run != NULL ? MAX_RUN : 1, count;
+  SvEvent events[MAX_RUN];
+  const char *next;
+
   if (self->rest > 0) {
     self->rest--;
     return at;
   }
-  for (self->line = *line; *at == '{'; self->line++) {
-    const char *end = sv_record_shortcut_read (&self->usual, at);
-
-    if (end != NULL && *end == '\r')
-      end++;
-    if (end == NULL || *end != '\n' || !take_usual (self))
-      break;
-    at = end + 1;
-  }
+  self->line = *line;
+  do {
+    for (count = 0; count < max && (next = read_usual_line (self, at, &events[count])) != NULL; count++)
+      at = next;
+    hand_over (self, events, count);
+  } while (count == max);
   self->n_failures = self->line > *line ? 0 : MIN (self->n_failures + 1, MAX_SHORTCUT_REST);
   self->rest = self->n_failures / 2;
   *line = self->line;

@@ -152,9 +152,8 @@ read_kind (const char *at, SvKind *kind)
 }
 
 SV_ALWAYS_INLINE const char *
-read_value (SvUsualRecord *self, SvKey key, const char *at, SvJsonStops *stops)
+read_value (SvUsualRecord *self, SvEvent *event, SvKey key, const char *at, SvJsonStops *stops)
 {
-  SvEvent *event = &self->event;
   guint64 number = 0;
 
   switch (key) {
@@ -195,12 +194,12 @@ read_value (SvUsualRecord *self, SvKey key, const char *at, SvJsonStops *stops)
 
 /* Returns TRUE if more members follow. Otherwise *@at is after the last value, or NULL. */
 SV_ALWAYS_INLINE gboolean
-try_member (SvUsualRecord *self, const char **at, SvJsonStops *stops, guint32 *seen, SvKey key,
-            const char *spelling, gsize len)
+try_member (SvUsualRecord *self, SvEvent *event, const char **at, SvJsonStops *stops, guint32 *seen,
+            SvKey key, const char *spelling, gsize len)
 {
   if (!__builtin_expect (starts_with (*at, spelling, len), (COMMON_KEYS & BIT (key)) != 0))
     return TRUE;
-  *at = G_UNLIKELY (*seen & BIT (key)) ? NULL : read_value (self, key, *at + len, stops);
+  *at = G_UNLIKELY (*seen & BIT (key)) ? NULL : read_value (self, event, key, *at + len, stops);
   *seen |= BIT (key);
   if (G_UNLIKELY (*at == NULL || **at != ','))
     return FALSE;
@@ -208,11 +207,11 @@ try_member (SvUsualRecord *self, const char **at, SvJsonStops *stops, guint32 *s
   return TRUE;
 }
 
-#define TRY(name, key) try_member (self, &at, &stops, seen, SV_KEY_##key, PADDED ("\"" #name "\":"))
+#define TRY(name, key) try_member (self, event, &at, &stops, seen, SV_KEY_##key, PADDED ("\"" #name "\":"))
 
 /* Keys may come in any order. In that of the C client, they take one round. */
 SV_ALWAYS_INLINE const char *
-read_members (SvUsualRecord *self, const char *at, guint32 *seen)
+read_members (SvUsualRecord *self, SvEvent *event, const char *at, guint32 *seen)
 {
   SvJsonStops stops = { at };
 
@@ -228,23 +227,21 @@ read_members (SvUsualRecord *self, const char *at, guint32 *seen)
 }
 
 const char *
-sv_record_shortcut_read (SvUsualRecord *self, const char *at)
+sv_record_shortcut_read (SvUsualRecord *self, const char *at, SvEvent *event)
 {
-  SvEvent *event = &self->event;
   guint32 seen = 0;
   const char *end;
 
-  if (G_UNLIKELY (self->has_rare_keys)) {
-    event->kind = SV_KIND_MESSAGE;
-    event->cat = event->tag = event->id = event->thread = event->parent = self->source = (SvText){ 0 };
-  }
+  /* Field by field, since the compiler clears a whole event with a slow string instruction. */
+  event->kind = SV_KIND_MESSAGE;
+  event->cat = event->tag = event->id = event->thread = event->parent = self->source = (SvText){ 0 };
+  event->contents = event->extras = event->term = event->bytes = (SvText){ 0 };
+  event->absent = (SvSeqRange){ 0 };
   event->detail = SV_DEFAULT_DETAIL;
   event->seq = event->from.len = event->to.len = 0;
   event->label = sv_text ("");
-  event->contents = (SvText){ 0 };
 
-  end = read_members (self, at + 1, &seen);
-  self->has_rare_keys = (seen & ~COMMON_KEYS) != 0;
+  end = read_members (self, event, at + 1, &seen);
   self->has_ts = (seen & BIT (SV_KEY_TS)) != 0;
   if (G_UNLIKELY (end == NULL || *end != '}' || event->from.len == 0))
     return NULL;

@@ -13,15 +13,13 @@ typedef struct {
   guint64 start_value;
 } SvLastNumber;
 
-/* All zeros at first, and reused from record to record. Its texts point into the input. */
+/* What a record has besides its event. All zeros at first, and reused from record to record. */
 typedef struct {
-  SvEvent event; /* without its source and clock; @ts is as written */
   gboolean has_ts;
   SvText source; /* the sv_source, or absent */
-  gboolean has_rare_keys;
   SvLastNumber last_ts, last_seq, last_index;
 } SvUsualRecord;
 
 /* @at is the opening brace of input with SV_JSON_FLAT_PADDING. Returns the position after the record, or
- * NULL. */
-const char *sv_record_shortcut_read (SvUsualRecord *self, const char *at);
+ * NULL. Sets all of @event but its source and clock: @ts is as written, and texts point into the input. */
+const char *sv_record_shortcut_read (SvUsualRecord *self, const char *at, SvEvent *event);

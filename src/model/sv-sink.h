@@ -21,4 +21,7 @@ struct _SvSink {
   void (*message) (SvSink *self, SvText name, SvText body);
   /* In place of @greeting, for a controller. */
   void (*control) (SvSink *self, SvText request);
+  /* A quicker way for many events. Takes some from the start, as @event would, and returns how many.
+   * It may stop anywhere, and does before one that it cannot keep. The rest then go to @event. */
+  guint (*run) (SvSink *self, const SvEvent *events, guint count);
 };

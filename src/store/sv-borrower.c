@@ -20,6 +20,10 @@ struct _SvBorrower {
   SvTable *table;
   /* The table's number plus 1 for each of the file's, or 0 if it has none yet. */
   GArray *numbers[SV_LIST_SOURCES];
+  /* While the table has no names but the file's, both number them alike. @n_shared counts those that it has.
+   */
+  gboolean is_in_step;
+  guint32 n_shared[SV_N_LISTS];
   Window window;
   gboolean was_refused; /* then only one event is tried, lest each renumber a whole batch in vain */
 };
@@ -29,7 +33,7 @@ sv_borrower_new (SvStore *store)
 {
   SvBorrower *self = g_new (SvBorrower, 1);
 
-  *self = (SvBorrower){ store, sv_store_get_table (store) };
+  *self = (SvBorrower){ store, sv_store_get_table (store), .is_in_step = TRUE };
   for (SvList list = 0; list < SV_LIST_SOURCES; list++)
     self->numbers[list] = g_array_new (FALSE, TRUE, sizeof (guint32));
   return self;
@@ -88,17 +92,41 @@ decode (const SvWritten *written, const SvWrittenEvent *kept, SvEvent *event)
     event->cat = sv_names_get (written->names[SV_LIST_CATS], cells->numbers.cat - 1);
 }
 
+static SvNames *
+get_names (const SvBorrower *self, SvList list)
+{
+  return list == SV_LIST_ACTORS   ? self->table->actors
+         : list == SV_LIST_LABELS ? self->table->labels
+                                  : self->table->cats;
+}
+
+/* Gives the table the file's new names in their order, if that leaves all numbers alike. */
+static gboolean
+stay_in_step (SvBorrower *self, const SvWritten *written)
+{
+  /* An event that was refused for its source has left its actors in the file's list. */
+  if (written->n_sources == sv_list_get_capacity (SV_LIST_SOURCES))
+    return FALSE;
+  for (guint32 *number = &self->n_shared[SV_LIST_SOURCES]; *number < written->n_sources; ++*number)
+    if (written->sources[*number]->number != *number)
+      return FALSE;
+  for (SvList list = 0; list < SV_LIST_SOURCES; list++)
+    if (sv_names_get_count (get_names (self, list)) != self->n_shared[list])
+      return FALSE;
+  for (SvList list = 0; list < SV_LIST_SOURCES; list++)
+    while (self->n_shared[list] < sv_names_get_count (written->names[list]))
+      sv_names_intern (get_names (self, list), sv_names_get (written->names[list], self->n_shared[list]++));
+  return TRUE;
+}
+
 /* Returns the table's number plus 1, or 0 if the table has no room for the name. */
 SV_ALWAYS_INLINE guint32
 translate (SvBorrower *self, const SvWritten *written, SvList list, guint32 number)
 {
   guint32 *known = &g_array_index (self->numbers[list], guint32, number);
 
-  if (G_UNLIKELY (*known == 0)) {
-    SvNames *const lists[] = { self->table->actors, self->table->labels, self->table->cats };
-
-    *known = sv_names_intern (lists[list], sv_names_get (written->names[list], number)) + 1;
-  }
+  if (G_UNLIKELY (*known == 0))
+    *known = sv_names_intern (get_names (self, list), sv_names_get (written->names[list], number)) + 1;
   return *known;
 }
 
@@ -141,10 +169,13 @@ renumber (SvBorrower *self, const SvWritten *written, const SvWrittenEvent *kept
 static guint
 borrow_some (SvBorrower *self, const SvWritten *written, gsize first)
 {
+  const SvWrittenEvent *events = &written->events[first];
   SvWrittenEvent batch[BATCH_SIZE];
   guint max = (guint) MIN (written->count - first, self->was_refused ? 1 : BATCH_SIZE), count = 0;
 
-  while (count < max && renumber (self, written, &written->events[first + count], &batch[count]))
+  if (self->is_in_step)
+    return sv_store_borrow (self->store, events, max, self->window.bytes, self->window.offset);
+  while (count < max && renumber (self, written, &events[count], &batch[count]))
     count++;
   if (count > 0)
     count = sv_store_borrow (self->store, batch, count, self->window.bytes, self->window.offset);
@@ -170,6 +201,7 @@ sv_borrower_take (SvBorrower *self, const SvWritten *written, int fd)
                        move_window (self, fd, written->offset, written->offset + written->bytes.len);
 
   g_assert (written->count <= sv_table_count_room (self->table));
+  self->is_in_step = self->is_in_step && stay_in_step (self, written);
   for (SvList list = 0; list < SV_LIST_SOURCES; list++)
     g_array_set_size (self->numbers[list], sv_names_get_count (written->names[list]));
   for (gsize done = 0; done < written->count;) {

@@ -273,6 +273,16 @@ sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event)
   return NULL;
 }
 
+SV_INLINES_CALLEES guint
+sv_capture_writer_append_run (SvCaptureWriter *self, const SvEvent *events, guint count)
+{
+  guint done = 0;
+
+  while (done < count && sv_capture_writer_append (self, &events[done]) == NULL)
+    done++;
+  return done;
+}
+
 void
 sv_capture_writer_keep_written (SvCaptureWriter *self, gboolean should_keep)
 {
@@ -291,7 +301,8 @@ sv_capture_writer_take_written (SvCaptureWriter *self)
                          { self->out->str, self->out->len },
                          self->size - self->out->len,
                          self->names,
-                         (SvSource **) self->sources->pdata };
+                         (SvSource **) self->sources->pdata,
+                         self->sources->len };
   self->n_written = 0;
   return written;
 }

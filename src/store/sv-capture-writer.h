@@ -20,6 +20,8 @@ SvCaptureWriter *sv_capture_writer_new (GString *out);
 void sv_capture_writer_free (SvCaptureWriter *self);
 /* Returns NULL, or why @event cannot be kept. */
 const char *sv_capture_writer_append (SvCaptureWriter *self, const SvEvent *event);
+/* Stops before one that cannot be kept, and returns how many it took. */
+guint sv_capture_writer_append_run (SvCaptureWriter *self, const SvEvent *events, guint count);
 /* Afterwards the bytes so far hold every event so far. */
 void sv_capture_writer_flush (SvCaptureWriter *self);
 /* Saves what went wrong in reading the events, in place of what was saved before. */
@@ -39,6 +41,7 @@ typedef struct {
   /* What the numbers stand for. */
   SvNames *const *names; /* by SvList */
   SvSource *const *sources;
+  guint32 n_sources;
 } SvWritten;
 
 /* While this is on, take the written events each time before emptying @out. Their taker has columns of its

@@ -1,2 +1,2 @@
-programs = ['document']
+programs = ['document', 'runs']
 libraries = [collect_dep]

@@ -97,7 +97,8 @@ is_usual (const char *line)
 {
   /* Of the exact size, so that the sanitizer sees a read past the padding. */
   g_autofree char *padded = g_malloc0 (strlen (line) + SV_JSON_FLAT_PADDING);
-  const char *end = sv_record_shortcut_read (&(SvUsualRecord){ 0 }, memcpy (padded, line, strlen (line) + 1));
+  const char *end = sv_record_shortcut_read (&(SvUsualRecord){ 0 }, memcpy (padded, line, strlen (line) + 1),
+                                             &(SvEvent){ 0 });
 
   return end != NULL && *end == '\0';
 }

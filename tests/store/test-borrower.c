@@ -133,6 +133,9 @@ make_trace (guint count)
   for (SvEventId id = 1; id <= count; id++)
     if (trace_get (trace, id)->contents.data == NULL)
       trace_get (trace, id)->contents = sv_text ("0");
+  /* The file and the store then number the sources alike. */
+  for (guint32 number = 0; number < sv_sources_get_count (trace->sources); number++)
+    trace_get (trace, number + 1)->source = sv_sources_get (trace->sources, number);
   return trace;
 }
 
@@ -179,9 +182,37 @@ test_loaded_events_in_between (void)
   g_assert_cmpuint (assert_as_if_copied (&live, trace), >, 5000);
 }
 
-/* The store runs out of numbers first, and later meets again the words that only it has numbers for. */
 static void
-test_more_words_than_numbers (void)
+test_sources_that_report_out_of_turn (void)
+{
+  g_autoptr (Trace) trace = make_trace (3000);
+  g_auto (Live) live = live_new (trace);
+
+  for (SvEventId id = 2; id <= trace->events->len; id++)
+    add_spooled (&live, trace_get (trace, id));
+  g_assert_cmpuint (assert_as_if_copied (&live, trace), ==, trace->events->len - 1);
+}
+
+static void
+test_a_loaded_name_shifts_later_numbers (void)
+{
+  g_autoptr (Trace) trace = make_trace (3000);
+  g_auto (Live) live = live_new (trace);
+
+  for (SvEventId id = 1; id <= trace->events->len; id++) {
+    g_autofree char *word = g_strdup_printf ("w%u", (guint) id);
+    SvEvent event = *trace_get (trace, id);
+
+    event.label = sv_text (word);
+    (id == 2000 ? add_loaded : add_spooled) (&live, &event);
+  }
+  g_assert_cmpuint (assert_as_if_copied (&live, trace), ==, trace->events->len - 1);
+}
+
+/* With loaded events the store runs out of numbers first, and later meets again the words that only it has
+ * numbers for. */
+static void
+test_more_words_than_numbers (gconstpointer n_loaded)
 {
   g_autoptr (Trace) trace = make_trace (SV_TABLE_MAX_WORDS + 9000);
   g_auto (Live) live = live_new (trace);
@@ -191,7 +222,7 @@ test_more_words_than_numbers (void)
     SvEvent event = *trace_get (trace, id);
 
     event.label = event.cat = sv_text (word);
-    (id <= 500 ? add_loaded : add_spooled) (&live, &event);
+    (id <= GPOINTER_TO_UINT (n_loaded) ? add_loaded : add_spooled) (&live, &event);
   }
   g_assert_cmpuint (assert_as_if_copied (&live, trace), >, SV_TABLE_MAX_WORDS);
 }
@@ -235,7 +266,11 @@ main (int argc, char **argv)
   g_test_add_func ("/borrower/all", test_all_is_borrowed_and_the_spool_opens);
   g_test_add_func ("/borrower/full-disk", test_a_full_disk_loses_nothing);
   g_test_add_func ("/borrower/mixed", test_loaded_events_in_between);
-  g_test_add_func ("/borrower/words", test_more_words_than_numbers);
+  g_test_add_func ("/borrower/sources", test_sources_that_report_out_of_turn);
+  g_test_add_func ("/borrower/shifted", test_a_loaded_name_shifts_later_numbers);
+  g_test_add_data_func ("/borrower/words", NULL, test_more_words_than_numbers);
+  g_test_add_data_func ("/borrower/words-after-loading", GUINT_TO_POINTER (500),
+                        test_more_words_than_numbers);
   g_test_add_func ("/borrower/large", test_large_events_cross_windows);
   g_test_add_func ("/borrower/stretches", test_no_stretch_spans_two_mappings);
   return g_test_run ();
