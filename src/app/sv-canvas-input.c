@@ -375,7 +375,7 @@ on_menu_key (GtkWidget *widget, GVariant *unused_arguments, gpointer unused)
   SvEventId selected = sv_session_get_selected (self->session);
   double top;
 
-  sv_canvas_reveal (self, selected);
+  sv_canvas_reveal_selected (self);
   if (sv_canvas_locate (self, selected, &top))
     show_event_menu (self, selected, self->diagram.gutter_width * self->zoom,
                      (top + SV_ROW_HEIGHT) * self->zoom);

@@ -27,6 +27,7 @@ struct _SvCanvas {
   gboolean has_own_lane_width;
   /* What filter changes hold in place. It outlasts being hidden, until the user moves on. */
   SvAnchor filter_anchor;
+  gboolean owes_reveal;
 
   gboolean has_pointer;
   double pointer_x, pointer_y; /* in pixels */
@@ -39,7 +40,7 @@ void sv_canvas_set_adjustment (SvCanvas *self, GtkOrientation orientation, GtkAd
 void sv_canvas_resize (SvCanvas *self);
 void sv_canvas_take_rows (SvCanvas *self);
 void sv_canvas_follow (SvCanvas *self);
-void sv_canvas_reveal (SvCanvas *self, SvEventId event);
+void sv_canvas_reveal_selected (SvCanvas *self);
 void sv_canvas_scroll_by (SvCanvas *self, double dx, double dy);
 /* What lies under the pixel (@x, @y) stays there. */
 void sv_canvas_zoom_at (SvCanvas *self, double zoom, double x, double y);

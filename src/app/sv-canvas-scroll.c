@@ -143,6 +143,8 @@ sv_canvas_resize (SvCanvas *self)
   if (self->viewport.width != before.width || self->diagram.gutter_width != gutter_before)
     fit_lanes (self);
   (self->viewport.height != before.height ? move_within_range : move_to) (self, self->viewport.x, before.y);
+  if (self->owes_reveal)
+    sv_canvas_reveal_selected (self);
 }
 
 void
@@ -297,13 +299,16 @@ find_x_to_show (SvCanvas *self, SvEventId event)
 }
 
 void
-sv_canvas_reveal (SvCanvas *self, SvEventId event)
+sv_canvas_reveal_selected (SvCanvas *self)
 {
+  SvEventId event = sv_session_get_selected (self->session);
   double row_y = (double) sv_row_set_find_nearest (sv_rows_get_set (self->rows), event) * SV_ROW_HEIGHT;
   double room = self->viewport.height - SV_HEADER_HEIGHT, y = self->viewport.y;
   double nearest = MIN (MAX (y, row_y + 1.5 * SV_ROW_HEIGHT - room), row_y);
 
-  if (event == SV_NO_EVENT)
+  /* A small file may be loaded before the canvas has a size, and until then no row is in view. */
+  self->owes_reveal = self->viewport.height == 0;
+  if (event == SV_NO_EVENT || self->owes_reveal)
     return;
   /* A step scrolls as little as it can; a jump lands in the middle. */
   if (nearest == y)
@@ -339,7 +344,7 @@ sv_canvas_set_zoom (SvCanvas *self, double zoom)
 
   if (sv_canvas_locate (self, sv_session_get_selected (self->session), &top)) {
     sv_canvas_zoom_at (self, zoom, 0, (top + SV_ROW_HEIGHT / 2) * self->zoom);
-    sv_canvas_reveal (self, sv_session_get_selected (self->session));
+    sv_canvas_reveal_selected (self);
   } else {
     sv_canvas_zoom_at (self, zoom, 0, 0);
   }

@@ -89,7 +89,7 @@ on_selected (SvCanvas *self, gboolean should_reveal)
 
   self->filter_anchor.event = SV_NO_EVENT;
   if (should_reveal)
-    sv_canvas_reveal (self, selected);
+    sv_canvas_reveal_selected (self);
   describe_selection (self, selected);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }

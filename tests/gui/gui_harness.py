@@ -1,4 +1,5 @@
 """Drives the real window: xdotool for the pointer and keys, AT-SPI and screenshots for what it shows."""
+import contextlib
 import json
 import os
 import re
@@ -63,7 +64,7 @@ class Desktop:
         size = "x".join(map(str, screen))
         server = self._start("Xvfb", "-displayfd", "1", "-screen", "0", size + "x24", "-nolisten", "tcp")
         self.env["DISPLAY"] = ":" + server.stdout.readline().strip()
-        self._start("openbox", "--sm-disable")
+        self.window_manager = self._start("openbox", "--sm-disable")
         # One bus that can start nothing serves as both the session bus and the accessibility bus.
         config = folder / "bus.conf"
         config.write_text(
@@ -99,6 +100,15 @@ class Desktop:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         ).stdout
+
+    @contextlib.contextmanager
+    def holding_back_windows(self):
+        """A new window gets no size meanwhile."""
+        self.window_manager.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.window_manager.send_signal(signal.SIGCONT)
 
     def screenshot(self):
         return ImageGrab.grab(xdisplay=self.env["DISPLAY"])

@@ -1,7 +1,9 @@
 """How the window first shows a trace whose reader has something to suggest."""
 import subprocess
+import time
 
 from cli.harness import FIXTURES
+from gui_harness import ROW_HEIGHT, Viewer, wait_for
 
 RUN = FIXTURES / "one-run"
 PONY = FIXTURES / "pony"
@@ -28,6 +30,17 @@ def test_a_crash_dump_opens_at_the_failing_behaviour(open_viewer):
     viewer.expect_part("fatal_signal 6 (Aborted) in Cashier.pay")
     assert viewer.selected()["kind"] == "exception"
     assert viewer.selection_band() is not None
+
+
+def test_a_crash_dump_that_loads_before_the_window_shows(desktop, build, run_dir):
+    with desktop.holding_back_windows():
+        viewer = Viewer(desktop, build, run_dir, PONY / "flight_abort.json.gz")
+        time.sleep(4)  # A window that is not on show cannot be asked how far it is.
+    try:
+        viewer.expect_part("fatal_signal 6 (Aborted) in Cashier.pay")
+        assert wait_for(viewer.selection_band, "the selection to be in view", timeout=15)[1] == ROW_HEIGHT
+    finally:
+        viewer.close()
 
 
 def test_system_calls_open_without_their_start_up(open_viewer):
