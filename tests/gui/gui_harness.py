@@ -64,7 +64,9 @@ class Desktop:
         size = "x".join(map(str, screen))
         server = self._start("Xvfb", "-displayfd", "1", "-screen", "0", size + "x24", "-nolisten", "tcp")
         self.env["DISPLAY"] = ":" + server.stdout.readline().strip()
-        self.window_manager = self._start("openbox", "--sm-disable")
+        # A window that comes while the window manager starts may never become active.
+        self.window_manager = self._start("openbox", "--sm-disable", "--startup", "echo ready")
+        assert "ready\n" in self.window_manager.stdout, "openbox ended as it started"
         # One bus that can start nothing serves as both the session bus and the accessibility bus.
         config = folder / "bus.conf"
         config.write_text(
@@ -76,7 +78,6 @@ class Desktop:
         self.env["AT_SPI_BUS_ADDRESS"] = self.env["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().strip()
         self._start("/usr/libexec/at-spi2-registryd").stdout.readline()
         self.reader = Reader(self.env["AT_SPI_BUS_ADDRESS"])
-        wait_for(lambda: self.run("xdotool", "get_num_desktops", check=False), "the window manager")
 
     def _start(self, *command):
         self.processes.append(
@@ -188,7 +189,9 @@ class Viewer:
     def box(self, name, role=None):
         """Left, top, width and height on the screen, for a widget of the active window."""
         widget = self.widget(name, role)
-        report = self.desktop.run("xwininfo", "-id", self.active_window().decode()).decode()
+        # Given no window, xwininfo waits for a click on one.
+        active = wait_for(self.active_window, "a window to be active")
+        report = self.desktop.run("xwininfo", "-id", active.decode()).decode()
         window = dict(re.findall(r"(Absolute upper-left [XY]|Width): +(-?\d+)", report))
         # Without a compositor, the window's surface has a plain border around it.
         border = (int(window["Width"]) - widget.window.box[2]) // 2
