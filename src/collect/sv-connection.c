@@ -18,6 +18,10 @@
 #define PAUSE_DELAY_MS 100
 /* Commands must not pile up for a client that never reads. */
 #define MAX_UNSENT (64 * 1024)
+/* A busy client is read again before its events are flushed, since larger writes cost the kernel less. The
+ * limit is a time, so that input which is slow or expands greatly gets one read. */
+#define MIN_BUSY_READ (16 * 1024)
+#define MAX_TURN (2 * G_TIME_SPAN_MILLISECOND)
 
 struct _SvConnection {
   SvSink sink;
@@ -310,11 +314,32 @@ on_pause_timer (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+static gssize
+receive (SvConnection *self)
+{
+  return recv (g_socket_get_fd (self->socket), self->ingest->block, SV_READ_SIZE, MSG_DONTWAIT);
+}
+
+/* Begins with the @len bytes that were just received. The connection's end is left to the next turn. */
+static gboolean
+take_turn (SvConnection *self, gssize len, GError **error)
+{
+  gint64 end = g_get_monotonic_time () + MAX_TURN;
+
+  do {
+    if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, error))
+      return FALSE;
+    self->is_inside_line = self->ingest->block[len - 1] != '\n';
+  } while (len >= MIN_BUSY_READ && self->request == NULL && g_get_monotonic_time () < end &&
+           (len = receive (self)) > 0);
+  return TRUE;
+}
+
 static gboolean
 on_readable (int fd, GIOCondition condition, gpointer data)
 {
   SvConnection *self = data;
-  gssize len = recv (fd, self->ingest->block, SV_READ_SIZE, MSG_DONTWAIT);
+  gssize len = receive (self);
   guint64 seq_before = self->last_seq;
   g_autoptr (GError) error = NULL;
 
@@ -324,12 +349,11 @@ on_readable (int fd, GIOCondition condition, gpointer data)
     gboolean is_complete = !self->is_greeted || (self->is_flushed && !self->is_inside_line);
 
     finish (self, is_complete ? NULL : "its connection ended without a goodbye");
-  } else if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, &error)) {
+  } else if (!take_turn (self, len, &error)) {
     refuse_for_error (self, error);
   } else if (self->request != NULL) {
     self->ended (self, self->ended_data);
   } else {
-    self->is_inside_line = self->ingest->block[len - 1] != '\n';
     flush_and_acknowledge (self, seq_before);
     sv_budget_claim (&self->ingest->budget, &self->claim, sv_importer_count_held (self->importer));
     if (!self->is_greeted && self->pause_timer == NULL)

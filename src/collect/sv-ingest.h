@@ -5,7 +5,6 @@
 #include "sv-intake.h"
 #include "sv-reader.h"
 
-/* One read, which is also each input's budget for one turn of the main loop. */
 #define SV_READ_SIZE (256 * 1024)
 
 typedef struct _SvIngest SvIngest;
@@ -41,6 +40,8 @@ static inline GSource *
 sv_ingest_attach (SvIngest *self, GSource *source, GSourceFunc callback, gpointer data)
 {
   g_source_set_priority (source, G_PRIORITY_DEFAULT);
+  /* Nothing here recurses, but GLib would guard against it with three system calls a turn. */
+  g_source_set_can_recurse (source, TRUE);
   g_source_set_callback (source, callback, data, NULL);
   g_source_attach (source, self->context);
   return source;

@@ -4,7 +4,10 @@
 #include "sv-record-writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
+
+#define RESERVE_STEP ((guint64) 4 * 1024 * 1024)
 
 struct _SvTape {
   GString *buffer;
@@ -74,6 +77,17 @@ sv_tape_measure (const SvTape *self)
                                : self->n_flushed + self->buffer->len;
 }
 
+/* ext4 writes faster into blocks that it has allocated at one go. They stay with the file if it ends sooner,
+ * so this is only for a spool that has filled a step. If it fails, the write will tell what matters. */
+static void
+reserve_next_step (const SvTape *self, int fd)
+{
+  guint64 step = (self->n_flushed + self->buffer->len) / RESERVE_STEP;
+
+  if (step > self->n_flushed / RESERVE_STEP)
+    (void) fallocate (fd, FALLOC_FL_KEEP_SIZE, (off_t) (step * RESERVE_STEP), (off_t) RESERVE_STEP);
+}
+
 gboolean
 sv_tape_flush (SvTape *self, int fd)
 {
@@ -81,6 +95,8 @@ sv_tape_flush (SvTape *self, int fd)
 
   if (self->capture != NULL)
     sv_capture_writer_flush (self->capture);
+  if (self->borrower != NULL && fd >= 0)
+    reserve_next_step (self, fd);
   is_written = fd < 0 || sv_write_all (fd, self->buffer->str, self->buffer->len);
   if (self->borrower != NULL) {
     SvWritten written = sv_capture_writer_take_written (self->capture);

@@ -36,12 +36,20 @@ sv_pager_free (SvPager *self)
   g_free (self);
 }
 
+static gboolean
+append (SvPager *self, const char *bytes, gsize size)
+{
+  /* Only for speed: ext4 would otherwise account for each block by itself. */
+  (void) fallocate (self->fd, 0, self->size, (off_t) size);
+  return sv_write_all (self->fd, bytes, size);
+}
+
 void
 sv_pager_move (SvPager *self, gpointer memory, gsize size)
 {
   self->n_stretches += memory != self->last_end;
   self->has_failed =
-      self->has_failed || self->n_stretches > MAX_STRETCHES || !sv_write_all (self->fd, memory, size) ||
+      self->has_failed || self->n_stretches > MAX_STRETCHES || !append (self, memory, size) ||
       mmap (memory, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, self->fd, self->size) == MAP_FAILED;
   self->size += (off_t) size;
   self->last_end = (char *) memory + size;

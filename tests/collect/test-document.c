@@ -4,6 +4,8 @@
 
 #include <glib-unix.h>
 #include <glib/gstdio.h>
+#include <linux/magic.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 typedef struct {
@@ -104,6 +106,39 @@ test_actors_past_the_limit_are_counted (Fixture *self, gconstpointer unused)
       2);
 }
 
+/* The room that the only spool takes on the disk beyond its length. */
+static gint64
+measure_spool_slack (gint64 min_size)
+{
+  g_autofree char *folder = sv_spool_get_folder ();
+  g_autoptr (GDir) spools = g_dir_open (folder, 0, NULL);
+  g_autofree char *path = g_build_filename (folder, g_dir_read_name (spools), NULL);
+  GStatBuf status;
+
+  g_assert_no_errno (g_stat (path, &status));
+  g_assert_cmpint (status.st_size, >=, min_size);
+  return status.st_blocks * 512 - status.st_size;
+}
+
+static void
+test_spool_reserves_little (Fixture *self, gconstpointer n_mebibytes)
+{
+  const gint64 kibibyte = 1024, size = GPOINTER_TO_INT (n_mebibytes) * kibibyte * kibibyte;
+  g_autofree char *line = g_strdup_printf ("{\"from\":\"a\",\"contents\":\"%1024s\"}\n", "");
+  g_autoptr (SvSnapshot) snapshot = NULL;
+  struct statfs disk;
+
+  for (gint64 i = 0; i < size / kibibyte; i++)
+    g_assert_true (sv_write_all (self->pipe[1], line, strlen (line)));
+  snapshot = finish (self);
+  g_assert_cmpint (sv_snapshot_get_n_events (snapshot), ==, size / kibibyte);
+  g_assert_no_errno (statfs (g_get_user_state_dir (), &disk));
+  if (disk.f_type == XFS_SUPER_MAGIC)
+    g_test_skip ("XFS reserves room for any growing file");
+  else
+    g_assert_cmpint (measure_spool_slack (size), <, MIN (size / 2, 4 * kibibyte * kibibyte));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -116,6 +151,10 @@ main (int argc, char **argv)
   g_test_add ("/document/files-and-pipe", Fixture, NULL, set_up, test_files_load_while_a_pipe_streams,
               tear_down);
   g_test_add ("/document/actors", Fixture, NULL, set_up, test_actors_past_the_limit_are_counted, tear_down);
+  g_test_add ("/document/small-spool", Fixture, GINT_TO_POINTER (1), set_up, test_spool_reserves_little,
+              tear_down);
+  g_test_add ("/document/large-spool", Fixture, GINT_TO_POINTER (17), set_up, test_spool_reserves_little,
+              tear_down);
   status = g_test_run ();
   spools = sv_spool_get_folder ();
   g_assert_no_errno (g_rmdir (spools));

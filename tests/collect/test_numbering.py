@@ -1,9 +1,11 @@
 """Greetings, acknowledgements, gaps, repeats and hand-over."""
 import itertools
+import signal
+import socket
 
 import pytest
 
-from cli.harness import count_diagnostics, event, labels
+from cli.harness import T0, count_diagnostics, event, labels
 
 
 def record_stretch(cli, output, numbers, last_seq=None, **greeting):
@@ -75,6 +77,19 @@ def test_an_end_without_a_goodbye_is_a_possible_loss(cli):
     recorder.connect().greet().send_numbered(1).send(b'{"from":"a","sv_s').finish()
     assert labels(recorder.stop()) == ["n1", 0]
     assert count_diagnostics(cli.info("out.jsonl")) == {"possible_loss": 1}
+
+
+@pytest.mark.parametrize("rest, losses", [(b"", []), (b'{"from":"a","sv_s', [0])])
+def test_an_end_right_behind_a_backlog_is_acknowledged_and_judged(cli, rest, losses):
+    recorder = cli.record()
+    client = recorder.connect().greet().wait_for_ack(0)
+    recorder.process.send_signal(signal.SIGSTOP)
+    client.send(*[event(f"n{n}", sv_seq=n, ts=T0 + n) for n in range(1, 1001)],
+                {"sv_flushed": {"last_seq": 1000}}, rest)
+    client.socket.shutdown(socket.SHUT_WR)
+    recorder.process.send_signal(signal.SIGCONT)
+    assert client.finish()[-1] == {"sv_ack": 1000}
+    assert labels(recorder.stop()) == [f"n{n}" for n in range(1, 1001)] + losses
 
 
 def test_a_stopping_receiver_says_goodbye_and_reads_on(cli):
