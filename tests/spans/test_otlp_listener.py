@@ -1,6 +1,7 @@
 """--listen otlp:HOST:PORT, over real sockets."""
 import gzip
 import os
+import resource
 import socket
 import sys
 
@@ -12,6 +13,7 @@ from span_harness import (SHOP, SHOP_DIAGRAM, Span, arrows, compact, connect, di
                           send)
 
 LIMIT = 16 * 2**20
+ROOM = 4000
 BODY = compact(otlp(SHOP))
 
 
@@ -24,7 +26,7 @@ def open_socket(recorder):
     return socket.create_connection(("127.0.0.1", int(recorder.addresses[0].rsplit(":", 1)[1])), PATIENCE)
 
 
-def test_a_whole_trace_is_written_before_its_answer(cli, recorder):
+def test_an_idle_receiver_writes_a_whole_trace_before_its_answer(cli, recorder):
     answer = post(recorder.addresses[0], BODY, Content_Type="application/json; charset=utf-8")
     assert (answer.status, answer.body) == (200, {})
     assert diagram(cli.events("out.jsonl")) == SHOP_DIAGRAM
@@ -98,6 +100,28 @@ def test_a_refusal_has_its_status_and_keeps_nothing(recorder, name):
                 compact(otlp([SHOP[0]._replace(name="next")])).ljust(LIMIT)).status == 200
     assert [e["label"] for e in recorder.stop()] == ["next", ""]
     assert words in recorder.errors
+
+
+@pytest.fixture(params=["out.jsonl", "out.seqv"])
+def cramped_recorder(cli, request):
+    return cli.record("--listen", "otlp:127.0.0.1:0", output=request.param,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (ROOM, ROOM)))
+
+
+def test_spans_that_cannot_be_written_get_a_status_that_asks_for_a_retry(cramped_recorder):
+    answer = post(cramped_recorder.addresses[0], otlp([SHOP[0]._replace(name="x" * ROOM)]))
+    assert answer.status == 503 and "cannot be stored" in answer.body["message"]
+    cramped_recorder.wait(1)
+    assert "File too large" in cramped_recorder.errors
+
+
+def test_a_write_that_fails_after_the_answer_is_told_and_spares_the_rest(cli, cramped_recorder):
+    fits, waits = SHOP[0]._replace(name="fits"), SHOP[3]._replace(name="x" * ROOM)
+    assert post(cramped_recorder.addresses[0], otlp([fits, waits])).status == 200
+    cramped_recorder.process.terminate()
+    cramped_recorder.wait(1)
+    assert "File too large" in cramped_recorder.errors
+    assert [e["label"] for e in cli.events(cramped_recorder.output)] == ["fits", ""]
 
 
 def test_protobuf_is_told_how_to_switch_in_its_own_encoding(recorder):
