@@ -325,7 +325,9 @@ map_links (Chunk *self, guint64 offset)
   }
 }
 
-static SvChunk *
+/* Its caller is cold, for the sake of the loops that get a chunk. GCC would pass that on, compile all this
+ * for size, and use no vector instruction. */
+__attribute__ ((hot, noinline)) static SvChunk *
 load (SvCapture *capture, guint64 index)
 {
   const SvSavedChunk *saved = &g_array_index (capture->chunks, SvSavedChunk, index);
