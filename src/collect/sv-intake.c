@@ -6,10 +6,10 @@
 
 typedef struct {
   SvSource *source;
-  SvRangeSet *seen;
-  SvRangeSet *counted;    /* seen, or already marked as lost */
-  SvRangeSet *explained;  /* counted, or handed over */
-  GArray *recorded_gaps;  /* SvRange: losses in one file that another may make good */
+  SvRangeSet seen;
+  SvRangeSet counted;     /* seen, or already marked as lost */
+  SvRangeSet explained;   /* counted, or handed over */
+  GArray *recorded_gaps;  /* SvRange: losses in one file that another may make good; may be NULL */
   SvSeqRange handed_over; /* rides on the next record, so that a saved file knows it too */
   /* While records come in turn, the three sets all end at @run.last, but are told of it only when they are
    * needed. */
@@ -35,10 +35,10 @@ account_free (gpointer data)
 
   if (account == NULL)
     return;
-  sv_range_set_free (account->seen);
-  sv_range_set_free (account->counted);
-  sv_range_set_free (account->explained);
-  g_array_unref (account->recorded_gaps);
+  sv_range_set_clear (&account->seen);
+  sv_range_set_clear (&account->counted);
+  sv_range_set_clear (&account->explained);
+  g_clear_pointer (&account->recorded_gaps, g_array_unref);
   g_free (account);
 }
 
@@ -72,9 +72,7 @@ open_account (SvIntake *self, SvSource *source)
   if (source->number >= self->accounts->len)
     g_ptr_array_set_size (self->accounts, (int) source->number + 1);
   slot = &self->accounts->pdata[source->number];
-  *slot = g_memdup2 (&(Account){ source, sv_range_set_new (), sv_range_set_new (), sv_range_set_new (),
-                                 g_array_new (FALSE, FALSE, sizeof (SvRange)) },
-                     sizeof (Account));
+  *slot = g_memdup2 (&(Account){ source }, sizeof (Account));
   return *slot;
 }
 
@@ -90,9 +88,9 @@ static Account *
 end_run (Account *account)
 {
   if (account->is_running && account->run.first <= account->run.last) {
-    sv_range_set_add (account->seen, account->run);
-    sv_range_set_add (account->counted, account->run);
-    sv_range_set_add (account->explained, account->run);
+    sv_range_set_add (&account->seen, account->run);
+    sv_range_set_add (&account->counted, account->run);
+    sv_range_set_add (&account->explained, account->run);
   }
   account->is_running = FALSE;
   return account;
@@ -158,8 +156,8 @@ deliver_loss (SvIntake *self, Account *account, SvMoment moment, SvSeqRange miss
 static void
 mark_gap (SvIntake *self, Account *account, SvRange gap)
 {
-  sv_range_set_add (account->counted, gap);
-  sv_range_set_add (account->explained, gap);
+  sv_range_set_add (&account->counted, gap);
+  sv_range_set_add (&account->explained, gap);
   deliver_loss (self, account, gap.end, (SvSeqRange){ gap.first, gap.last },
                 "their record numbers are missing");
 }
@@ -167,10 +165,10 @@ mark_gap (SvIntake *self, Account *account, SvRange gap)
 static void
 mark_gap_up_to (SvIntake *self, Account *account, guint64 last, SvMoment moment)
 {
-  const SvRange *top = account->explained->top;
+  const SvRangeSet *explained = &account->explained;
 
-  if (top != NULL && top->last < last)
-    mark_gap (self, account, (SvRange){ top->last + 1, last, moment });
+  if (explained->has_top && explained->top.last < last)
+    mark_gap (self, account, (SvRange){ explained->top.last + 1, last, moment });
 }
 
 static SvMoment
@@ -185,31 +183,33 @@ add_recorded_gap (SvIntake *self, Account *account, const SvEvent *loss)
 {
   SvRange gap = { loss->absent.first, loss->absent.last, { loss->ts, loss->clock } }, missing = gap;
   gboolean is_overtaken =
-      !sv_range_set_find_missing (account->counted, &(SvRange){ gap.last + 1, gap.last + 1 });
+      !sv_range_set_find_missing (&account->counted, &(SvRange){ gap.last + 1, gap.last + 1 });
 
-  sv_range_set_add (account->explained, gap);
-  if (!sv_range_set_find_missing (account->counted, &missing))
+  sv_range_set_add (&account->explained, gap);
+  if (!sv_range_set_find_missing (&account->counted, &missing))
     return NULL;
   if (self->expects_more_files || is_overtaken || missing.first != gap.first || missing.last != gap.last) {
     /* It has the time of the record after it, and will now arrive later than that. */
     gap.end.ts -= gap.end.clock != SV_CLOCK_NONE && gap.end.ts > G_MININT64;
+    if (account->recorded_gaps == NULL)
+      account->recorded_gaps = g_array_new (FALSE, FALSE, sizeof (SvRange));
     g_array_append_val (account->recorded_gaps, gap);
     return NULL;
   }
-  sv_range_set_add (account->counted, gap);
+  sv_range_set_add (&account->counted, gap);
   return deliver (self, account, loss);
 }
 
 static void
 settle_recorded_gaps (SvIntake *self, Account *account)
 {
-  for (guint i = 0; i < account->recorded_gaps->len; i++) {
+  for (guint i = 0; account->recorded_gaps != NULL && i < account->recorded_gaps->len; i++) {
     const SvRange *gap = &g_array_index (account->recorded_gaps, SvRange, i);
 
-    for (SvRange missing = *gap; sv_range_set_find_missing (account->counted, &missing); missing = *gap)
+    for (SvRange missing = *gap; sv_range_set_find_missing (&account->counted, &missing); missing = *gap)
       mark_gap (self, account, missing);
   }
-  g_array_set_size (account->recorded_gaps, 0);
+  g_clear_pointer (&account->recorded_gaps, g_array_unref);
 }
 
 G_GNUC_NO_INLINE static const char *
@@ -223,10 +223,10 @@ add_unexpected_event (SvIntake *self, Account *account, const SvEvent *event, gb
   if (event->absent.last != 0 && event->seq == 0 && event->kind == SV_KIND_LOSS)
     return add_recorded_gap (self, account, event);
   if (event->absent.last != 0)
-    sv_range_set_add (account->explained, (SvRange){ event->absent.first, event->absent.last, moment });
+    sv_range_set_add (&account->explained, (SvRange){ event->absent.first, event->absent.last, moment });
   if (event->seq == 0)
     return deliver (self, account, event);
-  if (!sv_range_set_add (account->seen, number)) {
+  if (!sv_range_set_add (&account->seen, number)) {
     sv_diagnostics_report (self->diagnostics, SV_DIAGNOSTIC_REPEATED_RECORD, 1, event->source->name, 0,
                            "record %" G_GUINT64_FORMAT " came twice, and is kept once", event->seq);
     return NULL;
@@ -234,8 +234,8 @@ add_unexpected_event (SvIntake *self, Account *account, const SvEvent *event, gb
 
   if (is_in_order)
     mark_gap_up_to (self, account, event->seq - 1, moment);
-  sv_range_set_add (account->counted, number);
-  sv_range_set_add (account->explained, number);
+  sv_range_set_add (&account->counted, number);
+  sv_range_set_add (&account->explained, number);
   if (account->handed_over.last == 0)
     return deliver (self, account, event);
   annotated = *event;
@@ -249,9 +249,9 @@ begin_run (Account *account, guint64 seq)
 {
   end_run (account);
   account->run = (SvRange){ seq, seq - 1 };
-  return account->is_running = sv_range_set_ends_before (account->seen, seq) &&
-                               sv_range_set_ends_before (account->counted, seq) &&
-                               sv_range_set_ends_before (account->explained, seq) &&
+  return account->is_running = sv_range_set_ends_before (&account->seen, seq) &&
+                               sv_range_set_ends_before (&account->counted, seq) &&
+                               sv_range_set_ends_before (&account->explained, seq) &&
                                account->handed_over.last == 0;
 }
 
@@ -311,7 +311,7 @@ void
 sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting)
 {
   Account *account = get_account (self, greeting->source);
-  const SvRange *top = account->explained->top;
+  const SvRange *top = account->explained.has_top ? &account->explained.top : NULL;
   SvRange before = { top != NULL ? top->last + 1 : 0, greeting->first_seq - 1, get_latest_moment (account) };
 
   if (greeting->first_seq == 0 || before.first > before.last)
@@ -324,7 +324,7 @@ sv_intake_add_greeting (SvIntake *self, const SvGreeting *greeting)
     before.first = before.last; /* What came before was not meant for us, but the next number is. */
   else
     return;
-  sv_range_set_add (account->explained, before);
+  sv_range_set_add (&account->explained, before);
 }
 
 void
@@ -359,7 +359,7 @@ sv_intake_settle (SvIntake *self)
     if (account == NULL)
       continue;
     settle_recorded_gaps (self, end_run (account));
-    while (sv_range_set_find_gap (account->explained, &gap))
+    while (sv_range_set_find_gap (&account->explained, &gap))
       mark_gap (self, account, gap);
   }
 }

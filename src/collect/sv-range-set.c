@@ -8,39 +8,56 @@ compare_ranges (gconstpointer left, gconstpointer right, gpointer unused)
   return (a->first > b->first) - (a->first < b->first);
 }
 
-SvRangeSet *
-sv_range_set_new (void)
-{
-  SvRangeSet *self = g_new0 (SvRangeSet, 1);
-
-  self->ranges = g_tree_new_full (compare_ranges, NULL, g_free, NULL);
-  return self;
-}
-
 void
-sv_range_set_free (SvRangeSet *self)
+sv_range_set_clear (SvRangeSet *self)
 {
-  g_tree_unref (self->ranges);
-  g_free (self);
+  g_clear_pointer (&self->lower, g_tree_unref);
+  self->has_top = FALSE;
 }
 
-static SvRange *
+static const SvRange *
+get_range (GTreeNode *node)
+{
+  return node != NULL ? g_tree_node_key (node) : NULL;
+}
+
+static const SvRange *
 find_last_starting_by (const SvRangeSet *self, guint64 number)
 {
-  GTreeNode *after = g_tree_upper_bound (self->ranges, &(SvRange){ number });
-  GTreeNode *node = after != NULL ? g_tree_node_previous (after) : g_tree_node_last (self->ranges);
+  GTreeNode *after;
 
-  return node != NULL ? g_tree_node_key (node) : NULL;
+  if (self->has_top && self->top.first <= number)
+    return &self->top;
+  if (self->lower == NULL)
+    return NULL;
+  after = g_tree_upper_bound (self->lower, &(SvRange){ number });
+  return get_range (after != NULL ? g_tree_node_previous (after) : g_tree_node_last (self->lower));
+}
+
+static const SvRange *
+find_first_starting_after (const SvRangeSet *self, guint64 number)
+{
+  GTreeNode *after = self->lower != NULL ? g_tree_upper_bound (self->lower, &(SvRange){ number }) : NULL;
+
+  return after == NULL && self->has_top && self->top.first > number ? &self->top : get_range (after);
+}
+
+static void
+add_lower (SvRangeSet *self, const SvRange *range)
+{
+  if (self->lower == NULL)
+    self->lower = g_tree_new_full (compare_ranges, NULL, g_free, NULL);
+  g_tree_insert (self->lower, g_memdup2 (range, sizeof *range), NULL);
 }
 
 gboolean
 sv_range_set_add (SvRangeSet *self, SvRange range)
 {
-  SvRange *near;
+  const SvRange *near;
 
   if (sv_range_set_ends_before (self, range.first)) {
-    self->top->last = range.last;
-    self->top->end = range.end;
+    self->top.last = range.last;
+    self->top.end = range.end;
     return TRUE;
   }
 
@@ -53,10 +70,19 @@ sv_range_set_add (SvRangeSet *self, SvRange range)
       range.last = near->last;
       range.end = near->end;
     }
-    g_tree_remove (self->ranges, near);
+    if (near == &self->top)
+      self->has_top = FALSE;
+    else
+      g_tree_remove (self->lower, near);
   }
-  g_tree_insert (self->ranges, g_memdup2 (&range, sizeof range), NULL);
-  self->top = g_tree_node_key (g_tree_node_last (self->ranges));
+  if (self->has_top && range.first < self->top.first) {
+    add_lower (self, &range);
+    return TRUE;
+  }
+  if (self->has_top)
+    add_lower (self, &self->top);
+  self->top = range;
+  self->has_top = TRUE;
   return TRUE;
 }
 
@@ -64,27 +90,25 @@ gboolean
 sv_range_set_find_missing (const SvRangeSet *self, SvRange *range)
 {
   const SvRange *before = find_last_starting_by (self, range->first);
-  GTreeNode *after = g_tree_upper_bound (self->ranges, range);
+  const SvRange *after = find_first_starting_after (self, range->first);
 
   if (before != NULL && before->last >= range->last)
     return FALSE;
   if (before != NULL && before->last + 1 >= range->first)
     *range = (SvRange){ before->last + 1, range->last, before->end };
   if (after != NULL)
-    range->last = MIN (range->last, ((SvRange *) g_tree_node_key (after))->first - 1);
+    range->last = MIN (range->last, after->first - 1);
   return TRUE;
 }
 
 gboolean
 sv_range_set_find_gap (const SvRangeSet *self, SvRange *gap)
 {
-  GTreeNode *node = g_tree_node_first (self->ranges);
-  const SvRange *before, *after;
+  const SvRange *before = self->lower != NULL ? get_range (g_tree_node_first (self->lower)) : NULL;
 
-  if (g_tree_nnodes (self->ranges) < 2)
+  if (before == NULL)
     return FALSE;
-  before = g_tree_node_key (node);
-  after = g_tree_node_key (g_tree_node_next (node));
-  *gap = (SvRange){ before->last + 1, after->first - 1, before->end };
+  *gap =
+      (SvRange){ before->last + 1, find_first_starting_after (self, before->first)->first - 1, before->end };
   return TRUE;
 }

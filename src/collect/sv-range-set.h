@@ -8,13 +8,15 @@ typedef struct {
   SvMoment end; /* of the record numbered @last */
 } SvRange;
 
+/* Empty when zeroed. No two ranges touch. Every process that ever reported has some sets, nearly always of
+ * one range, so that takes no allocation. */
 typedef struct {
-  GTree *ranges; /* keys only; no two touch */
-  SvRange *top;  /* the range with the highest numbers, or NULL */
+  SvRange top; /* the range with the highest numbers */
+  gboolean has_top;
+  GTree *lower; /* keys only; may be NULL */
 } SvRangeSet;
 
-SvRangeSet *sv_range_set_new (void);
-void sv_range_set_free (SvRangeSet *self);
+void sv_range_set_clear (SvRangeSet *self);
 /* Returns FALSE if all of @range was in the set already. */
 gboolean sv_range_set_add (SvRangeSet *self, SvRange range);
 /* Narrows @range to its lowest stretch that is not in the set, with the moment of the record just before
@@ -26,5 +28,5 @@ gboolean sv_range_set_find_gap (const SvRangeSet *self, SvRange *gap);
 static inline gboolean
 sv_range_set_ends_before (const SvRangeSet *self, guint64 number)
 {
-  return self->top != NULL && self->top->last + 1 == number;
+  return self->has_top && self->top.last + 1 == number;
 }

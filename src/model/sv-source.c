@@ -74,7 +74,7 @@ sv_sources_unref (SvSources *self)
 static char *
 describe_as_json (const SvSource *source)
 {
-  GString *json = g_string_new ("{\"name\":");
+  g_autoptr (GString) json = g_string_new ("{\"name\":");
 
   sv_json_append_string (json, sv_text (source->name));
   if (source->pid != 0) {
@@ -86,7 +86,8 @@ describe_as_json (const SvSource *source)
     sv_json_append_string (json, sv_text (source->instance));
   }
   g_string_append_c (json, '}');
-  return g_string_free (json, FALSE);
+  /* Without the room to spare, since there may be a source for each of very many processes. */
+  return g_strdup (json->str);
 }
 
 static void

@@ -1,7 +1,10 @@
 #include "sv-capture-writer.h"
 
 #include "sv-capture-private.h"
+#include "sv-memory.h"
 #include "sv-output.h"
+
+#include <sys/mman.h>
 
 /* A name is defined again at later uses, each time this much later, so that damage to one definition costs
  * few events. */
@@ -28,7 +31,7 @@ struct _SvCaptureWriter {
   GPtrArray *sources;
   const SvSource *last_source;
   guint32 last_source_number;
-  Schedule *schedules[SV_N_LISTS]; /* at full size; untouched pages cost nothing */
+  Schedule *schedules[SV_N_LISTS]; /* mapped at full size; calloc() may clear every page */
 
   /* The frames that are not yet in @out. */
   GString *definitions, *entries;
@@ -45,6 +48,12 @@ struct _SvCaptureWriter {
   guint64 runs[SV_RUNS_PER_CHUNK];
 };
 
+static gsize
+measure_schedules (SvList list)
+{
+  return sv_list_get_capacity (list) * sizeof (Schedule);
+}
+
 SvCaptureWriter *
 sv_capture_writer_new (GString *out)
 {
@@ -56,7 +65,7 @@ sv_capture_writer_new (GString *out)
   for (SvList list = 0; list < SV_N_LISTS; list++) {
     if (list != SV_LIST_SOURCES)
       self->names[list] = sv_names_new (sv_list_get_capacity (list));
-    self->schedules[list] = g_new0 (Schedule, sv_list_get_capacity (list));
+    self->schedules[list] = sv_map_memory (measure_schedules (list), 0);
   }
   self->source_numbers = g_hash_table_new (NULL, NULL);
   self->sources = g_ptr_array_new ();
@@ -74,7 +83,7 @@ sv_capture_writer_free (SvCaptureWriter *self)
   for (SvList list = 0; list < SV_N_LISTS; list++) {
     if (list != SV_LIST_SOURCES)
       sv_names_free (self->names[list]);
-    g_free (self->schedules[list]);
+    munmap (self->schedules[list], measure_schedules (list));
   }
   g_hash_table_unref (self->source_numbers);
   g_ptr_array_unref (self->sources);

@@ -1,13 +1,15 @@
 """Receiving from a socket, beside et_collector, and the window's frames meanwhile."""
 
 import os
+import re
+import socket
 import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from figures import judge, measure, milliseconds
+from figures import judge, measure, milliseconds, show
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "gui"))
 
@@ -17,6 +19,7 @@ CAPTURED = 10_000_000
 RUNS = 3
 WAYS = ("pid", "handle")
 WHEEL_CLICKS = 800
+PASSERS_BY = 50_000
 
 MIN_SPEEDUP = 6
 MAX_GAP_RATIO = 4
@@ -64,6 +67,35 @@ def judge_receiving(build, folder):
     ])
 
 
+def report_once(path, number):
+    """As a process does that reports one event and ends."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(path)
+        connection.sendall(b'{"sv_hello":{"name":"job","pid":%d,"instance":"%016x","first_seq":1}}\n'
+                           b'{"from":"a","to":"b","label":"done","sv_seq":1}\n'
+                           b'{"sv_goodbye":{"last_seq":1}}\n' % (number + 1, number))
+        connection.shutdown(socket.SHUT_WR)
+        while connection.recv(4096):
+            pass
+
+
+def show_memory_for_sources(build, folder):
+    path, sizes = f"{folder}/socket", []
+    command = [build / "src/cli/seqview-cli", "record", "--listen", f"unix:{path}", "--keep", "1M", "-o",
+               folder / "kept.seqv"]
+    with subprocess.Popen(command, text=True, stderr=subprocess.PIPE) as recorder:
+        assert recorder.stderr.readline().startswith("listening on ")
+        for first in (0, PASSERS_BY):
+            for number in range(first, first + PASSERS_BY):
+                report_once(path, number)
+            status = Path(f"/proc/{recorder.pid}/status").read_text()
+            sizes.append(int(re.search(r"RssAnon:\s*(\d+)", status)[1]) * 1024)
+        recorder.terminate()
+        recorder.communicate()
+    show("Memory for each process that came and went", f"{(sizes[1] - sizes[0]) / PASSERS_BY:.0f} B",
+         f"{sizes[1] / 1e6:.0f} MB in all after {2 * PASSERS_BY:,}, with --keep 1M")
+
+
 def find_longest_gap(log, work):
     """From the first frame of the work to its end."""
     start = time.monotonic()
@@ -106,4 +138,5 @@ def judge_frames(build, folder):
 
 def run(build, folder):
     print("Live capture")
+    show_memory_for_sources(build, folder)
     return all([judge_receiving(build, folder), judge_frames(build, folder)])

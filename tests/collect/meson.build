@@ -1,2 +1,2 @@
-programs = ['document', 'runs']
+programs = ['document', 'range-set', 'runs']
 libraries = [collect_dep]

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 
 #define PATIENCE_SECONDS 900
-/* A document remembers each source that it has met, in about 400 bytes. */
-#define BYTES_PER_SOURCE 512
+/* A document remembers each source that it has met, in about 200 bytes. */
+#define BYTES_PER_SOURCE 320
 #define HEAP_SLACK (64 * 1024)
 
 typedef struct {
