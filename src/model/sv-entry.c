@@ -150,6 +150,25 @@ take_payload (SvEntryCursor *cursor, SvEvent *event)
 }
 
 gboolean
+sv_payload_may_have_text_at (SvText bytes, const char *place)
+{
+  SvEntryCursor cursor = { bytes.data, bytes.data + bytes.len };
+  guint64 fields, seq;
+  SvText text;
+
+  if (!sv_cursor_take_varint (&cursor, SV_PAYLOAD_HAS_ABSENT - 1, &fields) ||
+      ((fields & SV_PAYLOAD_HAS_SEQ) && !sv_cursor_take_varint (&cursor, G_MAXINT64, &seq)))
+    return TRUE;
+  for (guint bits = sv_payload_get_text_bits (fields); bits != 0; bits &= bits - 1) {
+    if (!sv_cursor_take_bytes (&cursor, &text))
+      return TRUE;
+    if (place < cursor.at)
+      return place >= text.data;
+  }
+  return FALSE;
+}
+
+gboolean
 sv_entry_take (SvEntryCursor *cursor, SvEntry *entry)
 {
   SvEvent *event = &entry->event;

@@ -97,5 +97,7 @@ sv_entry_put_head (char *at, const SvEvent *event, const SvEntryNumbers *numbers
 /* The numbers are for the caller to check. After a failure the cursor is of no more use. */
 gboolean sv_entry_take (SvEntryCursor *cursor, SvEntry *entry);
 void sv_entry_cursor_clear (SvEntryCursor *cursor);
+/* Whether @place may lie in a text of the payload that @bytes start with, which need not be sound. */
+gboolean sv_payload_may_have_text_at (SvText bytes, const char *place);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SvEntryCursor, sv_entry_cursor_clear)

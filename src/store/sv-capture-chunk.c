@@ -24,6 +24,7 @@ typedef struct {
   const guint64 *runs;
   guint64 *found_runs;
   _Atomic guint8 states[SV_RUNS_PER_CHUNK];
+  _Atomic guint32 intact_sizes[SV_RUNS_PER_CHUNK]; /* of the runs that a search has checksummed; else 0 */
 } Chunk;
 
 typedef gboolean (*EntryFunc) (Chunk *self, guint slot, const SvEntry *entry, guint32 place);
@@ -56,27 +57,29 @@ read_entries (Chunk *self, const char *body, const SvFrame *frame, guint slot, E
   return TRUE;
 }
 
-/* Calls @take for each event of @run, as long as all is well. */
-static gboolean
+/* Calls @take, which may be NULL, for each event of @run as long as all is well. Returns the size of its
+ * frames, or 0. */
+static guint64
 read_run (Chunk *self, guint run, EntryFunc take)
 {
   guint slot = run * SV_RUN_SIZE, end = get_run_end (self, run), n_others = 0;
+  guint64 offset = self->runs[run];
   SvFrame frame;
 
-  for (guint64 offset = self->runs[run]; slot < end; offset += sv_frame_get_span (&frame)) {
+  for (; slot < end; offset += sv_frame_get_span (&frame)) {
     const char *body;
 
     if (!sv_capture_read_header (self->capture, offset, &frame))
-      return FALSE;
+      return 0;
     if (frame.type != SV_FRAME_EVENTS && ++n_others <= MAX_OTHER_FRAMES)
       continue;
     if (frame.first != self->first + slot || frame.count == 0 || frame.count > end - slot ||
         (body = sv_capture_read_frame (self->capture, offset, SV_FRAME_EVENTS, &frame)) == NULL ||
-        !read_entries (self, body, &frame, slot, take))
-      return FALSE;
+        (take != NULL && !read_entries (self, body, &frame, slot, take)))
+      return 0;
     slot += frame.count;
   }
-  return TRUE;
+  return offset - self->runs[run];
 }
 
 static gboolean
@@ -98,7 +101,7 @@ report_run (Chunk *self, guint run)
 static G_GNUC_NO_INLINE guint8
 check_run (Chunk *self, guint run)
 {
-  guint8 state = read_run (self, run, agrees_with_columns) ? RUN_SOUND : RUN_DAMAGED;
+  guint8 state = read_run (self, run, agrees_with_columns) > 0 ? RUN_SOUND : RUN_DAMAGED;
 
   if (atomic_exchange (&self->states[run], state) == RUN_UNCHECKED && state == RUN_DAMAGED)
     report_run (self, run);
@@ -113,14 +116,39 @@ is_run_sound (Chunk *self, guint run)
   return G_LIKELY (state == RUN_SOUND) || (state == RUN_UNCHECKED && check_run (self, run) == RUN_SOUND);
 }
 
+/* Enough for a search to skim it, at a tenth of the cost of checking each event's text and JSON. */
+static guint32
+measure_intact_run (Chunk *self, guint run)
+{
+  const guint32 *places = self->chunk.payload;
+  guint last = get_run_end (self, run) - 1;
+  guint64 size = atomic_load_explicit (&self->intact_sizes[run], memory_order_relaxed);
+  gboolean is_in_order = TRUE;
+
+  if (size > 0)
+    return (guint32) size;
+  size = read_run (self, run, NULL);
+  for (guint slot = run * SV_RUN_SIZE; slot < last; slot++)
+    is_in_order &= places[slot] < places[slot + 1];
+  if (!is_in_order || places[last] >= size || size > G_MAXUINT32)
+    return 0;
+  atomic_store_explicit (&self->intact_sizes[run], (guint32) size, memory_order_relaxed);
+  return (guint32) size;
+}
+
 static const char *
-locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint *end)
+locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint *end, const char **limit)
 {
   Chunk *self = (Chunk *) payloads;
   guint run = slot / SV_RUN_SIZE;
+  guint32 size = 0;
 
+  if (limit != NULL && atomic_load_explicit (&self->states[run], memory_order_relaxed) == RUN_UNCHECKED)
+    size = measure_intact_run (self, run);
   *end = MIN (*end, get_run_end (self, run));
-  return is_run_sound (self, run) ? self->capture->bytes + self->runs[run] + places[slot] : NULL;
+  if (size > 0)
+    *limit = self->capture->bytes + self->runs[run] + size;
+  return size > 0 || is_run_sound (self, run) ? self->capture->bytes + self->runs[run] + places[slot] : NULL;
 }
 
 static void
@@ -196,7 +224,7 @@ rebuild_columns (Chunk *self, guint64 offset)
   self->chunk = *get_memory (self);
   find_runs (self, offset);
   for (guint run = 0; run * SV_RUN_SIZE < self->count; run++) {
-    self->states[run] = read_run (self, run, put_in_columns) ? RUN_SOUND : RUN_DAMAGED;
+    self->states[run] = read_run (self, run, put_in_columns) > 0 ? RUN_SOUND : RUN_DAMAGED;
     if (self->states[run] == RUN_SOUND)
       continue;
     report_run (self, run);

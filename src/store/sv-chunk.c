@@ -72,7 +72,7 @@ get_payload (SvPayloads *payloads, guint slot, guint32 place, SvEvent *event)
 }
 
 static const char *
-locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint *end)
+locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint *end, const char **limit)
 {
   Payloads *self = (Payloads *) payloads;
   guint32 segment = places[slot] >> SEGMENT_SHIFT;

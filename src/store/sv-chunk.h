@@ -21,8 +21,10 @@ typedef struct _SvPayloads SvPayloads;
 struct _SvPayloads {
   void (*get) (SvPayloads *self, guint slot, guint32 place, SvEvent *event);
   /* For searching many at once. The payloads from @slot up to *@end, which this may lower, lie whole and in
-   * order from the result on, as far apart as their @places. NULL if they do not. */
-  const char *(*locate) (SvPayloads *self, const guint32 *places, guint slot, guint *end);
+   * order from the result on, as far apart as their @places. NULL if they do not. With a @limit they may be
+   * bytes that only a checksum vouches for, not to be decoded; it is set to a place past them, if one is
+   * known. */
+  const char *(*locate) (SvPayloads *self, const guint32 *places, guint slot, guint *end, const char **limit);
 };
 
 /* Columns are mapped, not allocated, and only written where they are not zero. So a column that a trace does

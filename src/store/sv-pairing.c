@@ -62,7 +62,8 @@ prefetch_keys (const SvPairing *self, SvEventId id)
 {
   const SvChunk *chunk = sv_table_get_chunk (self->table, id);
   guint slot = sv_chunk_slot (id);
-  const char *payload = chunk->payloads->locate (chunk->payloads, chunk->payload, slot, &(guint){ slot + 1 });
+  const char *payload =
+      chunk->payloads->locate (chunk->payloads, chunk->payload, slot, &(guint){ slot + 1 }, NULL);
 
   __builtin_prefetch (payload);
 }

@@ -54,22 +54,24 @@ suspect (Page *page, guint slot)
   page->suspects[slot % SV_BLOCK_SIZE / 64] |= (guint64) 1 << slot % 64;
 }
 
-/* Where the last payload ends is not known, so that one is always a suspect. */
+/* The numbers around the texts often look like an escape or a letter. They are told apart here, because a
+ * close look at an event of a capture file means checking its whole run. */
 static void
-skim_stretch (Search *self, Page *page, const guint32 *places, const char *start, guint first, guint last)
+skim_stretch (Search *self, Page *page, const guint32 *places, SvText bytes, guint first, guint last)
 {
-  const char *end = start + (places[last] - places[first]);
+  const char *start = bytes.data, *end = start + bytes.len, *at = start;
+  guint slot = first;
 
-  for (guint slot = first; slot < last; slot++) {
-    gsize place =
-        places[first] +
-        (gsize) (sv_skimmer_find (&self->skimmer, start + (places[slot] - places[first]), end) - start);
-
-    while (slot < last && places[slot + 1] <= place)
+  while ((at = sv_skimmer_find (&self->skimmer, at, end)) < end) {
+    while (slot < last && places[slot + 1] - places[first] <= (gsize) (at - start))
       slot++;
-    suspect (page, slot);
+    if (sv_payload_may_have_text_at (sv_text_between (start + (places[slot] - places[first]), end), at)) {
+      suspect (page, slot);
+      at = slot < last ? start + (places[slot + 1] - places[first]) : end;
+    } else {
+      at++;
+    }
   }
-  suspect (page, last);
 }
 
 static G_GNUC_NO_INLINE Page *
@@ -82,10 +84,16 @@ skim_page (Search *self, guint64 number)
   Page *page = g_new0 (Page, 1);
 
   for (guint slot = start, end = stop; slot < stop; slot = end, end = stop) {
-    const char *bytes = chunk->payloads->locate (chunk->payloads, chunk->payload, slot, &end);
+    const char *limit = NULL;
+    const char *bytes = chunk->payloads->locate (chunk->payloads, chunk->payload, slot, &end, &limit);
 
+    /* Where the last payload ends is not known, so that one gets a close look anyway. */
+    if (bytes != NULL && limit == NULL) {
+      limit = bytes + (chunk->payload[end - 1] - chunk->payload[slot]);
+      suspect (page, end - 1);
+    }
     if (bytes != NULL)
-      skim_stretch (self, page, chunk->payload, bytes, slot, end - 1);
+      skim_stretch (self, page, chunk->payload, sv_text_between (bytes, limit), slot, end - 1);
     for (; bytes == NULL && slot < end; slot++)
       suspect (page, slot);
   }

@@ -10,6 +10,7 @@ from figures import judge, measure, milliseconds, show
 
 FEW = 1_000
 MANY = int(os.environ.get("BENCH_CAPTURE_EVENTS", 100_000_000))
+SEARCHED = 10_000_000
 PLACES = (0, 0.13, 0.5, 0.77, 1)
 REPEATS = 5
 
@@ -45,6 +46,13 @@ def compare(what, few, many, limit):
                  f"{milliseconds(many)} against {milliseconds(few)} at {FEW:,}")
 
 
+def show_searching(build, path):
+    call(build, "write", SEARCHED, path)
+    runs = [call(build, "search", path) for _ in range(REPEATS)]
+    show(f"Text search, {SEARCHED:,} events just opened", milliseconds(min(run["first"] for run in runs)),
+         f"and {milliseconds(min(run['again'] for run in runs))} for the next")
+
+
 def run(build, folder):
     few, many = folder / "few.seqv", folder / "many.seqv"
     print(f"A capture file of {MANY:,} events", flush=True)
@@ -67,4 +75,5 @@ def run(build, folder):
          "by the clock")
     show("Size", f"{many.stat().st_size / MANY:.0f} B/event")
     show("Indexing, when a recording ends", f"{indexing:.1f} s")
+    show_searching(build, many)
     return all(are_met)

@@ -1,6 +1,7 @@
 /* capture write COUNT FILE     writes a capture of nested calls and of messages, with some events late
  * capture open FEW FILE PLACE  opens FILE as a window does, and draws the page at PLACE, from 0 to 1
  * capture scroll FEW MANY      scrolls through two captures in turn
+ * capture search FILE          searches a capture that was just opened, and then again
  * Each prints its figures as JSON. */
 #include "sv-audit.h"
 #include "sv-capture-writer.h"
@@ -8,6 +9,7 @@
 #include "sv-layout.h"
 #include "sv-output.h"
 #include "sv-painter.h"
+#include "sv-search.h"
 #include "workload.h"
 
 #include <fcntl.h>
@@ -29,6 +31,7 @@
 
 typedef struct {
   SvDocument *document;
+  SvRows *rows;
   SvDiagram diagram;
   SvPainter *painter;
   SvScene *scene;
@@ -141,7 +144,8 @@ open_capture (Window *window, const char *path)
   sv_collector_read (sv_document_get_collector (window->document), (const char *[]){ path, NULL },
                      SV_READ_LIVE);
   snapshot = sv_document_wait (window->document);
-  window->diagram = (SvDiagram){ .rows = sv_rows_new (snapshot, spec, NULL, NULL),
+  window->rows = sv_rows_new (snapshot, spec, NULL, NULL);
+  window->diagram = (SvDiagram){ .rows = window->rows,
                                  .theme = sv_theme_get (FALSE),
                                  .measure = sv_painter_measure,
                                  .measure_data = window->painter,
@@ -209,6 +213,28 @@ time_scrolling (char **paths)
           get_private_bytes ());
 }
 
+static double
+time_search (const Window *window)
+{
+  double start = read_clock (CLOCK_PROCESS_CPUTIME_ID);
+  g_autoptr (SvHits) hits = sv_hits_new (window->rows, WORKLOAD_RARE_TEXT, NULL, NULL, NULL);
+
+  g_assert_cmpuint (sv_row_set_get_count (sv_hits_get_set (hits)), >, 0);
+  return read_clock (CLOCK_PROCESS_CPUTIME_ID) - start;
+}
+
+static void
+time_searches (const char *path)
+{
+  static Window window;
+  double first;
+
+  window = make_window ();
+  open_capture (&window, path);
+  first = time_search (&window);
+  printf ("{\"first\":%f,\"again\":%f}\n", first, time_search (&window));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -218,7 +244,9 @@ main (int argc, char **argv)
     time_opening (argv[2], argv[3], g_ascii_strtod (argv[4], NULL));
   else if (argc == 4 && g_str_equal (argv[1], "scroll"))
     time_scrolling (argv + 2);
+  else if (argc == 3 && g_str_equal (argv[1], "search"))
+    time_searches (argv[2]);
   else
-    g_error ("usage: capture write COUNT FILE | open FEW FILE PLACE | scroll FEW MANY");
+    g_error ("usage: capture write COUNT FILE | open FEW FILE PLACE | scroll FEW MANY | search FILE");
   return EXIT_SUCCESS;
 }

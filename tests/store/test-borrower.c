@@ -254,7 +254,7 @@ test_no_stretch_spans_two_mappings (void)
 
   g_assert_cmpuint (sv_chunk_borrow (chunk, 0, events, 2, neighbours, 0), ==, 2);
   g_assert_cmpuint (sv_chunk_borrow (chunk, 2, events, 2, neighbours + 64, 0), ==, 2);
-  g_assert_true (chunk->payloads->locate (chunk->payloads, chunk->payload, 0, &end) == neighbours);
+  g_assert_true (chunk->payloads->locate (chunk->payloads, chunk->payload, 0, &end, NULL) == neighbours);
   g_assert_cmpuint (end, ==, 2);
   sv_chunk_free (chunk);
 }

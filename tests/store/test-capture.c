@@ -147,6 +147,57 @@ test_saving_is_the_identity (void)
   }
 }
 
+static guint64
+assert_same_hits (SvSnapshot *found, SvSnapshot *wanted, const char *needle)
+{
+  g_autoptr (SvViewSpec) spec = sv_view_spec_new ();
+  g_autoptr (SvRows) a = sv_rows_new (found, spec, NULL, NULL), b = sv_rows_new (wanted, spec, NULL, NULL);
+  g_autoptr (SvHits) x = sv_hits_new (a, needle, NULL, NULL, NULL),
+                     y = sv_hits_new (b, needle, NULL, NULL, NULL);
+  guint64 count = sv_row_set_get_count (sv_hits_get_set (y));
+
+  g_assert_cmpuint (sv_row_set_get_count (sv_hits_get_set (x)), ==, count);
+  for (guint64 hit = 0; hit < count; hit++)
+    g_assert_cmpuint (sv_row_set_get_event (sv_hits_get_set (x), hit), ==,
+                      sv_row_set_get_event (sv_hits_get_set (y), hit));
+  return count;
+}
+
+static void
+count_damage (const char *message, gpointer count)
+{
+  ++*(guint *) count;
+}
+
+static void
+test_search_skims_unchecked_events (void)
+{
+  static const char *const needles[] = { "risk", "\"k\"", "ç", "7}" };
+  g_autoptr (Trace) trace = trace_new_random (SV_BLOCK_SIZE + 100, 20);
+  g_autoptr (SvSnapshot) wanted = NULL, damaged = NULL;
+  g_auto (Written) written = { 0 };
+  guint n_reports = 0;
+
+  /* At every place in a run, and at its end. */
+  for (guint i = 0; i < trace->events->len; i += SV_RUN_SIZE - 1)
+    if (g_array_index (trace->events, SvEvent, i).kind != SV_KIND_LOSS)
+      g_array_index (trace->events, SvEvent, i).contents = sv_text ("{\"k\":\"RISK \\u00e7\",\"n\":7}");
+  wanted = trace_snapshot (trace);
+  written = write_capture (trace, 40);
+  for (guint i = 0; i < G_N_ELEMENTS (needles); i++) {
+    g_autoptr (SvSnapshot) found = map_bytes (written.bytes->str, written.bytes->len);
+
+    g_assert_cmpuint (assert_same_hits (found, wanted, needles[i]), >, 40);
+  }
+
+  /* Damage may have wiped out a hit, so it is reported though nothing matches there. */
+  *(char *) memmem (written.bytes->str + written.bytes->len / 4, written.bytes->len / 2, "RISK", 4) = 'D';
+  damaged = map_bytes (written.bytes->str, written.bytes->len);
+  sv_capture_watch (sv_snapshot_get_table (damaged)->capture, count_damage, &n_reports);
+  g_assert_cmpuint (assert_same_hits (damaged, wanted, "nowhere"), ==, 0);
+  g_assert_cmpuint (n_reports, ==, 1);
+}
+
 static void
 test_opening_looks_at_no_event (void)
 {
@@ -315,6 +366,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/capture/identity", test_saving_is_the_identity);
   g_test_add_func ("/capture/lazy", test_opening_looks_at_no_event);
+  g_test_add_func ("/capture/search", test_search_skims_unchecked_events);
   g_test_add_func ("/capture/cut", test_a_cut_at_any_byte_keeps_what_was_flushed);
   g_test_add_func ("/capture/forged", test_forged_files_do_no_harm);
   g_test_add_func ("/capture/paged", test_paged_events_read_the_same);
