@@ -2,6 +2,8 @@
 
 #include "sv-arranger.h"
 
+#define MAX_INHERITED_ACTORS 1024
+
 struct _SvStore {
   SvTable *table;
   SvArranger *arranger;
@@ -21,6 +23,18 @@ sv_store_new (SvSources *sources)
   return self;
 }
 
+/* Lanes take their order and colour from the actors' numbers. Idle actors go only when there are many, lest
+ * short-lived ones pile up. */
+static void
+inherit_actors (SvTable *heir, const SvTable *table)
+{
+  guint32 count = sv_names_get_count (table->actors);
+
+  for (guint32 actor = 0; actor < count && sv_names_get_count (heir->actors) < MAX_INHERITED_ACTORS; actor++)
+    if (count <= MAX_INHERITED_ACTORS || table->events_by_actor[actor] > 0)
+      sv_names_intern (heir->actors, sv_names_get (table->actors, actor));
+}
+
 SvStore *
 sv_store_new_successor (const SvStore *self)
 {
@@ -28,6 +42,7 @@ sv_store_new_successor (const SvStore *self)
 
   successor->table->line = self->table->line;
   successor->table->n_dropped = self->table->n_dropped + self->table->n_events - 1;
+  inherit_actors (successor->table, self->table);
   return successor;
 }
 

@@ -1,7 +1,13 @@
 #include "sv-table.h"
 
 #include "sv-capture-private.h"
+#include "sv-memory.h"
 #include "sv-payload.h"
+
+#include <sys/mman.h>
+
+#define CHUNKS_SIZE (SV_TABLE_MAX_CHUNKS * sizeof (SvChunk *))
+#define COUNTS_SIZE (SV_MAX_ACTORS * sizeof (guint64))
 
 SvTable *
 sv_table_new (SvSources *sources)
@@ -9,9 +15,10 @@ sv_table_new (SvSources *sources)
   static _Atomic guint n_lines;
   SvTable *self = g_atomic_rc_box_new0 (SvTable);
 
-  /* At full size from the start, so that they never move. Untouched pages cost nothing. */
-  self->chunks = g_new0 (SvChunk *, SV_TABLE_MAX_CHUNKS);
-  self->events_by_actor = g_malloc0_n (SV_MAX_ACTORS, sizeof *self->events_by_actor);
+  /* At full size from the start, so that they never move. Untouched pages cost nothing, but calloc() may
+   * touch them all. */
+  self->chunks = sv_map_memory (CHUNKS_SIZE, 0);
+  self->events_by_actor = sv_map_memory (COUNTS_SIZE, 0);
   self->actors = sv_names_new (SV_MAX_ACTORS);
   self->labels = sv_names_new (SV_TABLE_MAX_WORDS);
   self->cats = sv_names_new (SV_TABLE_MAX_WORDS);
@@ -43,8 +50,8 @@ table_clear (gpointer data)
     for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
       sv_chunk_free (self->chunks[i]);
   g_ptr_array_unref (self->lenders);
-  g_free (self->chunks);
-  g_free ((gpointer) self->events_by_actor);
+  munmap (self->chunks, CHUNKS_SIZE);
+  munmap ((gpointer) self->events_by_actor, COUNTS_SIZE);
   sv_names_free (self->actors);
   sv_names_free (self->labels);
   sv_names_free (self->cats);

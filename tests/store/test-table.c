@@ -92,6 +92,44 @@ test_snapshots_are_read_while_the_store_grows (void)
   g_thread_join (writer);
 }
 
+static void
+append_action (SvStore *store, const SvSource *source, const char *actor)
+{
+  g_assert_null (sv_store_append (store, &(SvEvent){ .from = sv_text (actor),
+                                                     .to = sv_text (actor),
+                                                     .label = sv_text (""),
+                                                     .source = (SvSource *) source }));
+}
+
+static void
+test_successors_keep_actors_in_order_and_bounded (void)
+{
+  g_autoptr (SvSources) sources = sv_sources_new ();
+  SvSource *source = sv_sources_add (sources, "test", 0, NULL, NULL);
+  g_autoptr (SvStore) store = sv_store_new (sources);
+  guint n_passers_by = 0;
+
+  append_action (store, source, "first");
+  append_action (store, source, "second");
+  for (guint round = 0; round < 30; round++) {
+    g_autoptr (SvStore) earlier = store;
+    g_autoptr (SvSnapshot) snapshot = NULL;
+
+    store = sv_store_new_successor (earlier);
+    for (guint i = 0; i < 300; i++) {
+      g_autofree char *name = g_strdup_printf ("job %u", n_passers_by++);
+
+      append_action (store, source, name);
+    }
+    append_action (store, source, "second");
+    append_action (store, source, "first");
+    snapshot = sv_store_take_snapshot (store);
+    g_assert_cmpstr (sv_snapshot_get_actor_name (snapshot, 0), ==, "first");
+    g_assert_cmpstr (sv_snapshot_get_actor_name (snapshot, 1), ==, "second");
+    g_assert_cmpuint (sv_snapshot_get_n_actors (snapshot), <=, 1024 + 300);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -100,5 +138,7 @@ main (int argc, char **argv)
   g_test_add_func ("/table/actors-are-limited", test_actors_are_limited);
   g_test_add_func ("/table/snapshots-are-read-while-the-store-grows",
                    test_snapshots_are_read_while_the_store_grows);
+  g_test_add_func ("/table/successors-keep-actors-in-order-and-bounded",
+                   test_successors_keep_actors_in_order_and_bounded);
   return g_test_run ();
 }
