@@ -55,18 +55,17 @@ fill_row (GtkWidget *row, guint position, gpointer panel)
   GtkActionable *button = GTK_ACTIONABLE (gtk_grid_get_child_at (GTK_GRID (row), 1, 0));
   g_autoptr (GString) details = g_string_new ("event ");
   g_autofree char *title = NULL;
-  SvEvent event = { .label = sv_text ("") };
+  SvText label = sv_text ("");
   guint64 number;
 
   sv_append_count (details, bookmark->event);
   if (has_event (self, bookmark->event))
-    sv_snapshot_get_event (sv_rows_get_snapshot (self->rows), bookmark->event, &event);
+    label = sv_snapshot_get_title (sv_rows_get_snapshot (self->rows), bookmark->event);
   if (!sv_row_set_find (sv_rows_get_passing (self->rows), bookmark->event, &number))
     g_string_append (details, has_event (self, bookmark->event) ? " · hidden" : " · not in this trace");
-  else if (bookmark->note[0] != '\0' && event.label.len > 0)
-    sv_text_append_display (g_string_append (details, " · "), event.label, MAX_TITLE_CHARS);
-  title = sv_text_to_display (bookmark->note[0] != '\0' ? sv_text (bookmark->note) : event.label,
-                              MAX_TITLE_CHARS);
+  else if (bookmark->note[0] != '\0' && label.len > 0)
+    sv_text_append_display (g_string_append (details, " · "), label, MAX_TITLE_CHARS);
+  title = sv_text_to_display (bookmark->note[0] != '\0' ? sv_text (bookmark->note) : label, MAX_TITLE_CHARS);
   sv_label_update (GTK_LABEL (gtk_grid_get_child_at (GTK_GRID (row), 0, 0)), title);
   sv_label_update (GTK_LABEL (gtk_grid_get_child_at (GTK_GRID (row), 0, 1)), details->str);
   gtk_actionable_set_action_target (button, "t", bookmark->event);

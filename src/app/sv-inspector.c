@@ -222,10 +222,12 @@ show_heading (SvInspector *self, const SvEvent *event)
 
   if (event->kind == SV_KIND_LOSS)
     sv_event_append_loss_text (event, text);
-  is_long = sv_text_append_display (self->text, text->len > 0 ? sv_text (text->str) : event->label,
+  is_long = sv_text_append_display (self->text,
+                                    text->len > 0 ? sv_text (text->str)
+                                                  : sv_snapshot_get_title (get_snapshot (self), self->event),
                                     MAX_TITLE_CHARS);
   gtk_label_set_text (self->title, self->text->len > 0 ? self->text->str : "No label");
-  sv_widget_set_css_class (self->title, "dim-label", self->text->len == 0);
+  sv_widget_set_css_class (self->title, "dim-label", event->label.len == 0 && text->len == 0);
   sv_widget_set_css_class (self->title, "error", event->kind == SV_KIND_EXCEPTION);
   sv_widget_set_css_class (self->title, "warning", event->kind == SV_KIND_LOSS);
   g_string_truncate (self->text, 0);

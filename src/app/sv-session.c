@@ -43,6 +43,7 @@ enum {
   SPEC_CHANGED,
   AXIS_CHANGED,
   SELECTED,
+  BOOKMARKS_DROPPED,
   N_SIGNALS
 };
 
@@ -244,8 +245,12 @@ update_rows (SvSession *self)
 
   self->numbering = sv_snapshot_ref (next);
   if (numbering != NULL && sv_snapshot_get_n_events (numbering) > 0 && !share_events (numbering, next)) {
+    guint n_bookmarks = self->spec->bookmarks->len;
+
     sv_view_spec_carry_over (self->spec, next, numbering);
     g_signal_emit (self, signals[SPEC_CHANGED], 0);
+    if (self->spec->bookmarks->len < n_bookmarks && sv_snapshot_is_same_capture (next, numbering))
+      g_signal_emit (self, signals[BOOKMARKS_DROPPED], 0, n_bookmarks - self->spec->bookmarks->len);
   }
   self->rows_worker.is_stale = self->rows_worker.running != NULL;
   if (self->rows_worker.running == NULL)
@@ -309,6 +314,8 @@ sv_session_class_init (SvSessionClass *klass)
                                G_TYPE_NONE, 0);
   signals[SELECTED] = g_signal_new ("selected", SV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                     G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+  signals[BOOKMARKS_DROPPED] = g_signal_new ("bookmarks-dropped", SV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL,
+                                             NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
 static void
@@ -376,6 +383,33 @@ gboolean
 sv_session_is_paused (SvSession *self)
 {
   return self->is_paused;
+}
+
+static guint64
+count_arrived (const SvSnapshot *snapshot)
+{
+  return sv_snapshot_count_dropped (snapshot) + sv_snapshot_get_n_events (snapshot);
+}
+
+guint64
+sv_session_count_held_back (SvSession *self)
+{
+  g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (self->document);
+  const SvSnapshot *shown = sv_rows_get_snapshot (self->rows);
+
+  return self->is_paused && sv_snapshot_is_same_capture (shown, latest)
+             ? count_arrived (latest) - count_arrived (shown)
+             : 0;
+}
+
+gboolean
+sv_session_holds_dropped_events (SvSession *self)
+{
+  g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (self->document);
+  const SvSnapshot *shown = sv_rows_get_snapshot (self->rows);
+
+  return self->is_paused && sv_snapshot_get_n_events (shown) > 0 &&
+         sv_snapshot_is_same_capture (shown, latest) && !share_events (shown, latest);
 }
 
 gboolean

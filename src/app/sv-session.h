@@ -1,8 +1,9 @@
 /* One view of a document: its filters, rows, search and selection. Widgets share this, and never ask each
  * other. Rows and hits are worked out in threads, so nothing here blocks.
  *
- * Signals: "rows-changed", "hits-changed", "spec-changed", "axis-changed", and "selected" (whose argument
- * asks for the event to be scrolled into view). Properties: "paused", "following". */
+ * Signals: "rows-changed", "hits-changed", "spec-changed", "axis-changed", "selected" (whose argument
+ * asks for the event to be scrolled into view), and "bookmarks-dropped" (with how many went with the events
+ * that --keep dropped). Properties: "paused", "following". */
 #pragma once
 
 #include "sv-document.h"
@@ -26,6 +27,10 @@ SvViewSpec *sv_session_get_spec (SvSession *self);
 void sv_session_apply_spec (SvSession *self);
 
 gboolean sv_session_is_paused (SvSession *self);
+/* How many events have arrived that a pause holds back. */
+guint64 sv_session_count_held_back (SvSession *self);
+/* Whether a pause shows events that --keep has since dropped, so that no other copy of them is left. */
+gboolean sv_session_holds_dropped_events (SvSession *self);
 gboolean sv_session_is_following (SvSession *self);
 void sv_session_set_following (SvSession *self, gboolean is_following);
 

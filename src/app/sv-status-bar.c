@@ -71,13 +71,13 @@ update (SvStatusBar *self)
   SvCollectorStatus status = sv_document_get_status (document);
   const SvRows *rows = sv_session_get_rows (self->session);
   guint64 n_events = sv_snapshot_get_n_events (sv_rows_get_snapshot (rows));
-  g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (document);
   g_autofree char *counts = sv_rows_describe (rows);
   g_autoptr (GString) text = g_string_new (counts);
 
-  if (sv_session_is_paused (self->session) && sv_snapshot_get_n_events (latest) > n_events)
-    append_part (text, sv_snapshot_get_n_events (latest) - n_events, "more since the pause",
-                 "more since the pause");
+  append_part (text, sv_session_count_held_back (self->session), "more since the pause",
+               "more since the pause");
+  if (sv_session_holds_dropped_events (self->session))
+    g_string_append (text, " · --keep has moved on: save these events before you resume");
   sv_label_update (self->counts, text->str);
   gtk_widget_set_visible (self->reset, sv_rows_get_count (rows) < n_events);
   if (!self->has_other_work)

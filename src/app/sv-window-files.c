@@ -1,8 +1,7 @@
-/* Opening, saving, exporting, and asking before events would be thrown away. */
+/* Choosing files, opening them, and exporting. */
 #include "sv-contents-view.h"
 #include "sv-json.h"
 #include "sv-window-private.h"
-#include "sv-window-spool.h"
 
 typedef struct {
   SvWindow *window;
@@ -69,8 +68,8 @@ sv_window_suggest_name (SvWindow *self, const char *extension)
   return g_strconcat (stem, ".", extension, NULL);
 }
 
-static void
-tell_written (SvWindow *self, const char *verb, const SvExport *export)
+void
+sv_window_tell_written (SvWindow *self, const char *verb, const SvExport *export)
 {
   g_autofree char *name = g_filename_display_basename (export->path),
                   *text = g_strconcat (verb, " ", name, NULL);
@@ -131,81 +130,6 @@ on_drop (SvWindow *self, const GValue *value)
 
 typedef struct {
   SvJob job;
-  SvDocument *document;
-  gboolean is_closing;
-} SaveJob;
-
-static const SvExportFormat *
-find_save_format (const char *path)
-{
-  g_autofree char *name = g_ascii_strdown (path, -1);
-  gboolean is_records = g_str_has_suffix (name, ".jsonl") || g_str_has_suffix (name, ".ndjson") ||
-                        g_str_has_suffix (name, ".json");
-
-  return sv_export_find_format (is_records ? "jsonl" : "seqv", NULL);
-}
-
-/* Everything that has arrived, whatever is filtered or paused. */
-static gboolean
-run_save (SvJob *job, GError **error)
-{
-  SaveJob *save = (SaveJob *) job;
-  const SvExportFormat *format = find_save_format (job->export.path);
-  g_autoptr (SvViewSpec) everything = sv_view_spec_new ();
-  g_autoptr (SvOutput) output = sv_output_new (job->export.path, format->file_mode, error);
-  g_autoptr (SvSnapshot) snapshot = NULL;
-
-  /* Listening cannot be taken up again, so it stops only once the file is open. */
-  if (output == NULL)
-    return FALSE;
-  snapshot =
-      save->is_closing ? sv_document_drain (save->document) : sv_document_get_snapshot (save->document);
-  everything->order = SV_ORDER_ARRIVAL;
-  sv_rows_unref (job->export.rows);
-  job->export.rows = sv_rows_new (snapshot, everything, NULL, NULL);
-  if (format->write (&job->export, output, error) && sv_output_commit (output, error))
-    return TRUE;
-  if (save->is_closing)
-    g_prefix_error (error, "The events are still in the window, but it has stopped listening.\n\n");
-  return FALSE;
-}
-
-static void
-on_saved (SvJob *job, SvWindow *self)
-{
-  sv_document_mark_saved (sv_window_get_document (self), sv_rows_get_snapshot (job->export.rows));
-  g_free (self->save_path);
-  self->save_path = g_strdup (job->export.path);
-  sv_window_update_heading (self);
-  if (((SaveJob *) job)->is_closing)
-    gtk_window_close (GTK_WINDOW (self));
-  else
-    tell_written (self, "Saved", &job->export);
-}
-
-static void
-save_to (SvWindow *self, char **paths, gconstpointer is_closing)
-{
-  SaveJob job = { { .activity = "Saving", .run = run_save, .succeeded = on_saved },
-                  sv_window_get_document (self),
-                  is_closing != NULL };
-
-  sv_window_start_job (self, g_memdup2 (&job, sizeof job), paths[0]);
-}
-
-static void
-save (SvWindow *self, gboolean must_ask, gboolean is_closing)
-{
-  g_autofree char *name = sv_window_suggest_name (self, "seqv");
-
-  if (self->save_path != NULL && !must_ask)
-    save_to (self, &self->save_path, GINT_TO_POINTER (is_closing));
-  else
-    sv_window_choose (self, "Save All Events", name, save_to, GINT_TO_POINTER (is_closing));
-}
-
-typedef struct {
-  SvJob job;
   const SvExportFormat *format;
 } ExportJob;
 
@@ -218,7 +142,7 @@ run_export (SvJob *job, GError **error)
 static void
 on_exported (SvJob *job, SvWindow *self)
 {
-  tell_written (self, "Exported", &job->export);
+  sv_window_tell_written (self, "Exported", &job->export);
 }
 
 static void
@@ -255,7 +179,7 @@ run_save_contents (SvJob *job, GError **error)
 static void
 on_contents_saved (SvJob *job, SvWindow *self)
 {
-  tell_written (self, "Saved", &job->export);
+  sv_window_tell_written (self, "Saved", &job->export);
 }
 
 static void
@@ -266,101 +190,6 @@ save_contents_to (SvWindow *self, char **paths, gconstpointer unused)
 
   if (job.event != SV_NO_EVENT)
     sv_window_start_job (self, g_memdup2 (&job, sizeof job), paths[0]);
-}
-
-static void
-ask_about_unsaved (SvWindow *self, const char *heading, const char *discard_label, gboolean offers_save,
-                   GCallback on_response)
-{
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (
-      GTK_WINDOW (self), heading,
-      "Some events were received live and are in no file. They cannot be brought back."));
-
-  adw_message_dialog_add_responses (dialog, "cancel", "_Cancel", "discard", discard_label, NULL);
-  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  if (offers_save) {
-    adw_message_dialog_add_response (dialog, "save", "_Save…");
-    adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
-  }
-  adw_message_dialog_set_default_response (dialog, offers_save ? "save" : "cancel");
-  adw_message_dialog_set_close_response (dialog, "cancel");
-  sv_watch (dialog, "response", on_response, self);
-  gtk_window_present (GTK_WINDOW (dialog));
-}
-
-static void
-on_close_response (SvWindow *self, const char *response, GtkWindow *dialog)
-{
-  /* The dialog outlives this call, and the window may not. */
-  gtk_window_set_transient_for (dialog, NULL);
-  self->may_discard = g_str_equal (response, "discard");
-  if (self->may_discard)
-    gtk_window_close (GTK_WINDOW (self));
-  else if (g_str_equal (response, "save"))
-    save (self, FALSE, TRUE);
-}
-
-static gboolean
-is_last_on_document (SvWindow *self)
-{
-  for (GList *other = gtk_application_get_windows (gtk_window_get_application (GTK_WINDOW (self)));
-       other != NULL; other = other->next)
-    if (other->data != self && SV_IS_WINDOW (other->data) &&
-        sv_window_get_document (other->data) == sv_window_get_document (self))
-      return FALSE;
-  return TRUE;
-}
-
-gboolean
-sv_window_close_request (GtkWindow *window)
-{
-  SvWindow *self = SV_WINDOW (window);
-
-  if (!sv_window_check_idle (self))
-    return GDK_EVENT_STOP;
-  if (!is_last_on_document (self))
-    return GDK_EVENT_PROPAGATE;
-  if (self->may_discard || !sv_document_has_unsaved_events (sv_window_get_document (self))) {
-    if (self->may_discard)
-      sv_document_discard (sv_window_get_document (self));
-    /* A document that no window shows must not go on taking events, whoever may still hold it. */
-    sv_collector_cancel_loading (sv_document_get_collector (sv_window_get_document (self)));
-    sv_window_stop_listening (self);
-    return GDK_EVENT_PROPAGATE;
-  }
-  ask_about_unsaved (self, "Save Before Closing?", "_Discard", TRUE, G_CALLBACK (on_close_response));
-  return GDK_EVENT_STOP;
-}
-
-static void
-on_clear_response (SvWindow *self, const char *response)
-{
-  if (!g_str_equal (response, "discard"))
-    return;
-  g_object_set_data (G_OBJECT (sv_window_get_document (self)), SV_DOCUMENT_NAME, NULL);
-  sv_document_clear (sv_window_get_document (self));
-  sv_session_set_following (self->session, sv_session_is_live (self->session));
-}
-
-/* Saving to the old file after a clear, from any window, would wipe the events that it holds. */
-static void
-forget_path_if_cleared (SvWindow *self)
-{
-  const SvTable *table = sv_snapshot_get_table (
-      sv_snapshot_get_recorded (sv_rows_get_snapshot (sv_session_get_rows (self->session))));
-
-  if (table != self->saved_table)
-    g_clear_pointer (&self->save_path, g_free);
-  self->saved_table = table;
-}
-
-static void
-clear_action (GSimpleAction *action, GVariant *unused, gpointer self)
-{
-  if (sv_document_has_unsaved_events (sv_window_get_document (self)))
-    ask_about_unsaved (self, "Clear All Events?", "C_lear", FALSE, G_CALLBACK (on_clear_response));
-  else
-    on_clear_response (self, "discard");
 }
 
 static void
@@ -376,18 +205,14 @@ merge_action (GSimpleAction *action, GVariant *unused, gpointer self)
 }
 
 static void
-save_action (GSimpleAction *action, GVariant *unused, gpointer self)
-{
-  save (self, g_str_equal (g_action_get_name (G_ACTION (action)), "save-as"), FALSE);
-}
-
-static void
 export_action (GSimpleAction *action, GVariant *extension, gpointer self)
 {
   const SvExportFormat *format = sv_export_find_format (g_variant_get_string (extension, NULL), NULL);
   g_autofree char *name = sv_window_suggest_name (self, format->extension);
+  g_autoptr (GString) title = g_string_new ("Export What Is Shown: ");
 
-  sv_window_choose (self, "Export What Is Shown", name, export_to, format);
+  sv_append_counted (title, sv_rows_get_count (sv_session_get_rows (SV_WINDOW (self)->session)), "row");
+  sv_window_choose (self, title->str, name, export_to, format);
 }
 
 static void
@@ -431,9 +256,9 @@ void
 sv_window_init_files (SvWindow *self)
 {
   static const GActionEntry actions[] = {
-    { "open", open_action },    { "merge", merge_action },        { "save", save_action },
-    { "save-as", save_action }, { "export", export_action, "s" }, { "save-contents", save_contents_action },
-    { "print", print_action },  { "clear", clear_action },
+    { "open", open_action },          { "merge", merge_action },
+    { "export", export_action, "s" }, { "save-contents", save_contents_action },
+    { "print", print_action },
   };
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
   g_autoptr (GMenuModel) menu = make_export_menu ();
@@ -442,5 +267,4 @@ sv_window_init_files (SvWindow *self)
   gtk_menu_button_set_menu_model (self->export_button, menu);
   sv_watch (drop, "drop", on_drop, self);
   gtk_widget_add_controller (GTK_WIDGET (self->toasts), GTK_EVENT_CONTROLLER (drop));
-  sv_watch (self->session, "rows-changed", forget_path_if_cleared, self);
 }

@@ -57,6 +57,7 @@ struct _SvWindow {
   GtkFileChooserNative *chooser;
   char *save_path;
   const SvTable *saved_table; /* only compared */
+  SvViewSpec *saved_view;     /* as it was opened or last saved; its bookmarks need no saving */
   gboolean may_discard;
   GtkPrintSettings *print_settings;
 
@@ -72,6 +73,9 @@ void sv_window_update_heading (SvWindow *self);
 void sv_window_tell (SvWindow *self, const char *text);
 /* A dialog that stays until it is read. */
 void sv_window_alert (SvWindow *self, const char *heading, const char *text);
+/* The responses are "cancel", "discard" and, with a @save_label, "save". */
+void sv_window_ask_to_discard (SvWindow *self, const char *heading, const char *text,
+                               const char *discard_label, const char *save_label, GCallback on_response);
 /* A window with the same settings. Its filters are kept if @document is the same. */
 SvWindow *sv_window_open_another (SvWindow *self, SvDocument *document);
 
@@ -81,8 +85,13 @@ typedef void (*SvChosen) (SvWindow *self, char **paths, gconstpointer data);
 void sv_window_choose (SvWindow *self, const char *title, const char *name, SvChosen chosen,
                        gconstpointer data);
 char *sv_window_suggest_name (SvWindow *self, const char *extension);
+/* Names the file, and shows the export's notes. */
+void sv_window_tell_written (SvWindow *self, const char *verb, const SvExport *export);
+/* For a window that is closing. Returns FALSE if it has no bookmark that would be lost. */
+gboolean sv_window_ask_about_bookmarks (SvWindow *self);
 
 void sv_window_init_files (SvWindow *self);
+void sv_window_init_saving (SvWindow *self);
 void sv_window_init_views (SvWindow *self);
 void sv_window_init_openings (SvWindow *self);
 gboolean sv_window_close_request (GtkWindow *window);

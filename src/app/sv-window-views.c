@@ -1,4 +1,4 @@
-/* Opening and saving view files. */
+/* Opening and saving view files, and telling when bookmarks would be lost. */
 #include "sv-output.h"
 #include "sv-view-file.h"
 #include "sv-view-options.h"
@@ -40,6 +40,7 @@ static void
 take_view (SvJob *job, SvWindow *self)
 {
   sv_view_spec_assign (sv_session_get_spec (self->session), ((ViewJob *) job)->spec);
+  sv_view_spec_assign (self->saved_view, ((ViewJob *) job)->spec);
   sv_session_apply_spec (self->session);
   tell_done (self, "Opened the view ", job->export.path);
 }
@@ -67,13 +68,24 @@ write_view (SvJob *job, GError **error)
 static void
 tell_view_saved (SvJob *job, SvWindow *self)
 {
+  sv_view_spec_assign (self->saved_view, ((ViewJob *) job)->spec);
   tell_done (self, "Saved the view as ", job->export.path);
 }
 
 static void
-save_view (SvWindow *self, char **paths, gconstpointer unused)
+close_after_saving (SvJob *job, SvWindow *self)
 {
-  start_view_job (self, (SvJob){ .activity = "Saving the View", write_view, tell_view_saved },
+  tell_view_saved (job, self);
+  gtk_window_close (GTK_WINDOW (self));
+}
+
+static void
+save_view (SvWindow *self, char **paths, gconstpointer is_closing)
+{
+  start_view_job (self,
+                  (SvJob){ .activity = "Saving the View",
+                           write_view,
+                           is_closing != NULL ? close_after_saving : tell_view_saved },
                   sv_view_spec_copy (sv_session_get_spec (self->session)), paths[0]);
 }
 
@@ -84,11 +96,65 @@ ask_to_open (GSimpleAction *action, GVariant *unused, gpointer window)
 }
 
 static void
+choose_where_to_save (SvWindow *self, gboolean is_closing)
+{
+  g_autofree char *name = sv_window_suggest_name (self, "view.json");
+
+  sv_window_choose (self, "Save View", name, save_view, GINT_TO_POINTER (is_closing));
+}
+
+static void
 ask_to_save (GSimpleAction *action, GVariant *unused, gpointer window)
 {
-  g_autofree char *name = sv_window_suggest_name (window, "view.json");
+  choose_where_to_save (window, FALSE);
+}
 
-  sv_window_choose (window, "Save View", name, save_view, NULL);
+static gboolean
+has_unsaved_bookmarks (SvWindow *self)
+{
+  const GArray *bookmarks = sv_session_get_spec (self->session)->bookmarks;
+
+  for (guint i = 0; i < bookmarks->len; i++) {
+    const SvBookmark *bookmark = &g_array_index (bookmarks, SvBookmark, i);
+
+    if (g_strcmp0 (sv_view_spec_get_bookmark (self->saved_view, bookmark->event), bookmark->note) != 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+on_bookmarks_response (SvWindow *self, const char *response, GtkWindow *dialog)
+{
+  /* The dialog outlives this call, and the window may not. */
+  gtk_window_set_transient_for (dialog, NULL);
+  if (g_str_equal (response, "save")) {
+    choose_where_to_save (self, TRUE);
+  } else if (g_str_equal (response, "discard")) {
+    sv_view_spec_assign (self->saved_view, sv_session_get_spec (self->session));
+    gtk_window_close (GTK_WINDOW (self));
+  }
+}
+
+gboolean
+sv_window_ask_about_bookmarks (SvWindow *self)
+{
+  if (!has_unsaved_bookmarks (self))
+    return FALSE;
+  sv_window_ask_to_discard (self, "Save the Bookmarks?",
+                            "Bookmarks are not in the events’ file. A view file keeps them, with the filters "
+                            "and lanes, for View ▸ Open View or --view.",
+                            "_Discard", "_Save View…", G_CALLBACK (on_bookmarks_response));
+  return TRUE;
+}
+
+static void
+tell_bookmarks_dropped (SvWindow *self, guint count)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  sv_append_counted (text, count, "bookmark");
+  sv_window_tell (self, g_string_append (text, " went with the events that --keep dropped")->str);
 }
 
 void
@@ -97,4 +163,6 @@ sv_window_init_views (SvWindow *self)
   static const GActionEntry entries[] = { { "open-view", ask_to_open }, { "save-view", ask_to_save } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
+  self->saved_view = sv_view_spec_copy (sv_session_get_spec (self->session));
+  sv_watch (self->session, "bookmarks-dropped", tell_bookmarks_dropped, self);
 }

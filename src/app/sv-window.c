@@ -54,6 +54,24 @@ sv_window_alert (SvWindow *self, const char *heading, const char *text)
 }
 
 void
+sv_window_ask_to_discard (SvWindow *self, const char *heading, const char *text, const char *discard_label,
+                          const char *save_label, GCallback on_response)
+{
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (self), heading, text));
+
+  adw_message_dialog_add_responses (dialog, "cancel", "_Cancel", "discard", discard_label, NULL);
+  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  if (save_label != NULL) {
+    adw_message_dialog_add_response (dialog, "save", save_label);
+    adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
+  }
+  adw_message_dialog_set_default_response (dialog, save_label != NULL ? "save" : "cancel");
+  adw_message_dialog_set_close_response (dialog, "cancel");
+  sv_watch (dialog, "response", on_response, self);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+void
 sv_window_update_heading (SvWindow *self)
 {
   SvDocument *document = sv_window_get_document (self);
@@ -359,6 +377,7 @@ add_actions (SvWindow *self)
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", G_ACTION_GROUP (view));
   sv_analysis_actions_add (GTK_WINDOW (self), self->session);
   sv_window_init_files (self);
+  sv_window_init_saving (self);
   sv_window_init_term_actions (self);
   sv_window_init_views (self);
 }
@@ -471,6 +490,7 @@ sv_window_dispose (GObject *object)
   g_clear_object (&self->session);
   g_clear_pointer (&self->title, g_free);
   g_clear_pointer (&self->save_path, g_free);
+  g_clear_pointer (&self->saved_view, sv_view_spec_free);
   G_OBJECT_CLASS (sv_window_parent_class)->dispose (object);
 }
 

@@ -142,8 +142,7 @@ append_text (SvListing *self, GString *out, const SvRows *rows, const SvRow *row
     append_field (out, "  ", event->label);
     if (event->contents.data != NULL)
       sv_json_append_printable (g_string_append (out, "  "), event->contents);
-    if (row->fold != NULL ||
-        (row->elapsed >= 0 && (event->kind == SV_KIND_CALL || event->kind == SV_KIND_SEND))) {
+    if (row->fold != NULL || row->elapsed >= 0) {
       sv_row_append_remark (row, g_string_append (out, "  ("));
       g_string_append_c (out, ')');
     }

@@ -116,6 +116,19 @@ sv_snapshot_get_link (const SvSnapshot *self, SvEventId id, SvLink link)
   return target <= self->n_events ? target : SV_NO_EVENT;
 }
 
+SvText
+sv_snapshot_get_title (const SvSnapshot *self, SvEventId id)
+{
+  SvEventId partner = sv_snapshot_get_link (self, id, SV_LINK_PARTNER);
+  SvEvent event;
+
+  sv_snapshot_get_event (self, id, &event);
+  if (event.label.len == 0 && partner != SV_NO_EVENT &&
+      (sv_kind_ends_call (event.kind) || event.kind == SV_KIND_RECEIVE))
+    sv_snapshot_get_event (self, partner, &event);
+  return event.label;
+}
+
 gboolean
 sv_snapshot_is_partner_guessed (const SvSnapshot *self, SvEventId id)
 {
@@ -132,6 +145,12 @@ gboolean
 sv_snapshot_is_same_capture (const SvSnapshot *self, const SvSnapshot *other)
 {
   return sv_snapshot_get_recorded (self)->table->line == sv_snapshot_get_recorded (other)->table->line;
+}
+
+guint64
+sv_snapshot_count_dropped (const SvSnapshot *self)
+{
+  return sv_snapshot_get_recorded (self)->table->n_dropped;
 }
 
 SvEventId

@@ -49,11 +49,15 @@ SvTimeRange sv_snapshot_get_time_range (const SvSnapshot *self);
 void sv_snapshot_get_event (const SvSnapshot *self, SvEventId id, SvEvent *event);
 /* Pairing may since have learnt more, but the result is always an event of this snapshot, or none. */
 SvEventId sv_snapshot_get_link (const SvSnapshot *self, SvEventId id, SvLink link);
+/* The label of @id; or for a return or a receive with none, that of its call or send. */
+SvText sv_snapshot_get_title (const SvSnapshot *self, SvEventId id);
 /* Whether the partner of @id was found by equal contents, with no id to go by. */
 gboolean sv_snapshot_is_partner_guessed (const SvSnapshot *self, SvEventId id);
 
 /* Whether the two are of one capture, though --keep may have dropped its oldest events in between. */
 gboolean sv_snapshot_is_same_capture (const SvSnapshot *self, const SvSnapshot *other);
+/* How far --keep has moved its ids: the capture has had this many events more. */
+guint64 sv_snapshot_count_dropped (const SvSnapshot *self);
 /* What @earlier calls @id, @self calls the result: SV_NO_EVENT if it was dropped or cleared. */
 SvEventId sv_snapshot_carry_over (const SvSnapshot *self, const SvSnapshot *earlier, SvEventId id);
 

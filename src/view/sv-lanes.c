@@ -1,5 +1,8 @@
 #include "sv-lanes.h"
 
+/* So that a very long call costs no pass over its rows. */
+#define MAX_ROWS_FOR_ORDER 4096
+
 struct _SvLanes {
   GArray *lanes;
   guint32 *lane_of_actor;
@@ -44,8 +47,40 @@ find_named_actors (const SvSnapshot *snapshot, const SvViewSpec *spec)
   return named;
 }
 
+static void
+place_actor (SvLanes *self, const SvSnapshot *snapshot, guint32 actor, const guint8 *wants_lane,
+             guint8 *is_placed)
+{
+  if (is_placed[actor])
+    return;
+  is_placed[actor] = TRUE;
+  if (wants_lane[actor])
+    add_lane (self, sv_snapshot_get_actor_name (snapshot, actor), actor);
+  g_array_append_val (self->actor_order, actor);
+}
+
+/* One call reads from left to right, whoever came first in the whole trace. */
+static void
+place_as_met (SvLanes *self, const SvSnapshot *snapshot, const SvRowSet *passing, const guint8 *wants_lane,
+              guint8 *is_placed)
+{
+  g_autofree SvEventId *events = g_new (SvEventId, MAX_ROWS_FOR_ORDER);
+  guint count = sv_row_set_get_events (passing, 0, events, MAX_ROWS_FOR_ORDER);
+
+  for (guint i = 0; i < count; i++) {
+    const SvChunk *chunk = sv_table_get_chunk (sv_snapshot_get_table (snapshot), events[i]);
+    guint slot = sv_chunk_slot (events[i]);
+
+    if (sv_chunk_get_kind (chunk, slot) == SV_KIND_LOSS)
+      continue;
+    place_actor (self, snapshot, chunk->from[slot], wants_lane, is_placed);
+    place_actor (self, snapshot, chunk->to[slot], wants_lane, is_placed);
+  }
+}
+
 SvLanes *
-sv_lanes_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const guint8 *wants_lane)
+sv_lanes_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const guint8 *wants_lane,
+              const SvRowSet *passing)
 {
   guint32 n_actors = sv_snapshot_get_n_actors (snapshot);
   g_autoptr (GHashTable) named = find_named_actors (snapshot, spec);
@@ -76,13 +111,10 @@ sv_lanes_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const guint8 *
       }
     }
   }
-  for (guint32 actor = 0; actor < n_actors; actor++) {
-    if (is_placed[actor])
-      continue;
-    if (wants_lane[actor])
-      add_lane (self, sv_snapshot_get_actor_name (snapshot, actor), actor);
-    g_array_append_val (self->actor_order, actor);
-  }
+  if (spec->call != SV_NO_EVENT)
+    place_as_met (self, snapshot, passing, wants_lane, is_placed);
+  for (guint32 actor = 0; actor < n_actors; actor++)
+    place_actor (self, snapshot, actor, wants_lane, is_placed);
   return self;
 }
 

@@ -1,6 +1,7 @@
 /* Which actor stands on which lifeline. Immutable. */
 #pragma once
 
+#include "sv-row-set.h"
 #include "sv-view-spec.h"
 
 #define SV_NO_LANE G_MAXUINT32
@@ -17,7 +18,8 @@ typedef struct _SvLanes SvLanes;
 
 /* @wants_lane has a byte for each actor. Those in the actor list get a lane even without it, unless they
  * are taken off the list or excluded. Borrows names from @snapshot and @spec. */
-SvLanes *sv_lanes_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const guint8 *wants_lane);
+SvLanes *sv_lanes_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const guint8 *wants_lane,
+                       const SvRowSet *passing);
 void sv_lanes_free (SvLanes *self);
 guint32 sv_lanes_get_count (const SvLanes *self);
 const SvLane *sv_lanes_get (const SvLanes *self, guint32 lane);

@@ -110,7 +110,7 @@ sv_rows_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvRows *previou
                                        reads_alike (self, previous) ? before->folding : NULL, cancellable)) ==
           NULL)
     return NULL;
-  self->lanes = sv_lanes_new (self->snapshot, self->spec, self->wants_lane);
+  self->lanes = sv_lanes_new (self->snapshot, self->spec, self->wants_lane, self->passing);
   return g_steal_pointer (&self);
 }
 

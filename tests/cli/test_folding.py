@@ -1,5 +1,6 @@
 """--fold, --fold-call, --call and --hide-receives."""
 import csv
+import re
 
 import pytest
 
@@ -73,6 +74,25 @@ def test_a_folded_call_hides_only_its_own_events(cli):
 ])
 def test_only_one_call(cli, depth, expected):
     assert indexes(cli, "--call", "2", *depth) == expected
+
+
+def test_one_call_has_its_lanes_in_the_order_that_it_meets_them(cli):
+    request = call("request", "client", "worker", *call("query", "worker", "db"))
+    name = cli.write("in.jsonl", *timed([event("start", "db", "worker"), *request]))
+
+    def list_lanes(*options):
+        cli.run("export", *options, "-o", "out.mmd", name)
+        return re.findall(r"participant .*?(client|worker|db)", cli.read("out.mmd"))
+
+    assert list_lanes() == ["db", "worker", "client"]
+    assert list_lanes("--call", "2") == ["client", "worker", "db"]
+    assert list_lanes("--call", "2", "--pin", "db") == ["db", "client", "worker"]
+
+
+def test_a_return_is_listed_with_its_duration(cli):
+    name = cli.write("in.jsonl", event("f", kind="call", ts=1_790_000_000),
+                     event("", "b", "a", kind="return", ts=1_790_000_002))
+    assert cli.run("events", name).stdout.splitlines()[1].endswith("b -> a  (2.00 s)")
 
 
 def test_an_index_that_is_no_call_is_pointed_out(cli):

@@ -114,6 +114,31 @@ def test_keep_drops_the_oldest_and_holds_the_selection(open_viewer, run_dir, cli
     assert (viewer.selected()["label"], viewer.selected()["index"]) == ("m400", 401 - n_dropped)
 
 
+def test_a_pause_that_keep_has_overtaken_is_told_and_can_be_saved(open_viewer, run_dir, cli):
+    viewer = open_viewer("--keep", "64K")
+    report(viewer, 1, 100)
+    viewer.expect("100 events")
+    viewer.press("End", "b", "space")
+    viewer.expect("event 100")
+    viewer.expect_part("Paused")
+    report(viewer, 101, 3000)
+    viewer.expect_part("100 events · 2,900 more since the pause · --keep has moved on")
+
+    viewer.press("ctrl+s")
+    viewer.choose_file(run_dir / "paused.seqv")
+    viewer.expect_part("these are the events at the pause")
+    viewer.answer("Saved paused.seqv", "Return")
+    assert labels(cli.events(run_dir / "paused.seqv")) == [f"m{n}" for n in range(1, 101)]
+    viewer.expect_part("Not saved")
+
+    viewer.click("Pause", "button")
+    viewer.expect("1 bookmark went with the events that --keep dropped")
+    viewer.press("ctrl+s")
+    viewer.choose_file(run_dir / "newer.seqv")
+    viewer.expect("Saved newer.seqv")
+    assert labels(cli.events(run_dir / "newer.seqv"))[-1] == "m3000"
+
+
 def test_a_pipe_is_spooled_too(open_viewer, run_dir, cli):
     viewer = open_viewer("-", stdin=subprocess.PIPE)
     with viewer.process.stdin as pipe:

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from cli.kitchen import KITCHEN
-from gui_harness import wait_for
+from gui_harness import TIMEOUT, wait_for
 from gui_records import START, record, send, write
 
 EXCEPTION, LOSS, HIT = (0xC0, 0x1C, 0x28), (0xE5, 0xA5, 0x0A), (0x26, 0xA2, 0x69)
@@ -194,3 +194,28 @@ def test_a_row_takes_a_click_where_a_hidden_panel_ended(open_viewer, run_dir):
     for row, edge in enumerate((left - 1, left + 2, x + width, x + width + 2)):
         viewer.click_at(edge, viewer.row_point(row)[1])
         assert viewer.selected()["index"] == row + 1
+
+
+@pytest.mark.parametrize("should_save", [True, False])
+def test_closing_asks_about_a_new_bookmark(open_viewer, run_dir, should_save):
+    call = [record(1, kind="call", label="lookup"), record(2, "bob", "fred", kind="return", label="")]
+    viewer = open_viewer(write(run_dir / "call.jsonl", call))
+    viewer.expect("2 events")
+    viewer.press("End", "b")
+    viewer.expect("event 2")
+    # A return with no label goes by its call's, in the list of bookmarks and in the inspector.
+    assert "No label" not in viewer.texts() and "lookup" in viewer.texts()
+
+    viewer.press("ctrl+w")
+    viewer.answer("Save the Bookmarks?", "Escape")
+    viewer.press("ctrl+w")
+    viewer.answer("Save the Bookmarks?", "Return" if should_save else "alt+d")
+    if should_save:
+        viewer.choose_file(run_dir / "v.json")
+    assert viewer.process.wait(TIMEOUT) == 0
+    if should_save:
+        assert json.loads((run_dir / "v.json").read_text())["bookmarks"] == [{"index": 2, "note": ""}]
+        viewer = open_viewer("--view", run_dir / "v.json", run_dir / "call.jsonl")
+        viewer.expect("event 2")
+        viewer.press("ctrl+w")
+        assert viewer.process.wait(TIMEOUT) == 0
