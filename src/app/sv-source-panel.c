@@ -124,7 +124,7 @@ bind_source (GtkWidget *row, const SvSource *source)
   };
   g_autofree char *name = sv_text_to_display (sv_text (source->name), MAX_NAME_CHARS);
 
-  g_object_set_data (G_OBJECT (row), "source", (gpointer) source);
+  g_object_set_data_full (G_OBJECT (row), "source", sv_source_ref (source), sv_source_unref);
   sv_label_update (GTK_LABEL (get_cell (row, COLUMN_TEXT, 0)), name);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (get_cell (row, COLUMN_CLOCK, 0)), "u", source->number);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (get_cell (row, COLUMN_CLOCK, 0)), "view.offset");
@@ -204,7 +204,7 @@ refresh (gpointer panel)
     SvSource *source = sv_sources_get (sources, i);
 
     if (source->n_events > 0 || source->n_connections > 0)
-      g_ptr_array_add (self->shown, source);
+      g_ptr_array_add (self->shown, sv_source_ref (source));
   }
   sv_counted_list_set_count (self->list, self->shown->len);
   sv_counted_list_refresh (self->list);
@@ -266,7 +266,7 @@ static void
 sv_source_panel_init (SvSourcePanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->shown = g_ptr_array_new ();
+  self->shown = g_ptr_array_new_with_free_func (sv_source_unref);
   self->steerable = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) sv_source_state_unref);
   self->list = sv_counted_list_attach (self->view, make_row, fill_row, self);
   sv_watch (self->view, "activate", on_activate, self);

@@ -83,11 +83,11 @@ void
 sv_steerer_send (SvSteerer *self, const GPtrArray *states, SvInstruction *instruction, const char *subject,
                  SvSteererDone done)
 {
-  g_autoptr (GPtrArray) sources = g_ptr_array_new ();
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (sv_source_unref);
   Pending pending = { done, self->owner, g_strdup (subject) };
 
   for (guint i = 0; i < states->len; i++)
-    g_ptr_array_add (sources, (gpointer) ((SvSourceState *) states->pdata[i])->source);
+    g_ptr_array_add (sources, sv_source_ref (((SvSourceState *) states->pdata[i])->source));
   sv_collector_steer_async (sv_document_get_collector (self->document), sources, instruction,
                             self->cancellable, on_steered, g_memdup2 (&pending, sizeof pending));
 }

@@ -175,6 +175,7 @@ sv_steering_dialog_present (GtkWindow *parent, SvDocument *document, const SvSou
 
   self->steerer = sv_steerer_new (document, self);
   self->source = source;
+  g_object_set_data_full (G_OBJECT (self), "source", sv_source_ref (source), sv_source_unref);
   sv_category_list_set_scope (self->categories, document, source);
   sv_watch (document, "changed", queue_refresh, self);
   refresh (self);

@@ -18,7 +18,7 @@ static const SvOpening layers_opening = { SV_DETAIL_SYSCALL_NETWORK,
                                           "Only network and process calls are shown" };
 
 typedef struct {
-  GByteArray *progress; /* for each source */
+  GHashTable *progress; /* SvSource -> what has been done for it */
   guint32 n_cats;
   gboolean has_calls, has_packets, takes_over;
   const SvOpening *by_layers; /* the latest of the two that applied */
@@ -31,7 +31,7 @@ openings_free (gpointer data)
 {
   Openings *self = data;
 
-  g_byte_array_unref (self->progress);
+  g_hash_table_unref (self->progress);
   g_clear_weak_pointer (&self->remark);
   g_free (self);
 }
@@ -116,6 +116,19 @@ choose_by_layers (SvWindow *window, Openings *self)
   return !self->has_calls ? NULL : self->has_packets ? &layers_opening : &calls_opening;
 }
 
+static gboolean
+has_done (const Openings *self, const SvSource *source, guint step)
+{
+  return (GPOINTER_TO_UINT (g_hash_table_lookup (self->progress, source)) & step) != 0;
+}
+
+static void
+note_done (Openings *self, const SvSource *source, guint steps)
+{
+  steps |= GPOINTER_TO_UINT (g_hash_table_lookup (self->progress, source));
+  g_hash_table_insert (self->progress, sv_source_ref (source), GUINT_TO_POINTER (steps));
+}
+
 static void
 follow_suggestions (SvWindow *window)
 {
@@ -128,15 +141,13 @@ follow_suggestions (SvWindow *window)
   for (guint32 i = 0; i < sv_sources_get_count (sources); i++) {
     const SvSource *source = sv_sources_get (sources, i);
 
-    if (i == self->progress->len)
-      g_byte_array_append (self->progress, &(guint8){ 0 }, 1);
-    if (source->opening != NULL && !(self->progress->data[i] & HAS_OPENED)) {
-      self->progress->data[i] |= HAS_OPENED;
+    if (source->opening != NULL && !has_done (self, source, HAS_OPENED)) {
+      note_done (self, source, HAS_OPENED);
       open_at_level (window, self, source->opening, SV_MAX_DETAIL);
     }
-    if (source->landmark != NULL && !(self->progress->data[i] & HAS_REACHED_LANDMARK) &&
+    if (source->landmark != NULL && !has_done (self, source, HAS_REACHED_LANDMARK) &&
         reach_landmark (window, source))
-      self->progress->data[i] |= HAS_REACHED_LANDMARK;
+      note_done (self, source, HAS_REACHED_LANDMARK);
   }
 }
 
@@ -157,9 +168,9 @@ sv_window_init_openings (SvWindow *self)
 
   /* A second window on a document takes over the view of the first. */
   openings->takes_over = sv_sources_get_count (sources) > 0;
-  openings->progress = g_byte_array_new ();
+  openings->progress = g_hash_table_new_full (NULL, NULL, sv_source_unref, NULL);
   for (guint32 i = 0; i < sv_sources_get_count (sources); i++)
-    g_byte_array_append (openings->progress, &(guint8){ HAS_OPENED | HAS_REACHED_LANDMARK }, 1);
+    note_done (openings, sv_sources_get (sources, i), HAS_OPENED | HAS_REACHED_LANDMARK);
   g_object_set_data_full (G_OBJECT (self), OPENINGS_KEY, openings, openings_free);
   sv_watch (self->session, "rows-changed", follow_suggestions, self);
   sv_watch (self->session, "spec-changed", drop_stale_remark, self);

@@ -102,6 +102,7 @@ on_settle_timer (gpointer data)
   sv_ingest_clear_source (&self->settle_timer);
   if (self->status.n_loading == 0) {
     sv_intake_settle (self->ingest.intake);
+    sv_intake_forget_unused (self->ingest.intake, self->ingest.sources);
     self->destination->flush (self->destination, FALSE);
   }
   return G_SOURCE_REMOVE;
@@ -527,6 +528,7 @@ perform_reset (SvCollector *self, Request *request)
   perform_cancel (self, request);
   release_spans (&self->ingest);
   forget_counts (self);
+  sv_intake_forget_unused (self->ingest.intake, self->ingest.sources);
 }
 
 void

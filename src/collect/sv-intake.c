@@ -343,6 +343,21 @@ sv_intake_add_possible_loss (SvIntake *self, SvSource *source, const char *reaso
   deliver_loss (self, account, get_latest_moment (account), (SvSeqRange){ 0 }, reason);
 }
 
+static void
+close_account (const SvSource *source, gpointer data)
+{
+  SvIntake *self = data;
+
+  if (source->number < self->accounts->len)
+    g_clear_pointer (&self->accounts->pdata[source->number], account_free);
+}
+
+void
+sv_intake_forget_unused (SvIntake *self, SvSources *sources)
+{
+  sv_sources_forget_unused (sources, close_account, self);
+}
+
 void
 sv_intake_expect_more_files (SvIntake *self, gboolean are_waiting)
 {

@@ -26,3 +26,6 @@ void sv_intake_add_possible_loss (SvIntake *self, SvSource *source, const char *
 void sv_intake_expect_more_files (SvIntake *self, gboolean are_waiting);
 /* Turns the gaps that remain into losses. For when no waiting input can fill them. */
 void sv_intake_settle (SvIntake *self);
+/* Drops the sources that have ended, and whose events are all gone. Only just after settling or a reset,
+ * since a gap that waits would still become an event. */
+void sv_intake_forget_unused (SvIntake *self, SvSources *sources);

@@ -22,6 +22,7 @@ typedef struct {
   int fd;
   guint64 n_events;
   guint64 n_dropped; /* before it began */
+  SvSourceLease *lease;
 } Generation;
 
 struct _SvRecorder {
@@ -39,6 +40,13 @@ struct _SvRecorder {
   gint64 next_note, note_interval;
   gboolean has_failed;
 };
+
+static void
+generation_clear (Generation *generation)
+{
+  g_clear_pointer (&generation->tape, sv_tape_free);
+  g_clear_pointer (&generation->lease, sv_source_lease_free);
+}
 
 static void
 fail (SvRecorder *self)
@@ -111,7 +119,8 @@ branch (SvRecorder *self, const SvEvent *first)
   if (self->own_source == NULL)
     self->own_source = sv_sources_add (sv_collector_get_sources (self->collector), OWN_NAME, 0, NULL, NULL);
   loss.source = self->own_source;
-  self->next = (Generation){ sv_tape_new (self->options.is_capture), -1, .n_dropped = self->n_taken };
+  self->next = (Generation){ sv_tape_new (self->options.is_capture), -1, .n_dropped = self->n_taken,
+                             .lease = sv_sources_lease (sv_collector_get_sources (self->collector)) };
   if (!self->has_failed && (self->next.fd = open_successor (self)) < 0)
     fail (self);
   sv_tape_append (self->next.tape, &loss);
@@ -144,7 +153,7 @@ drop_oldest (SvRecorder *self)
   } else {
     close (old_fd);
   }
-  sv_tape_free (self->current.tape);
+  generation_clear (&self->current);
   self->current = self->next;
   self->next = (Generation){ NULL, -1 };
   if (!self->has_failed)
@@ -337,8 +346,8 @@ sv_recorder_free (SvRecorder *self)
   discard_successor (self);
   if (self->current.fd >= 0)
     close (self->current.fd);
-  g_clear_pointer (&self->next.tape, sv_tape_free);
-  sv_tape_free (self->current.tape);
+  generation_clear (&self->next);
+  generation_clear (&self->current);
   g_free (self->successor_path);
   g_free (self->target);
   g_free (self->name);
@@ -355,6 +364,7 @@ void
 sv_recorder_set_collector (SvRecorder *self, SvCollector *collector)
 {
   self->collector = collector;
+  self->current.lease = sv_sources_lease (sv_collector_get_sources (collector));
 }
 
 void

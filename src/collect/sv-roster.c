@@ -81,6 +81,7 @@ static void
 outcome_clear (gpointer outcome)
 {
   g_free (((SvOutcome *) outcome)->message);
+  sv_source_unref ((gpointer) ((SvOutcome *) outcome)->source);
 }
 
 static void
@@ -157,7 +158,7 @@ sv_roster_steer (SvRoster *self, const GPtrArray *sources, const SvInstruction *
   for (guint i = 0; i < sources->len; i++) {
     SvOutcome *outcome = &g_array_index (errand->outcomes, SvOutcome, i);
 
-    outcome->source = g_ptr_array_index (sources, i);
+    outcome->source = sv_source_ref (g_ptr_array_index (sources, i));
     send_to (errand, g_hash_table_lookup (peers, outcome->source), line->str, outcome);
   }
   if (g_hash_table_size (errand->awaited) == 0)

@@ -23,6 +23,7 @@ typedef struct {
 
 struct _SvRecordDecoder {
   const SvReaderContext *context;
+  GPtrArray *added; /* SvSource; they end with the input */
   Origin own;
   GHashTable *named; /* the text of an sv_source -> Origin */
   GString *last_name;
@@ -44,6 +45,7 @@ sv_record_decoder_new (const SvReaderContext *context)
 
   *self = (SvRecordDecoder){
     .context = context,
+    .added = g_ptr_array_new (),
     .own = { NULL, SV_TIMEKEEPER_INIT },
     .named = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .last_name = g_string_new (NULL),
@@ -57,6 +59,9 @@ sv_record_decoder_new (const SvReaderContext *context)
 void
 sv_record_decoder_free (SvRecordDecoder *self)
 {
+  for (guint i = 0; i < self->added->len; i++)
+    sv_sources_end (self->context->sources, self->added->pdata[i]);
+  g_ptr_array_unref (self->added);
   g_hash_table_unref (self->named);
   g_string_free (self->last_name, TRUE);
   g_string_free (self->term, TRUE);
@@ -108,14 +113,23 @@ has_short_names (SvText description)
 }
 
 static SvSource *
+add_source (SvRecordDecoder *self, const char *name, gint64 pid, const char *instance, const char *format)
+{
+  SvSource *source = sv_sources_add (self->context->sources, name, pid, instance, format);
+
+  g_ptr_array_add (self->added, source);
+  return source;
+}
+
+static SvSource *
 add_described_source (SvRecordDecoder *self, SvText description, gint64 default_pid)
 {
   g_autofree char *name = sv_json_dup_member (description, "name");
   g_autofree char *instance = sv_json_dup_member (description, "instance");
   gint64 pid = (gint64) get_uint_member (description, "pid");
 
-  return sv_sources_add (self->context->sources, name != NULL ? name : self->context->source_name,
-                         pid != 0 ? pid : default_pid, instance, NULL);
+  return add_source (self, name != NULL ? name : self->context->source_name, pid != 0 ? pid : default_pid,
+                     instance, NULL);
 }
 
 /* Digests are compared, so that the time taken says nothing about the token. */
@@ -405,9 +419,8 @@ take_event (SvRecordDecoder *self, SvRecord *record)
   if (!read_time (self, record, &origin->time, &event))
     return;
   if (origin->source == NULL)
-    origin->source =
-        sv_sources_add (context->sources, context->source_name, context->source_pid, NULL,
-                        context->transport == SV_TRANSPORT_SOCKET ? NULL : sv_format_records.name);
+    origin->source = add_source (self, context->source_name, context->source_pid, NULL,
+                                 context->transport == SV_TRANSPORT_SOCKET ? NULL : sv_format_records.name);
   event.source = origin->source;
   if (event.from.len == 0)
     event.from = sv_text (event.source->name);

@@ -17,7 +17,8 @@ typedef struct {
   guint kind;
 } SvLandmark;
 
-/* Owned by its SvSources. The description never changes; any thread may read the counters. */
+/* It lasts as long as any lease that was held when it was looked up; take a reference to keep it longer. The
+ * description never changes, and any thread may read the counters. */
 typedef struct {
   guint32 number;
   char *name;
@@ -34,10 +35,22 @@ typedef struct {
   /* NULL until its reader suggests them. Any thread may read them. */
   SvOpening *_Atomic opening;
   SvLandmark *_Atomic landmark;
+
+  /* The list's own. */
+  guint n_readers;
+  guint64 unused_from; /* the first lease that cannot need it, or 0 */
 } SvSource;
 
-/* A growing list of sources, safe to use from any thread. */
+/* For the list. */
+SvSource *sv_source_new (const char *name, gint64 pid, const char *instance, const char *format);
+SvSource *sv_source_ref (const SvSource *self);
+void sv_source_unref (gpointer self);
+
+/* A list of sources, safe to use from any thread. */
 typedef struct _SvSources SvSources;
+/* Held by whatever keeps events. No source that sends any from then on is forgotten while it lasts. */
+typedef struct _SvSourceLease SvSourceLease;
+typedef void (*SvSourceFunc) (const SvSource *source, gpointer data);
 
 SvSources *sv_sources_new (void);
 SvSources *sv_sources_ref (SvSources *self);
@@ -45,8 +58,18 @@ void sv_sources_unref (SvSources *self);
 /* Returns the source that already has @instance, if there is one. */
 SvSource *sv_sources_add (SvSources *self, const char *name, gint64 pid, const char *instance,
                           const char *format);
+/* Undoes one sv_sources_add(), for a reader that has no more of its events. Without this it stays for good.
+ */
+void sv_sources_end (SvSources *self, SvSource *source);
+/* It never falls. The number of a forgotten source gives one with no name or events, until it is used again.
+ */
 guint32 sv_sources_get_count (SvSources *self);
 SvSource *sv_sources_get (SvSources *self, guint32 number);
+SvSourceLease *sv_sources_lease (SvSources *self);
+void sv_source_lease_free (SvSourceLease *self);
+/* So that short-lived programs do not pile up. Call it only when no ended source has an event still to come.
+ */
+void sv_sources_forget_unused (SvSources *self, SvSourceFunc on_forgotten, gpointer data);
 
 /* For the source's reader. Only the first suggestion of each sort counts. */
 void sv_source_suggest_opening (SvSource *self, const SvOpening *opening);

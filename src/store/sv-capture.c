@@ -74,7 +74,7 @@ sv_capture_get_notes (const SvCapture *self)
 void
 sv_capture_move_sources (SvCapture *self, SvSources *sources)
 {
-  g_autoptr (SvSources) own = self->table->sources;
+  SvSources *own = self->table->sources;
 
   g_assert (sv_sources_get_count (sources) == 0);
   for (guint32 i = 0; i < self->sources->len; i++) {
@@ -86,7 +86,9 @@ sv_capture_move_sources (SvCapture *self, SvSources *sources)
     source->n_lost = MIN (summary->n_lost, G_MAXINT64);
     source->clocks = summary->clocks % (2U << SV_CLOCK_NONE);
   }
-  self->table->sources = sv_sources_ref (sources);
+  sv_source_lease_free (self->table->lease);
+  self->table->sources = sources;
+  self->table->lease = sv_sources_lease (sources);
 }
 
 /* A copy cannot change under its reader, as a mapping can. */

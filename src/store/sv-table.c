@@ -22,7 +22,8 @@ sv_table_new (SvSources *sources)
   self->actors = sv_names_new (SV_MAX_ACTORS);
   self->labels = sv_names_new (SV_TABLE_MAX_WORDS);
   self->cats = sv_names_new (SV_TABLE_MAX_WORDS);
-  self->sources = sv_sources_ref (sources);
+  self->sources = sources;
+  self->lease = sv_sources_lease (sources);
   self->lenders = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   self->line = ++n_lines;
   return self;
@@ -55,7 +56,7 @@ table_clear (gpointer data)
   sv_names_free (self->actors);
   sv_names_free (self->labels);
   sv_names_free (self->cats);
-  sv_sources_unref (self->sources);
+  sv_source_lease_free (self->lease);
 }
 
 void

@@ -20,6 +20,7 @@ typedef struct _SvTable {
   SvNames *actors, *labels, *cats;
   _Atomic guint64 *events_by_actor;
   SvSources *sources;
+  SvSourceLease *lease; /* which also holds @sources */
   /* From pairing: no call or send has taken an id that was open in its source. FALSE where that is unknown.
    */
   _Atomic gboolean has_unique_ids;

@@ -92,8 +92,8 @@ def show_memory_for_sources(build, folder):
             sizes.append(int(re.search(r"RssAnon:\s*(\d+)", status)[1]) * 1024)
         recorder.terminate()
         recorder.communicate()
-    show("Memory for each process that came and went", f"{(sizes[1] - sizes[0]) / PASSERS_BY:.0f} B",
-         f"{sizes[1] / 1e6:.0f} MB in all after {2 * PASSERS_BY:,}, with --keep 1M")
+    show(f"Memory after {2 * PASSERS_BY:,} processes, with --keep 1M", f"{sizes[1] / 1e6:.0f} MB",
+         f"and {sizes[0] / 1e6:.0f} MB after half of them")
 
 
 def find_longest_gap(log, work):

@@ -1,4 +1,5 @@
 """The live window's spool: recovery, cleaning up, a full disk, and the bounds."""
+import itertools
 import resource
 import signal
 import subprocess
@@ -137,6 +138,30 @@ def test_a_pause_that_keep_has_overtaken_is_told_and_can_be_saved(open_viewer, r
     viewer.choose_file(run_dir / "newer.seqv")
     viewer.expect("Saved newer.seqv")
     assert labels(cli.events(run_dir / "newer.seqv"))[-1] == "m3000"
+
+
+def test_keep_forgets_a_program_once_its_events_are_gone(open_viewer, run_dir, cli):
+    viewer = open_viewer("--keep", "64K")
+
+    def pass_by(name):
+        send(viewer, [{"sv_hello": {"name": name}}, record(0, label=f"from {name}"), {"sv_goodbye": {}}])
+        viewer.expect(name)
+
+    pass_by("early job")
+    client, numbers = Client(f"unix:{viewer.socket}").greet(first_seq=1), itertools.count(1, 1000)
+
+    def is_forgotten():
+        first = next(numbers)
+        client.send(*[record(n, sv_seq=n) for n in range(first, first + 1000)]).wait_for_ack(first + 999)
+        return "early job" not in viewer.texts()
+
+    wait_for(is_forgotten, "the source to go")
+    pass_by("late job")
+    viewer.press("ctrl+s")
+    viewer.choose_file(run_dir / "kept.seqv")
+    viewer.expect("Saved kept.seqv")
+    [late] = [event for event in cli.events(run_dir / "kept.seqv") if event["label"] == "from late job"]
+    assert late["sv_source"]["name"] == "late job"
 
 
 def test_a_pipe_is_spooled_too(open_viewer, run_dir, cli):

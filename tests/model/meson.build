@@ -1,2 +1,2 @@
-programs = ['json', 'time', 'text', 'output']
+programs = ['json', 'time', 'text', 'output', 'sources']
 libraries = [view_dep]

@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 
 #define PATIENCE_SECONDS 900
-/* A document remembers each source that it has met, in about 200 bytes. */
+/* A source takes about 200 bytes, and outlasts its events by up to two clearings. */
 #define BYTES_PER_SOURCE 320
+#define LINGERING_STRETCHES 2
 #define HEAP_SLACK (64 * 1024)
 
 typedef struct {
@@ -112,7 +113,7 @@ static void
 test_soak (void)
 {
   /* Six waves fill more than one chunk, so that events are paged out under the views. */
-  guint n_stretches = g_test_slow () ? 6 : 3, n_waves = g_test_slow () ? 6 : 1;
+  guint n_stretches = 8, n_waves = g_test_slow () ? 6 : 1;
   g_autofree char *folder = g_dir_make_tmp ("soak-XXXXXX", NULL);
   g_autofree char *address = g_strconcat ("unix:", folder, "/socket", NULL);
   g_autoptr (GError) error = NULL;
@@ -134,7 +135,9 @@ test_soak (void)
       first = now;
     g_assert_cmpuint (now.n_descriptors, ==, first.n_descriptors);
     g_assert_cmpuint (now.heap, <=,
-                      first.heap + HEAP_SLACK + (gsize) stretch * n_waves * N_CLIENTS * BYTES_PER_SOURCE);
+                      first.heap + HEAP_SLACK +
+                          (gsize) MIN (stretch, LINGERING_STRETCHES) * n_waves * N_CLIENTS *
+                              BYTES_PER_SOURCE);
   }
   g_object_unref (document);
   g_assert_no_errno (g_rmdir (folder));
