@@ -391,25 +391,32 @@ count_arrived (const SvSnapshot *snapshot)
   return sv_snapshot_count_dropped (snapshot) + sv_snapshot_get_n_events (snapshot);
 }
 
+/* The document's snapshot, if a pause shows an earlier one of the same capture; else NULL. */
+static SvSnapshot *
+get_held_back (SvSession *self)
+{
+  g_autoptr (SvSnapshot) latest = self->is_paused ? sv_document_get_snapshot (self->document) : NULL;
+
+  return latest != NULL && sv_snapshot_is_same_capture (sv_rows_get_snapshot (self->rows), latest)
+             ? g_steal_pointer (&latest)
+             : NULL;
+}
+
 guint64
 sv_session_count_held_back (SvSession *self)
 {
-  g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (self->document);
-  const SvSnapshot *shown = sv_rows_get_snapshot (self->rows);
+  g_autoptr (SvSnapshot) latest = get_held_back (self);
 
-  return self->is_paused && sv_snapshot_is_same_capture (shown, latest)
-             ? count_arrived (latest) - count_arrived (shown)
-             : 0;
+  return latest != NULL ? count_arrived (latest) - count_arrived (sv_rows_get_snapshot (self->rows)) : 0;
 }
 
 gboolean
 sv_session_holds_dropped_events (SvSession *self)
 {
-  g_autoptr (SvSnapshot) latest = sv_document_get_snapshot (self->document);
+  g_autoptr (SvSnapshot) latest = get_held_back (self);
   const SvSnapshot *shown = sv_rows_get_snapshot (self->rows);
 
-  return self->is_paused && sv_snapshot_get_n_events (shown) > 0 &&
-         sv_snapshot_is_same_capture (shown, latest) && !share_events (shown, latest);
+  return latest != NULL && sv_snapshot_get_n_events (shown) > 0 && !share_events (shown, latest);
 }
 
 gboolean

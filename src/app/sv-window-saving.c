@@ -99,10 +99,8 @@ save (SvWindow *self, gboolean must_ask, gboolean is_closing)
 }
 
 static void
-on_close_response (SvWindow *self, const char *response, GtkWindow *dialog)
+on_close_response (SvWindow *self, const char *response)
 {
-  /* The dialog outlives this call, and the window may not. */
-  gtk_window_set_transient_for (dialog, NULL);
   self->may_discard = g_str_equal (response, "discard");
   if (self->may_discard)
     gtk_window_close (GTK_WINDOW (self));

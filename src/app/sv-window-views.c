@@ -124,10 +124,8 @@ has_unsaved_bookmarks (SvWindow *self)
 }
 
 static void
-on_bookmarks_response (SvWindow *self, const char *response, GtkWindow *dialog)
+on_bookmarks_response (SvWindow *self, const char *response)
 {
-  /* The dialog outlives this call, and the window may not. */
-  gtk_window_set_transient_for (dialog, NULL);
   if (g_str_equal (response, "save")) {
     choose_where_to_save (self, TRUE);
   } else if (g_str_equal (response, "discard")) {

@@ -53,6 +53,13 @@ sv_window_alert (SvWindow *self, const char *heading, const char *text)
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
+/* The dialog outlives its answer, and the window may not. */
+static void
+leave_window (GtkWindow *dialog)
+{
+  gtk_window_set_transient_for (dialog, NULL);
+}
+
 void
 sv_window_ask_to_discard (SvWindow *self, const char *heading, const char *text, const char *discard_label,
                           const char *save_label, GCallback on_response)
@@ -67,6 +74,7 @@ sv_window_ask_to_discard (SvWindow *self, const char *heading, const char *text,
   }
   adw_message_dialog_set_default_response (dialog, save_label != NULL ? "save" : "cancel");
   adw_message_dialog_set_close_response (dialog, "cancel");
+  g_signal_connect (dialog, "response", G_CALLBACK (leave_window), NULL);
   sv_watch (dialog, "response", on_response, self);
   gtk_window_present (GTK_WINDOW (dialog));
 }

@@ -1,6 +1,9 @@
 #include "sv-overlay.h"
 
+#include "sv-memory.h"
 #include "sv-pairing.h"
+
+#include <sys/mman.h>
 
 #define EVENTS_BETWEEN_CHECKS 4096
 
@@ -27,10 +30,10 @@ clear_table (SvTable *table)
     g_ptr_array_unref (((Chunk *) table->chunks[i])->own);
     g_free (table->chunks[i]);
   }
-  g_free (table->chunks);
+  munmap (table->chunks, SV_TABLE_CHUNKS_SIZE);
   if (table->actors != table->base->actors) {
     sv_names_free (table->actors);
-    g_free ((gpointer) table->events_by_actor);
+    munmap ((gpointer) table->events_by_actor, SV_TABLE_COUNTS_SIZE);
   }
   if (table->labels != table->base->labels)
     sv_names_free (table->labels);
@@ -46,7 +49,7 @@ sv_overlay_new (const SvSnapshot *base, SvOverlayColumns columns)
 
   table->base = under;
   table->clear_overlay = clear_table;
-  table->chunks = g_new0 (SvChunk *, SV_TABLE_MAX_CHUNKS);
+  table->chunks = sv_map_memory (SV_TABLE_CHUNKS_SIZE, 0);
   table->sources = under->sources;
   table->cats = under->cats;
   table->labels = columns & SV_OVERLAY_LABELS ? sv_names_new (SV_OVERLAY_MAX_LABELS) : under->labels;
@@ -54,7 +57,7 @@ sv_overlay_new (const SvSnapshot *base, SvOverlayColumns columns)
   table->events_by_actor = under->events_by_actor;
   if (columns & SV_OVERLAY_ACTORS) {
     table->actors = sv_names_new (SV_MAX_ACTORS);
-    table->events_by_actor = g_malloc0_n (SV_MAX_ACTORS, sizeof *table->events_by_actor);
+    table->events_by_actor = sv_map_memory (SV_TABLE_COUNTS_SIZE, 0);
   }
   *self = (SvOverlay){ table, columns, sv_order_new () };
   if (columns & SV_OVERLAY_TIMES)

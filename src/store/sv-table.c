@@ -6,9 +6,6 @@
 
 #include <sys/mman.h>
 
-#define CHUNKS_SIZE (SV_TABLE_MAX_CHUNKS * sizeof (SvChunk *))
-#define COUNTS_SIZE (SV_MAX_ACTORS * sizeof (guint64))
-
 SvTable *
 sv_table_new (SvSources *sources)
 {
@@ -17,8 +14,8 @@ sv_table_new (SvSources *sources)
 
   /* At full size from the start, so that they never move. Untouched pages cost nothing, but calloc() may
    * touch them all. */
-  self->chunks = sv_map_memory (CHUNKS_SIZE, 0);
-  self->events_by_actor = sv_map_memory (COUNTS_SIZE, 0);
+  self->chunks = sv_map_memory (SV_TABLE_CHUNKS_SIZE, 0);
+  self->events_by_actor = sv_map_memory (SV_TABLE_COUNTS_SIZE, 0);
   self->actors = sv_names_new (SV_MAX_ACTORS);
   self->labels = sv_names_new (SV_TABLE_MAX_WORDS);
   self->cats = sv_names_new (SV_TABLE_MAX_WORDS);
@@ -51,8 +48,8 @@ table_clear (gpointer data)
     for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
       sv_chunk_free (self->chunks[i]);
   g_ptr_array_unref (self->lenders);
-  munmap (self->chunks, CHUNKS_SIZE);
-  munmap ((gpointer) self->events_by_actor, COUNTS_SIZE);
+  munmap (self->chunks, SV_TABLE_CHUNKS_SIZE);
+  munmap ((gpointer) self->events_by_actor, SV_TABLE_COUNTS_SIZE);
   sv_names_free (self->actors);
   sv_names_free (self->labels);
   sv_names_free (self->cats);

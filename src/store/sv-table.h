@@ -10,6 +10,9 @@
  * and no more. */
 #define SV_TABLE_MAX_WORDS 65536
 #define SV_TABLE_MAX_WORD_SIZE 256
+/* Of a table's @chunks and @events_by_actor, which are mapped. */
+#define SV_TABLE_CHUNKS_SIZE (SV_TABLE_MAX_CHUNKS * sizeof (SvChunk *))
+#define SV_TABLE_COUNTS_SIZE (SV_MAX_ACTORS * sizeof (guint64))
 
 typedef struct _SvCapture SvCapture;
 
