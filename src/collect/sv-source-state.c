@@ -23,7 +23,7 @@ sv_source_state_new (const SvSource *source, gboolean is_steerable, JsonObject *
   JsonObject *categories = sv_message_get_object (message, "categories");
   gint64 detail = sv_message_get_number (message, "detail");
 
-  *self = (SvSourceState){ sv_source_ref (source), is_steerable,
+  *self = (SvSourceState){ source != NULL ? sv_source_ref (source) : NULL, is_steerable,
                            detail >= 0 && detail <= SV_MAX_DETAIL ? (int) detail : SV_UNKNOWN_DETAIL,
                            g_array_new (FALSE, FALSE, sizeof (SvCategory)) };
   if (categories != NULL)
@@ -46,7 +46,8 @@ state_clear (gpointer data)
   for (guint i = 0; i < self->categories->len; i++)
     g_free (g_array_index (self->categories, SvCategory, i).name);
   g_array_unref (self->categories);
-  sv_source_unref ((gpointer) self->source);
+  if (self->source != NULL)
+    sv_source_unref ((gpointer) self->source);
 }
 
 void

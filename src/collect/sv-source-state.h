@@ -12,7 +12,7 @@ typedef struct {
 } SvCategory;
 
 typedef struct {
-  const SvSource *source;
+  const SvSource *source; /* NULL for one that is connected to another process */
   gboolean is_steerable;
   int detail;         /* SV_UNKNOWN_DETAIL until the source has said */
   GArray *categories; /* SvCategory, sorted by name */
