@@ -158,6 +158,16 @@ def test_bytes_that_are_not_utf8_are_replaced(cli):
     assert cli.events(cli.write("trace", text))[0]["label"] == "caf\ufffd"
 
 
+@pytest.mark.parametrize("rest", [b',"p-x":{"serviceName" oops}}}]}', b',"p-x":{"serv'], ids=["bad", "cut"])
+def test_whole_processes_before_a_damaged_one_name_their_spans(cli, rest):
+    services = ["a", "b", "c", "café"]
+    trace = jaeger([STEP._replace(number=n, service=name, start=n) for n, name in enumerate(services, 1)])
+    trace["data"][0]["processes"] = reverse_keys(trace["data"][0]["processes"])
+    text = compact(trace, ensure_ascii=False).decode().replace("p-café", "p-d").encode("latin-1")
+    events = cli.events(cli.write("trace", text[:text.index(b'}}],"errors"')] + rest))
+    assert [e["from"] for e in events if e["kind"] == "call"] == ["a", "b", "c", "caf\ufffd"]
+
+
 def test_a_span_with_no_times_is_drawn_at_its_parent(cli):
     spans = zipkin([STEP._replace(start=5), STEP._replace(number=2, parent=1)])
     del spans[1]["timestamp"], spans[1]["duration"]

@@ -219,6 +219,19 @@ take_span (gpointer data, guint64 line)
 }
 
 static void
+repair_text (GString *text)
+{
+  g_autofree char *valid = NULL;
+
+  if (g_utf8_validate_len (text->str, text->len, NULL))
+    return;
+  valid = g_utf8_make_valid (text->str, (gssize) text->len);
+  g_string_assign (text, valid);
+}
+
+/* Each is kept as soon as it is whole, so that damage further on does not cost its spans their service.
+ * The stream repairs only a whole leaf, so the text is repaired here. */
+static void
 parse_processes (gpointer data, SvCursor *cursor)
 {
   SvReader *self = data;
@@ -226,11 +239,12 @@ parse_processes (gpointer data, SvCursor *cursor)
   g_array_set_size (self->processes, 0);
   SV_FOR_MEMBERS (cursor, key) {
     parse_process (self, cursor);
-    if (!sv_cursor_has_failed (cursor)) {
-      guint32 pair[2] = { sv_names_intern (self->pool->words, key), sv_span_reader_end_group (self) };
-
-      g_array_append_vals (self->processes, pair, 1);
-    }
+    if (sv_cursor_has_failed (cursor))
+      return;
+    repair_text (self->group);
+    g_array_append_vals (
+        self->processes,
+        (guint32[]){ sv_names_intern (self->pool->words, key), sv_span_reader_end_group (self) }, 1);
   }
 }
 
@@ -240,12 +254,6 @@ compare_processes (gconstpointer a, gconstpointer b)
   guint32 first = *(const guint32 *) a, second = *(const guint32 *) b;
 
   return (first > second) - (first < second);
-}
-
-static void
-take_processes (gpointer data, guint64 line)
-{
-  g_array_sort (((SvReader *) data)->processes, compare_processes);
 }
 
 /* The service of a span whose process is not described is named by its id, which still tells lanes apart. */
@@ -268,6 +276,7 @@ close_trace (gpointer data)
 {
   SvReader *self = data;
 
+  g_array_sort (self->processes, compare_processes);
   for (guint32 i = sv_span_pool_count_settled (self->pool); i < self->pool->count; i++) {
     SvSpan *span = &self->pool->spans[i];
     guint found;
@@ -309,7 +318,7 @@ take_error (gpointer data, guint64 line)
 
 static const SvSpanRule trace_rules[] = {
   { "spans", .parse = parse_span, .take = take_span },
-  { "processes", .parse = parse_processes, .take = take_processes },
+  { "processes", .parse = parse_processes },
   { "data", trace_rules, close_trace },
   { "errors", .parse = parse_error, .take = take_error },
   { 0 },

@@ -222,6 +222,13 @@ step_over_bad_leaf (SvSpanStream *self, const SvJsonScan *scan, const char *at, 
   return begin_skip (self, SKIP_VALUE, at);
 }
 
+static inline void
+take_leaf (SvSpanStream *self, const SvSpanRule *rule)
+{
+  if (rule->take != NULL)
+    rule->take (self->data, self->line);
+}
+
 static void
 take_repaired (SvSpanStream *self, const SvSpanRule *rule, SvText leaf)
 {
@@ -230,7 +237,7 @@ take_repaired (SvSpanStream *self, const SvSpanRule *rule, SvText leaf)
 
   REPORT (self, SV_DIAGNOSTIC_INVALID_TEXT, "bytes that are not UTF-8 were replaced");
   rule->parse (self->data, &(SvCursor){ pad (padded) });
-  rule->take (self->data, self->line);
+  take_leaf (self, rule);
 }
 
 static const char *
@@ -248,7 +255,7 @@ step_through_leaf (SvSpanStream *self, const SvSpanRule *rule, const char *at, c
   if ((cursor.scan.saw & SV_JSON_SAW_NON_ASCII) && !g_utf8_validate_len (at, (gsize) (after - at), NULL))
     take_repaired (self, rule, sv_text_between (at, after));
   else
-    rule->take (self->data, self->line);
+    take_leaf (self, rule);
   self->member = NULL;
   return pass_scanned (self, &cursor.scan, after);
 }

@@ -14,7 +14,8 @@ struct _SvSpanRule {
   /* Objects to go into: the rules for their members, ending in zeros, and what follows each. */
   const SvSpanRule *members;
   void (*close) (gpointer data);
-  /* Or leaves. @parse may run several times for one, and its last run comes just before @take. */
+  /* Or leaves. @parse may run several times for one, and its last run comes just before @take, if
+   * there is one. Only then has the leaf been found whole, and its text made valid UTF-8. */
   void (*parse) (gpointer data, SvCursor *cursor);
   void (*take) (gpointer data, guint64 line);
   /* Or neither, with this to say about it. */
