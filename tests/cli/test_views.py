@@ -100,6 +100,11 @@ def test_an_offset_moves_one_source(cli, two_sources):
     assert 'no source is named "c"; the sources are "a.jsonl", "b.jsonl"' in errors
 
 
+def test_a_time_that_is_moved_past_the_earliest_still_reads_back(cli):
+    moved = cli.events("--offset", "a.jsonl=-1s", cli.write("a.jsonl", event("first", ts=-2**63 + 5)))
+    assert [e["ts"] for e in cli.events("--strict", cli.write("moved.jsonl", *moved))] == [-2**63 + 1]
+
+
 def test_an_offset_pairs_a_receive_that_seemed_to_come_first(cli):
     files = [cli.write("a.jsonl", event("m", kind="send", id="1", ts=T0 + 1000)),
              cli.write("b.jsonl", event("m", kind="receive", id="1", ts=T0))]

@@ -192,3 +192,15 @@ def test_the_real_strace(cli, options):
         (call["to"], call["contents"]["arguments"]) for call, _ in calls if call["label"] == "exit_group"
     ] == [(echo, "0"), (cat, "1"), (shell, "7")]
     assert [e["from"] for e in of_kind(events, "exit")] == ([] if "-qq" in options else [echo, cat, shell])
+
+
+@pytest.mark.parametrize("entered, resumed, moment", [
+    ("", "10:00:01 ", (None, None)),
+    ("10:00:01 ", "", (36_001 * 10**9, "relative")),
+    ("1790000000.5 ", "10:00:01 ", (1_790_000_000_500_000_000, "wall")),
+])
+def test_a_spawn_has_the_time_and_the_clock_of_its_call(cli, entered, resumed, moment):
+    events = read(cli, f"7 {entered}clone(child_stack=NULL, flags=SIGCHLD <unfinished ...>",
+                  f"7 {resumed}<... clone resumed>) = 8")
+    assert {e["kind"]: (e.get("ts"), e.get("sv_clock")) for e in events if e["kind"] != "return"} == {
+        "call": moment, "spawn": moment}

@@ -92,12 +92,12 @@ keep_time (SvStraceEvents *self, const SvStraceLine *line)
   }
 }
 
-static gint64
-get_time (const SvStraceEvents *self, const SvTask *task)
+static SvMoment
+get_moment (const SvStraceEvents *self, const SvTask *task)
 {
   gint64 overlap = sv_time_difference (task->returned_at, self->ts);
 
-  return overlap > 0 && overlap < MAX_ROUNDING_NS ? task->returned_at : self->ts;
+  return (SvMoment){ overlap > 0 && overlap < MAX_ROUNDING_NS ? task->returned_at : self->ts, self->clock };
 }
 
 static void
@@ -130,7 +130,7 @@ close_object (GString *members)
 }
 
 static void
-emit (SvStraceEvents *self, SvKind kind, guint detail, gint64 ts, SvTask *from, const SvTask *to)
+emit (SvStraceEvents *self, SvKind kind, guint detail, SvMoment moment, SvTask *from, const SvTask *to)
 {
   const SvReaderContext *context = self->context;
   const char *refusal;
@@ -147,8 +147,8 @@ emit (SvStraceEvents *self, SvKind kind, guint detail, gint64 ts, SvTask *from, 
   close_object (self->evidence);
   if (self->evidence->len > 0)
     g_string_prepend (self->evidence, "\"" SV_JOIN_KEY "\":");
-  event = (SvEvent){ ts,
-                     self->clock,
+  event = (SvEvent){ moment.ts,
+                     moment.clock,
                      kind,
                      detail,
                      sv_text (from->name),
@@ -217,7 +217,7 @@ enter (SvStraceEvents *self, SvTask *task, SvText name, SvText arguments)
   SvOpenCall *call = &task->call;
 
   g_free (call->name);
-  *call = (SvOpenCall){ sv_text_dup (name), syscall->role, .ts = get_time (self, task) };
+  *call = (SvOpenCall){ sv_text_dup (name), syscall->role, .moment = get_moment (self, task) };
   sv_sockets_enter (task->sockets, call->role, arguments, &call->socket, self->evidence);
   call->detail = choose_detail (syscall, &call->socket, arguments);
   if (call->role == SV_ROLE_SPAWN) {
@@ -232,7 +232,7 @@ enter (SvStraceEvents *self, SvTask *task, SvText name, SvText arguments)
   }
   sv_text_append (self->label, name);
   add_text (self, "arguments", arguments);
-  emit (self, SV_KIND_CALL, call->detail, call->ts, task, task);
+  emit (self, SV_KIND_CALL, call->detail, call->moment, task, task);
 }
 
 static void
@@ -262,7 +262,7 @@ spawn (SvStraceEvents *self, SvTask *parent, gint64 pid)
     g_string_append (self->evidence, ",\"" SV_JOIN_THREAD "\":true");
   g_string_append (self->label, parent->call.makes_thread ? "thread " : "process ");
   sv_append_int (self->label, pid);
-  emit (self, SV_KIND_SPAWN, SV_DETAIL_SYSCALL_PROCESS, parent->call.ts, parent, child);
+  emit (self, SV_KIND_SPAWN, SV_DETAIL_SYSCALL_PROCESS, parent->call.moment, parent, child);
 }
 
 /* Addresses and the like are left out of labels, so that few labels differ and each is stored once. */
@@ -298,12 +298,13 @@ static void
 leave (SvStraceEvents *self, SvTask *task, const SvStraceLine *line)
 {
   SvOpenCall *call = &task->call;
-  gint64 ts = get_time (self, task), number = sv_strace_read_number (line->result);
+  SvMoment moment = get_moment (self, task);
+  gint64 number = sv_strace_read_number (line->result);
   gboolean has_failed = sv_text_is (line->result, "-1");
 
   /* A whole line has only the time of entry. With its duration, that is the earliest it can have returned. */
   if (line->type == SV_STRACE_CALL && line->duration > 0 && line->n_decimals >= 6)
-    ts = task->returned_at = add_time (ts, line->duration);
+    moment.ts = task->returned_at = add_time (moment.ts, line->duration);
   if (call->role == SV_ROLE_SPAWN)
     spawn (self, task, number);
   else if (call->role == SV_ROLE_TELL_ID)
@@ -316,7 +317,7 @@ leave (SvStraceEvents *self, SvTask *task, const SvStraceLine *line)
   describe_result (self, line);
   if (line->type != SV_STRACE_CALL)
     add_text (self, "arguments", line->arguments);
-  emit (self, has_failed ? SV_KIND_EXCEPTION : SV_KIND_RETURN, call->detail, ts, task, task);
+  emit (self, has_failed ? SV_KIND_EXCEPTION : SV_KIND_RETURN, call->detail, moment, task, task);
   g_clear_pointer (&call->name, g_free);
   if (task == self->spawning)
     self->spawning = NULL;
@@ -349,7 +350,7 @@ add_signal (SvStraceEvents *self, SvTask *task, const SvStraceLine *line)
     sender = task;
   sv_text_append (self->label, line->name);
   add_text (self, "signal", line->arguments.len > 0 ? line->arguments : line->name);
-  emit (self, SV_KIND_MESSAGE, SV_DETAIL_SYSCALL_PROCESS, get_time (self, task), sender, task);
+  emit (self, SV_KIND_MESSAGE, SV_DETAIL_SYSCALL_PROCESS, get_moment (self, task), sender, task);
 }
 
 static void
@@ -359,7 +360,7 @@ add_exit (SvStraceEvents *self, SvTask *task, const SvStraceLine *line)
   gboolean lives_on = sv_strace_starts_with (line->name, "superseded");
 
   sv_text_append (self->label, line->name);
-  emit (self, lives_on ? SV_KIND_MESSAGE : SV_KIND_EXIT, SV_DETAIL_SYSCALL_PROCESS, get_time (self, task),
+  emit (self, lives_on ? SV_KIND_MESSAGE : SV_KIND_EXIT, SV_DETAIL_SYSCALL_PROCESS, get_moment (self, task),
         task, task);
   if (lives_on)
     return;

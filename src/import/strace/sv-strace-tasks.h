@@ -1,6 +1,7 @@
 /* The processes and threads of a trace, and which of them a line belongs to. */
 #pragma once
 
+#include "sv-event.h"
 #include "sv-strace-line.h"
 #include "sv-strace-sockets.h"
 
@@ -9,7 +10,7 @@ typedef struct {
   char *name; /* NULL if there is none */
   SvSyscallRole role;
   guint detail;
-  gint64 ts;
+  SvMoment moment;
   gboolean makes_thread, shares_descriptors;
   SvSocketCall socket;
 } SvOpenCall;
