@@ -86,7 +86,7 @@ sv_record_writer_append (SvRecordWriter *self, GString *out, const SvEvent *even
   g_string_append_c (out, '{');
   if (index != SV_NO_EVENT)
     append_number (out, "index", (gint64) index);
-  /* An offset can saturate at the one time that a reader refuses, since it has no negation. */
+  /* A binary input can hold the one time that a record may not, since it has no negation. */
   if (event->clock != SV_CLOCK_NONE)
     append_number (out, "ts", MAX (event->ts, -G_MAXINT64));
   append_text (out, "kind", sv_text (sv_kind_get_name (event->kind)));

@@ -44,6 +44,15 @@ gint64 sv_time_now (void);
 /* Saturates, since timestamps may be any 64-bit values. */
 gint64 sv_time_difference (gint64 later, gint64 earlier);
 
+/* Saturates at the same two ends, which are those of a time that can be read. */
+static inline gint64
+sv_time_add (gint64 ts, gint64 interval)
+{
+  if (__builtin_add_overflow (ts, interval, &ts))
+    return interval < 0 ? -G_MAXINT64 : G_MAXINT64;
+  return MAX (ts, -G_MAXINT64);
+}
+
 /* "12.400113" */
 void sv_time_append_seconds (GString *out, gint64 ns, guint decimals);
 /* "84 µs", "1.16 ms", "2 h 5 min" */

@@ -1,6 +1,7 @@
 #include "sv-projection.h"
 
 #include "sv-rewriter.h"
+#include "sv-time.h"
 
 /* The overlays, which a line of projections shares and extends. Times come first, so that events are paired
  * by their recorded actors. */
@@ -30,10 +31,8 @@ static void
 shift_event (SvTable *table, SvChunk *chunk, SvEventId id, gpointer data)
 {
   gint64 offset = ((Shift *) data)->offsets[chunk->source[sv_chunk_slot (id)]];
-  gint64 *ts = &chunk->ts[sv_chunk_slot (id)];
 
-  if (__builtin_add_overflow (sv_table_get_ts (table->base, id), offset, ts))
-    *ts = offset < 0 ? G_MININT64 : G_MAXINT64;
+  chunk->ts[sv_chunk_slot (id)] = sv_time_add (sv_table_get_ts (table->base, id), offset);
 }
 
 static gboolean

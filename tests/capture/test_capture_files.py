@@ -121,6 +121,16 @@ def test_frames_of_unknown_types_are_passed_over(cli):
     assert summarize(cli, "a.seqv") == summarize(cli, VERSION_1)
 
 
+def test_the_earliest_time_of_a_capture_converts_to_a_record_that_reads(cli):
+    data = make_capture(cli, [event("first", ts=-2**63 + 1)])
+    frame = next(frame for frame in fmt.frames(data) if frame.type == fmt.EVENTS)
+    earliest = b"\xff" + frame.body[1:]  # the low byte of the time's zigzag varint
+    data = data[:frame.offset] + fmt.make_frame(fmt.EVENTS, earliest, frame.first, 1)
+    assert [e["ts"] for e in fmt.read_events(data)] == [-2**63]
+    converted = cli.write("converted.jsonl", *cli.events(cli.write("a.seqv", data)))
+    assert [e["ts"] for e in cli.events("--strict", converted)] == [-2**63 + 1]
+
+
 def test_a_cut_file_opens_and_saving_mends_it(cli):
     data = make_capture(cli, calls(200))
     third = [frame for frame in fmt.frames(data) if frame.type == fmt.EVENTS][2]

@@ -114,6 +114,16 @@ test_durations (void)
   g_assert_cmpint (sv_time_difference (G_MININT64, 0), ==, -G_MAXINT64);
 }
 
+static void
+test_sums_saturate_at_the_nearer_end (void)
+{
+  g_assert_cmpint (sv_time_add (5, -7), ==, -2);
+  g_assert_cmpint (sv_time_add (G_MAXINT64 - 1, 2), ==, G_MAXINT64);
+  g_assert_cmpint (sv_time_add (-G_MAXINT64, -1), ==, -G_MAXINT64);
+  g_assert_cmpint (sv_time_add (-G_MAXINT64, -2), ==, -G_MAXINT64);
+  g_assert_cmpint (sv_time_add (G_MAXINT64, G_MININT64), ==, -1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -122,6 +132,7 @@ main (int argc, char **argv)
   g_test_add_func ("/time/dates", test_dates);
   g_test_add_func ("/time/written-times-read-back", test_written_times_read_back);
   g_test_add_func ("/time/unit-is-guessed-from-2000-to-2100", test_unit_is_guessed_from_2000_to_2100);
+  g_test_add_func ("/time/sums-saturate-at-the-nearer-end", test_sums_saturate_at_the_nearer_end);
   g_test_add_func ("/time/durations", test_durations);
   return g_test_run ();
 }

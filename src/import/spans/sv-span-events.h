@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sv-span-pool.h"
+#include "sv-time.h"
 
 typedef enum {
   SV_STEP_CALL,
@@ -33,5 +34,5 @@ void sv_span_writer_write (SvSpanWriter *self, const SvSpanStep *step);
 static inline gint64
 sv_span_shift_time (const SvSpan *span, gint64 ts)
 {
-  return __builtin_add_overflow (ts, span->shift, &ts) ? G_MAXINT64 : ts;
+  return sv_time_add (ts, span->shift);
 }

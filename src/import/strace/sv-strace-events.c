@@ -59,12 +59,6 @@ sv_strace_events_free (SvStraceEvents *self)
   g_free (self);
 }
 
-static gint64
-add_time (gint64 ts, gint64 interval)
-{
-  return sv_time_difference (ts, -interval);
-}
-
 static void
 keep_time (SvStraceEvents *self, const SvStraceLine *line)
 {
@@ -77,15 +71,15 @@ keep_time (SvStraceEvents *self, const SvStraceLine *line)
   case SV_STRACE_TIME_OF_DAY:
     /* With neither date nor zone, this cannot be set beside the wall clock. */
     if (self->clock == SV_CLOCK_RELATIVE &&
-        sv_time_difference (self->ts, add_time (self->midnight, line->time)) > NS_PER_DAY / 2)
-      self->midnight = add_time (self->midnight, NS_PER_DAY);
-    self->ts = add_time (self->midnight, line->time);
+        sv_time_difference (self->ts, sv_time_add (self->midnight, line->time)) > NS_PER_DAY / 2)
+      self->midnight = sv_time_add (self->midnight, NS_PER_DAY);
+    self->ts = sv_time_add (self->midnight, line->time);
     self->clock = SV_CLOCK_RELATIVE;
     break;
   case SV_STRACE_SECONDS:
     if (!self->has_seconds)
       self->are_intervals = line->time < MAX_FIRST_INTERVAL;
-    self->ts = self->are_intervals && self->has_seconds ? add_time (self->ts, line->time) : line->time;
+    self->ts = self->are_intervals && self->has_seconds ? sv_time_add (self->ts, line->time) : line->time;
     self->clock = sv_time_is_plausible_date (self->ts) ? SV_CLOCK_WALL : SV_CLOCK_RELATIVE;
     self->has_seconds = TRUE;
     break;
@@ -304,7 +298,7 @@ leave (SvStraceEvents *self, SvTask *task, const SvStraceLine *line)
 
   /* A whole line has only the time of entry. With its duration, that is the earliest it can have returned. */
   if (line->type == SV_STRACE_CALL && line->duration > 0 && line->n_decimals >= 6)
-    moment.ts = task->returned_at = add_time (moment.ts, line->duration);
+    moment.ts = task->returned_at = sv_time_add (moment.ts, line->duration);
   if (call->role == SV_ROLE_SPAWN)
     spawn (self, task, number);
   else if (call->role == SV_ROLE_TELL_ID)
