@@ -1,6 +1,7 @@
 /* analyse COUNT PATH
  * Writes COUNT call and return records to PATH, loads them, and prints as JSON the CPU seconds of that load
  * and of each analysis. */
+#include "median.h"
 #include "sv-audit.h"
 #include "sv-document.h"
 #include "sv-ranges.h"
@@ -135,17 +136,16 @@ count_traffic (const SvRows *rows, const char *unused)
 static void
 time_analysis (const char *name, Analysis analyse, const SvRows *rows, const char *argument)
 {
-  double least = G_MAXDOUBLE;
+  double seconds[N_REPEATS];
   guint64 size = 0;
 
   for (int i = 0; i < N_REPEATS; i++) {
-    double started = get_cpu_seconds (), seconds;
+    double started = get_cpu_seconds ();
 
     size = analyse (rows, argument);
-    seconds = get_cpu_seconds () - started;
-    least = MIN (least, seconds);
+    seconds[i] = get_cpu_seconds () - started;
   }
-  printf (",\"%s\":[%f,%" G_GUINT64_FORMAT "]", name, least, size);
+  printf (",\"%s\":[%f,%" G_GUINT64_FORMAT "]", name, find_median (seconds, N_REPEATS), size);
 }
 
 int

@@ -1,13 +1,14 @@
 """Statistics, repeated trees and tracebacks, against the time to load their records.
 
 analyse.c writes the records: 16 processes that call and return at random among 200 functions, half of the
-calls with an argument of their own, and then a recursion 100,000 deep. Times are CPU seconds, the least of
+calls with an argument of their own, and then a recursion 100,000 deep. Times are CPU seconds, the median of
 several runs. Growth is a record's cost at 10 million over that at 1 million: 1 if linear, 10 if quadratic.
 """
 
 import json
 import sys
 from pathlib import Path
+from statistics import median
 
 from figures import judge, measure, milliseconds, show
 
@@ -41,7 +42,7 @@ def analyse(build: Path, folder: Path, count: int) -> dict[str, float]:
 
 def run(build: Path, folder: Path) -> bool:
     runs = [analyse(build, folder, FEW) for _ in range(REPEATS)]
-    few = {name: min(run[name] for run in runs) for name in runs[0]}
+    few = {name: median(run[name] for run in runs) for name in runs[0]}
     many = analyse(build, folder, MANY)
     are_met = True
 

@@ -2,9 +2,9 @@
 
 import json
 import os
-import statistics
 import subprocess
 import sys
+from statistics import median
 
 from figures import judge, measure, milliseconds, show
 
@@ -36,7 +36,7 @@ def time_opening(build, few, many):
         if any((run[few]["rows"], run[many]["rows"]) != (FEW, MANY) for run in runs):
             sys.exit(f"events are missing: {runs}")
         for path in seconds:
-            seconds[path] = max(seconds[path], statistics.median(run[path]["cpu"] for run in runs))
+            seconds[path] = max(seconds[path], median(run[path]["cpu"] for run in runs))
         private = max(private, *(run[many]["private"] for run in runs))
     return seconds[few], seconds[many], private
 
@@ -49,8 +49,9 @@ def compare(what, few, many, limit):
 def show_searching(build, path):
     call(build, "write", SEARCHED, path)
     runs = [call(build, "search", path) for _ in range(REPEATS)]
-    show(f"Text search, {SEARCHED:,} events just opened", milliseconds(min(run["first"] for run in runs)),
-         f"and {milliseconds(min(run['again'] for run in runs))} for the next")
+    first, again = (median(run[search] for run in runs) for search in ("first", "again"))
+    show(f"Text search, {SEARCHED:,} events just opened", milliseconds(first),
+         f"and {milliseconds(again)} for the next")
 
 
 def run(build, folder):
@@ -67,8 +68,8 @@ def run(build, folder):
         judge("Private memory", f"{private / 1e6:.0f} MB", "< 300 MB", private < MAX_PRIVATE_BYTES),
         compare("Scrolling frame", frames["few"], frames["many"], MAX_FRAME_RATIO),
     ]
-    infos = [min(measure(build, build / "src/cli/seqview-cli", "info", "--strict", path).seconds
-                 for _ in range(REPEATS)) for path in (few, many)]
+    infos = [median(measure(build, build / "src/cli/seqview-cli", "info", "--strict", path).seconds
+                    for _ in range(REPEATS)) for path in (few, many)]
     show("info", milliseconds(infos[1]), f"against {milliseconds(infos[0])} at {FEW:,}")
     drop_from_cache(many)
     show("Open and show a page, from the disk", milliseconds(call(build, "open", few, many, 0.5)["wall"]),

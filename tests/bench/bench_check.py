@@ -1,14 +1,14 @@
 """Checking against a diagram, causes and the critical path, against the time to load their records.
 
 The records are requests with a loop and a fan-out, all inside one call. Each figure is a whole command's CPU
-time over that of `info`, the least of several runs. Growth is a record's cost at 4 million over that at 1
+time over that of `info`, the median of several runs. Growth is a record's cost at 4 million over that at 1
 million.
 """
 
 import sys
 from pathlib import Path
 
-from figures import judge, measure, milliseconds, show
+from figures import judge, measure, median_of, milliseconds, show
 
 FEW, MANY = 1_000_000, 4_000_000
 REPEATS = 3
@@ -61,7 +61,7 @@ def time_commands(build: Path, folder: Path, count: int, repeats: int) -> dict[s
         runs = [measure(build, build / "src/cli/seqview-cli", *arguments, trace) for _ in range(repeats)]
         if answer not in runs[0].output:
             sys.exit(f"{name}: the answer is wrong: {runs[0].output[:500]}")
-        seconds[name] = min(run.seconds for run in runs)
+        seconds[name] = median_of(runs).seconds
     return seconds
 
 

@@ -4,7 +4,7 @@ The trace is shaped like a browser's: 24 threads of 6 processes, written in chun
 of nested spans (X, each written when it ends, and some B and E), flows between threads, async spans, instants
 and counters. The names of the threads come last. `seqview-cli info` loads all of it, which includes sorting
 and pairing. `jq -c .` needs many times a file's size in memory, so it reads a whole trace of the same shape
-that is a twenty-fifth as large. The two are compared by CPU time for each byte, at the best of several runs.
+that is a twenty-fifth as large. The two are compared by CPU time for each byte, as medians of several runs.
 """
 
 import json

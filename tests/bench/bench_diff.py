@@ -1,7 +1,7 @@
 """A comparison, against the time to load its two runs.
 
 write-service.c writes the records. Run A is the first 90% of run B, so the number of requests differs too.
-Times are CPU seconds, the least of several runs. A load is what `seqview-cli events` takes to print nothing,
+Times are CPU seconds, the median of several runs. A load is what `seqview-cli events` takes to print nothing,
 and a diff is all of `seqview-cli diff --times`, its own loads included. Growth is a record's cost at 10
 million over that at 1 million: 1 if linear, 10 if quadratic.
 """
@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from figures import judge, measure, milliseconds
+from figures import judge, measure, median_of, milliseconds
 
 FEW, MANY = 1_000_000, 10_000_000
 MAX_SHARE, MAX_GROWTH = 3, 2
@@ -32,7 +32,7 @@ def compare(build: Path, folder: Path, form: str, count: int, repeats: int) -> t
     for path, size in runs.items():
         with path.open("w") as out:
             subprocess.run([build / "tests/bench/write-service", form, str(size)], stdout=out, check=True)
-    load = sum(min(measure(build, cli, "events", "--detail", "0", path).seconds for _ in range(repeats))
+    load = sum(median_of(measure(build, cli, "events", "--detail", "0", path) for _ in range(repeats)).seconds
                for path in runs)
     diffs = [measure(build, *TOLERATING_DIFFERENCES, cli, "diff", "--times", "--format", "jsonl", *runs)
              for _ in range(repeats)]
@@ -40,7 +40,7 @@ def compare(build: Path, folder: Path, form: str, count: int, repeats: int) -> t
         path.unlink()
     if form != "steps" and (found := [json.loads(line)["text"] for line in diffs[0].output.splitlines()]):
         sys.exit(f"the runs should be the same: {found}")
-    return load, min(usage.seconds for usage in diffs), diffs[0].peak_bytes
+    return load, median_of(diffs).seconds, diffs[0].peak_bytes
 
 
 def run(build: Path, folder: Path) -> bool:

@@ -2,7 +2,7 @@
 
 Each event's contents take about 60 bytes. "seqview-cli info" loads the log into its store, as every command
 does, and et_collector loads it as et_viewer does. Both print how many events they hold. Times are CPU
-seconds, the best of three runs each, less the time that Erlang takes to start; its schedulers do not spin.
+seconds, the median of three runs each, less the time that Erlang takes to start; its schedulers do not spin.
 Memory is the peak resident size.
 """
 
@@ -10,7 +10,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from figures import judge, measure
+from figures import judge, measure, median_of
 
 COUNT = 1_000_000
 RUNS = 3
@@ -24,12 +24,12 @@ def run(build, folder):
         return measure(build, "erl", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none", "-noshell",
                        "-pa", folder, "-eval", f"{expression}, halt().")
 
-    erl(f'ok = et_log:write("{log}", {COUNT})')
+    erl(f'ok = et_log:write("{log}", {COUNT}, atoms)')
     start = erl("ok")
     cli = build / "src/cli/seqview-cli"
     runs = [(measure(build, cli, "info", "--strict", "--format=jsonl", log), erl(f'et_log:load("{log}")'))
             for _ in range(RUNS)]
-    ours, theirs = (min(side, key=lambda usage: usage.elapsed) for side in zip(*runs))
+    ours, theirs = map(median_of, zip(*runs))
     assert int(theirs.output) == json.loads(ours.output)["events"] == COUNT
     assert f"{{order,{COUNT}}}" in measure(build, cli, "events", f"--where=index = {COUNT}", log).output
 

@@ -1,7 +1,7 @@
 """Findings, against the time to load their records.
 
 write-service.c writes the records in four forms. Times are CPU seconds,
-the least of several runs. The load is
+the median of several runs. The load is
 what `seqview-cli events` takes to print nothing,
 and the findings are what `seqview-cli findings` takes beyond
 that. Growth is a record's cost at 10 million over that at 1 million: 1 if linear, 10 if quadratic.
@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from figures import judge, measure, milliseconds
+from figures import judge, measure, median_of, milliseconds
 
 FEW, MANY = 1_000_000, 10_000_000
 MAX_SHARE, MAX_GROWTH = 3, 2
@@ -36,8 +36,8 @@ def find(build: Path, folder: Path, form: str, count: int, repeats: int) -> tupl
     kinds = [json.loads(line)["kind"] for line in runs[0].output.splitlines()]
     if kinds != FORMS[form][1]:
         sys.exit(f"the findings are wrong: {runs[0].output}")
-    load = min(usage.seconds for usage in loads)
-    return load, min(usage.seconds for usage in runs) - load, runs[0].peak_bytes - loads[0].peak_bytes
+    load = median_of(loads).seconds
+    return load, median_of(runs).seconds - load, runs[0].peak_bytes - loads[0].peak_bytes
 
 
 def run(build: Path, folder: Path) -> bool:

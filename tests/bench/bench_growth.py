@@ -1,7 +1,7 @@
 """How time and memory grow from 1 to 10 million records."""
 
 from bench_records import Bench
-from figures import judge, milliseconds
+from figures import judge, median_of, milliseconds
 
 FEWER, MORE = 1_000_000, 10_000_000
 RUNS = 3
@@ -13,7 +13,7 @@ SHAPES = {"plain": "in order", "shuffled": "shuffled timestamps", "labels": "eve
 
 def load(bench, shape, count):
     bench.generate(shape, count)
-    return min((bench.load_once(count) for _ in range(RUNS)), key=lambda usage: usage.elapsed)
+    return median_of(bench.load_once(count) for _ in range(RUNS))
 
 
 def run(build, folder):

@@ -58,7 +58,7 @@ def judge_receiving(build, folder):
     subprocess.run(["erlc", "-o", folder, Path(__file__).parent / "et_report.erl"], check=True)
     runs = [(time_receiving(build, folder), *(time_et(build, folder, way) for way in WAYS))
             for _ in range(RUNS)]
-    seconds, *peer_seconds = map(min, zip(*runs))
+    seconds, *peer_seconds = map(statistics.median, zip(*runs))
     ours = RECEIVED / seconds
     return all([
         judge(f"Socket to store, against et_collector by {way}", f"{ours / theirs:.1f}x", f">= {MIN_SPEEDUP}",
@@ -96,12 +96,18 @@ def show_memory_for_sources(build, folder):
          f"and {sizes[0] / 1e6:.0f} MB after half of them")
 
 
+def read_frames(log):
+    """Pairs of a frame's time and whether it has rows, from frame-log.c."""
+    lines = log.read_text().splitlines() if log.exists() else []
+    return [(float(moment), has_rows == "1") for moment, has_rows in map(str.split, lines)]
+
+
 def find_longest_gap(log, work):
     """From the first frame of the work to its end."""
     start = time.monotonic()
     work()
     end = time.monotonic()
-    frames = [moment for moment in map(float, log.read_text().split()) if start <= moment <= end] + [end]
+    frames = [moment for moment, _ in read_frames(log) if start <= moment <= end] + [end]
     assert len(frames) > 20, "the window hardly drew"
     return max(later - earlier for earlier, later in zip(frames, frames[1:]))
 

@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Callable
 
-from figures import judge, measure, milliseconds, show
+from figures import judge, measure, median_of, milliseconds, show
 
 COUNT = 1_000_000
 REPEATS = 5
@@ -56,12 +56,12 @@ def write_log(records: Path, log: Path, spell: Callable[[Fields], str]) -> None:
 
 
 def load(build: Path, *arguments: object) -> tuple[float, float]:
-    """The best elapsed time and the best CPU time."""
+    """The medians of the elapsed time and of the CPU time."""
     runs = [measure(build, build / "src/cli/seqview-cli", "info", "--strict", "--format", "jsonl", *arguments)
             for _ in range(REPEATS)]
     if json.loads(runs[0].output)["events"] != COUNT:
         sys.exit(f"expected {COUNT} events, but got {runs[0].output}")
-    return min(run.elapsed for run in runs), min(run.seconds for run in runs)
+    return median_of(runs).elapsed, median_of(runs).seconds
 
 
 def run(build: Path, folder: Path) -> bool:

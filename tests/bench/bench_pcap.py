@@ -13,7 +13,7 @@ import subprocess
 import sys
 from itertools import islice
 
-from figures import judge, measure, show
+from figures import judge, measure, median_of, show
 
 N_PACKETS = 1_000_000
 N_CONNECTIONS = 64
@@ -95,7 +95,7 @@ def run(build, folder, count=N_PACKETS):
         sys.exit(f"expected {count} events, but got {loads[0].output}")
     peer = measure(build, "tshark", "-n", "-r", path, stdout=subprocess.DEVNULL)
 
-    seconds = min(load.seconds for load in loads)
+    seconds = median_of(loads).seconds
     print(f"Targets (CPU time), for a capture of {count:,} packets and {path.stat().st_size / 1e6:.0f} MB")
     is_met = judge(
         "Load, against tshark -r",

@@ -6,13 +6,13 @@ import subprocess
 import sys
 from collections import namedtuple
 
-from figures import judge, judge_load, measure, milliseconds, show
+from figures import judge, judge_load, measure, median_of, milliseconds, show
 
 FEW = 1_000
 LOADED = 1_000_000
 BROWSED = 10_000_000
 LOAD_REPEATS = 5
-JQ_REPEATS = 2
+JQ_REPEATS = 3
 
 MIN_SPEEDUP = 40
 MAX_BYTES_PER_EVENT = 48
@@ -62,7 +62,7 @@ class Bench:
         contents = self.generate(shape, LOADED)
         runs = [self.load_once(LOADED) for _ in range(LOAD_REPEATS)]
         growth = max(run.peak_bytes for run in runs) - contents - base
-        return Load(min(run.seconds for run in runs), growth / (LOADED - FEW), runs)
+        return Load(median_of(runs).seconds, growth / (LOADED - FEW), runs)
 
     def time_jq(self):
         return [measure(self.build, "jq", "-c", ".", self.records, stdout=subprocess.DEVNULL)

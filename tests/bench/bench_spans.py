@@ -5,7 +5,7 @@ through a broker, span events and an error, and attributes as the usual instrume
 overlap at any time. OTLP comes as a collector writes it, a batch of one service on each line. `seqview-cli
 info` loads all of it, which includes linking, ordering and pairing. `jq -c .` needs many times a document's
 size in memory, so it reads a file of the same shape that is a twenty-fifth as large. The two are compared by
-CPU time for each span, at the best of several runs. Protobuf is compared with the same spans in JSON.
+CPU time for each span, as medians of several runs. Protobuf is compared with the same spans in JSON.
 """
 
 import json
@@ -17,7 +17,7 @@ import sys
 from collections import namedtuple
 from pathlib import Path
 
-from figures import judge, judge_load, measure
+from figures import judge, judge_load, measure, median_of
 
 sys.path.append(str(Path(__file__).parents[1] / "spans"))
 
@@ -239,8 +239,8 @@ def run_format(build, folder, name, write, traces):
     for path in paths.values():
         path.unlink()
 
-    seconds = min(usage.elapsed for usage in loads)
-    growth = seconds / (min(usage.elapsed for usage in small_loads) * SMALL_SHARE)
+    seconds = median_of(loads).elapsed
+    growth = seconds / (median_of(small_loads).elapsed * SMALL_SHARE)
     print(f"Targets for {n_spans:,} spans in {size / 1e6:.0f} MB of {name}")
     return all([
         judge_load("Load, against jq -c .", loads, peers, MIN_SPEEDUP, SAMPLE_SHARE),
@@ -255,7 +255,7 @@ def run_protobuf(build, folder, traces):
         write_otlp_protobuf(binary, traces)
         write_otlp(text, traces)
     rounds = [[load(build, path, n_spans) for path in paths] for _ in range(REPEATS)]
-    own, other = [min(usage.seconds for usage in usages) for usages in zip(*rounds)]
+    own, other = [median_of(usages).seconds for usages in zip(*rounds)]
     print(f"Targets for {n_spans:,} spans in {paths[0].stat().st_size / 1e6:.0f} MB of OTLP protobuf")
     for path in paths:
         path.unlink()

@@ -1,6 +1,7 @@
 """Writing 100,000 messages as SVG, beside mscgen, which gets the same messages in its own language."""
 
 import subprocess
+from statistics import median
 
 from figures import judge, measure, milliseconds
 
@@ -18,7 +19,7 @@ def run(build, folder):
     runs = [(measure(build, cli, "export", "-o", ours, records).seconds,
              measure(build, "mscgen", "-T", "svg", "-o", theirs, chart).seconds) for _ in range(RUNS)]
     assert ours.read_text().count('id="event-') == COUNT <= theirs.read_text().count("<text")
-    our_seconds, their_seconds = map(min, zip(*runs))
+    our_seconds, their_seconds = map(median, zip(*runs))
     print("SVG (CPU time)")
     return judge("100,000 messages, against mscgen", f"{their_seconds / our_seconds:.1f}x faster",
                  f">= {MIN_SPEEDUP}", their_seconds / our_seconds >= MIN_SPEEDUP,

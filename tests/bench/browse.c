@@ -1,6 +1,7 @@
 /* browse FEW MANY
  * Prints, as JSON, the CPU seconds of a scrolling frame at both numbers of events and with many actors, and
  * of filtering, searching and a plain pass over the contents at the larger number. */
+#include "median.h"
 #include "sv-lane-fitting.h"
 #include "sv-layout.h"
 #include "sv-painter.h"
@@ -226,7 +227,7 @@ main (int argc, char **argv)
   struct {
     const char *name;
     double (*time_once) (SvRows *rows);
-    double best;
+    double seconds[N_REPEATS];
   } passes[] = { { "memchr", time_memchr },
                  { "level", time_level_change },
                  { "actors", time_actor_change },
@@ -241,17 +242,13 @@ main (int argc, char **argv)
   windows[2] = open_window (EVENTS_OF_MANY_ACTORS, MANY_ACTORS);
   time_frames (windows);
   gather_contents (sv_rows_get_snapshot (windows[1].rows));
-  for (guint round = 0; round < N_REPEATS; round++) {
-    for (guint i = 0; i < G_N_ELEMENTS (passes); i++) {
-      double seconds = passes[i].time_once (windows[1].rows);
-
-      passes[i].best = round == 0 ? seconds : MIN (passes[i].best, seconds);
-    }
-  }
+  for (guint round = 0; round < N_REPEATS; round++)
+    for (guint i = 0; i < G_N_ELEMENTS (passes); i++)
+      passes[i].seconds[round] = passes[i].time_once (windows[1].rows);
   printf ("{\"frame_few\":%f,\"frame_many\":%f,\"frame_actors\":%f", windows[0].seconds, windows[1].seconds,
           windows[2].seconds);
   for (guint i = 0; i < G_N_ELEMENTS (passes); i++)
-    printf (",\"%s\":%f", passes[i].name, passes[i].best);
+    printf (",\"%s\":%f", passes[i].name, find_median (passes[i].seconds, N_REPEATS));
   puts ("}");
   for (guint i = 0; i < N_WINDOWS; i++)
     close_window (&windows[i]);

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import namedtuple
+from statistics import median
 
 Usage = namedtuple("Usage", "seconds peak_bytes output elapsed")
 
@@ -15,6 +16,12 @@ def measure(build, *command, stdout=subprocess.PIPE):
         sys.exit(f"{command[0]} failed:\n{done.stderr}")
     seconds, peak_bytes, elapsed = done.stderr.splitlines()[-1].split()
     return Usage(float(seconds), int(peak_bytes), done.stdout, float(elapsed))
+
+
+def median_of(usages):
+    """The median of each figure, with the first run's output."""
+    seconds, peak_bytes, outputs, elapsed = zip(*usages)
+    return Usage(median(seconds), int(median(peak_bytes)), outputs[0], median(elapsed))
 
 
 def show(what, figure, remark=""):
@@ -31,9 +38,9 @@ def milliseconds(seconds):
 
 
 def judge_load(what, loads, peers, target, peer_scale=1):
-    """The best run of each. Loading uses a second thread, so the ratio of CPU times is told too."""
+    """The median of each. Loading uses a second thread, so the ratio of CPU times is told too."""
     def compare(clock):
-        return min(map(clock, loads)), min(map(clock, peers)) * peer_scale
+        return median(map(clock, loads)), median(map(clock, peers)) * peer_scale
 
     ours, theirs = compare(lambda usage: usage.elapsed)
     our_cpu, their_cpu = compare(lambda usage: usage.seconds)

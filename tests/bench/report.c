@@ -2,6 +2,8 @@
  * with -DWITH_LTTNG, so that no other build needs LTTng.
  *
  * Usage: report disabled|enabled */
+#include "median.h"
+
 #include <seqview.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,17 +64,10 @@ time_turn (void (*loop) (long), long turns)
   return (read_ns (CLOCK_THREAD_CPUTIME_ID) - start) / (double) turns;
 }
 
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 static double
 median (double samples[ROUNDS])
 {
-  qsort (samples, ROUNDS, sizeof *samples, compare_doubles);
-  return samples[ROUNDS / 2];
+  return find_median (samples, ROUNDS);
 }
 
 static void

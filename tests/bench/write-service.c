@@ -3,7 +3,8 @@
  * and one in the middle makes them in the wrong order. FORM is one of:
  *
  *   tagged    a tag for each request, and ids in labels
- *   untagged  the same with no tags
+ *   contents  the same, and each call has contents
+ *   untagged  as tagged, with no tags
  *   one       one tag for all
  *   steps     a tag for each request, and a label of its own for each event */
 #include <glib.h>
@@ -14,6 +15,7 @@
 #define START G_GINT64_CONSTANT (1790000000000000000)
 #define N_OPEN 64
 #define N_WORKERS 200
+#define FIRST_ORDER 1000000
 #define N_CALLS 5
 #define N_EVENTS (2 + 2 * N_CALLS)
 
@@ -57,6 +59,20 @@ print_event (const Request *request, gboolean is_odd, gboolean has_own_label, gu
   }
 }
 
+/* The calls to auth are the same in many requests, so that some trees repeat. */
+static void
+print_contents (const Request *request)
+{
+  static const char *const dishes[] = { "soup", "risotto", "fish and chips", "tea", "apple pie" };
+
+  if (request->progress == N_EVENTS - 1 || (request->progress > 0 && request->progress % 2 == 0))
+    return;
+  printf (",\"contents\":{\"dish\":\"%s\"", dishes[request->number % G_N_ELEMENTS (dishes)]);
+  if (request->progress != 1)
+    printf (",\"order\":%" G_GUINT64_FORMAT, FIRST_ORDER + request->number);
+  putchar ('}');
+}
+
 int
 main (int argc, char **argv)
 {
@@ -74,6 +90,8 @@ main (int argc, char **argv)
     print_event (request, request->number == count / N_EVENTS / 2, strcmp (argv[1], "steps") == 0, index);
     if (strcmp (argv[1], "untagged") != 0)
       printf (",\"tag\":\"order-%" G_GUINT64_FORMAT "\"", strcmp (argv[1], "one") == 0 ? 0 : request->number);
+    if (strcmp (argv[1], "contents") == 0)
+      print_contents (request);
     puts ("}");
     if (++request->progress == N_EVENTS)
       *request = (Request){ n_begun++ };
