@@ -3,7 +3,7 @@ subdir('compare')
 analysis_folders = include_directories('.', 'actors', 'calls', 'check', 'compare', 'conversations', 'findings')
 analysis_dep = declare_dependency(
   link_with: static_library('sv-analysis',
-    'sv-event-cursor.c', 'sv-large-arrays.c', 'sv-numbering.c', 'sv-quantile.c', 'sv-step.c',
+    'sv-event-cursor.c', 'sv-numbering.c', 'sv-quantile.c', 'sv-step.c',
     'actors/sv-arrangement.c', 'actors/sv-traffic.c',
     'calls/sv-audit.c', 'calls/sv-call-tree.c', 'calls/sv-calls.c', 'calls/sv-groups.c', 'calls/sv-keys.c',
     'calls/sv-ranges.c', 'calls/sv-stats.c', 'calls/sv-tracebacks.c', 'calls/sv-trees.c',

@@ -7,7 +7,7 @@
 void
 sv_numbering_grow (SvNumbering *self)
 {
-  g_autofree SvNumberingSlot *old = self->slots;
+  sv_autofree_large SvNumberingSlot *old = self->slots;
   gsize old_size = old != NULL ? self->mask + 1 : 0, size = MAX (old_size * 2, FIRST_SIZE);
 
   self->slots = sv_new_large (SvNumberingSlot, size);
@@ -20,6 +20,6 @@ sv_numbering_grow (SvNumbering *self)
 void
 sv_numbering_clear (SvNumbering *self)
 {
-  g_free (self->slots);
+  sv_free_large (self->slots);
   *self = (SvNumbering){ 0 };
 }

@@ -8,6 +8,7 @@
 #include "sv-reader-flags.h"
 #include "sv-recovery.h"
 #include "sv-run-files.h"
+#include "sv-spill.h"
 #include "sv-takeover.h"
 #include "sv-trace-url.h"
 #include "sv-view-options.h"
@@ -416,6 +417,24 @@ open_display (GError **error)
                                        "cannot open a display; seqview-cli records and exports without one");
 }
 
+static gboolean
+alert_to_spill_failure (gpointer message)
+{
+  GApplication *application = g_application_get_default ();
+  SvWindow *window = application != NULL ? sv_window_find (GTK_APPLICATION (application), NULL, NULL) : NULL;
+
+  if (window != NULL)
+    sv_notifier_alert (sv_window_get_notifier (window), "The Trace Stays in Memory", message);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_spill_failed (const char *message)
+{
+  fprintf (stderr, "seqview: %s\n", message);
+  g_idle_add_full (G_PRIORITY_DEFAULT, alert_to_spill_failure, g_strdup (message), g_free);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -425,6 +444,7 @@ main (int argc, char **argv)
   setlocale (LC_ALL, "");
   g_set_application_name ("seqview");
   sv_handle_lack_of_memory ("seqview");
+  sv_spill_set_failure_handler (on_spill_failed);
   if (parse_arguments (&launch, argv, &error) && launch.wants_version) {
     puts ("seqview " SV_VERSION);
     return EXIT_SUCCESS;

@@ -2,6 +2,7 @@
 #include "sv-command.h"
 #include "sv-memory.h"
 #include "sv-signals.h"
+#include "sv-spill.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -71,6 +72,12 @@ reserve_standard_descriptors (void)
       return;
 }
 
+static void
+warn_of_spill_failure (const char *message)
+{
+  sv_command_warn ("%s", message);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -79,6 +86,7 @@ main (int argc, char **argv)
   reserve_standard_descriptors ();
   sv_signals_survive_size_limit ();
   sv_handle_lack_of_memory (SV_PROGRAM);
+  sv_spill_set_failure_handler (warn_of_spill_failure);
   /* All output is UTF-8, whatever the user's locale; GLib's help should match. */
   setlocale (LC_CTYPE, "C.UTF-8");
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)

@@ -1,8 +1,10 @@
 #include "sv-names.h"
 
-#include "sv-memory.h"
+#include "sv-large-arrays.h"
 
 #define NAMES_PER_PAGE 1024
+#define MIN_SLAB_SIZE ((gsize) 32 * 1024)
+#define MAX_SLAB_SIZE ((gsize) 8 * 1024 * 1024)
 
 #define N_RECENT 1024
 #define MAX_SHORT_NAME 16
@@ -31,7 +33,8 @@ typedef struct {
 struct _SvNames {
   Name **pages;
   guint32 count, capacity;
-  GStringChunk *texts;
+  GPtrArray *slabs; /* large arrays, which hold the pages and the texts */
+  gsize slab_size, slab_used;
   Slot *slots; /* open addressing */
   guint32 slot_mask;
   guint64 seed;
@@ -49,9 +52,9 @@ sv_names_new (guint32 capacity)
 
   self->capacity = capacity;
   self->pages = g_new0 (Name *, capacity / NAMES_PER_PAGE + 1);
-  self->texts = g_string_chunk_new (16384);
+  self->slabs = g_ptr_array_new_with_free_func (sv_free_large);
   self->slot_mask = 255;
-  self->slots = g_new0 (Slot, self->slot_mask + 1);
+  self->slots = sv_new_large (Slot, self->slot_mask + 1);
   self->seed = g_random_int ();
   return self;
 }
@@ -59,11 +62,9 @@ sv_names_new (guint32 capacity)
 void
 sv_names_free (SvNames *self)
 {
-  for (guint32 page = 0; page * NAMES_PER_PAGE < self->count; page++)
-    g_free (self->pages[page]);
-  g_string_chunk_free (self->texts);
+  g_ptr_array_unref (self->slabs);
   g_free (self->pages);
-  g_free (self->slots);
+  sv_free_large (self->slots);
   g_free (self);
 }
 
@@ -76,13 +77,11 @@ name_at (const SvNames *self, guint32 number)
 static void
 grow_slots (SvNames *self)
 {
-  g_autofree Slot *old = self->slots;
+  sv_autofree_large Slot *old = self->slots;
   guint32 n_old = self->slot_mask + 1;
 
   self->slot_mask = self->slot_mask * 2 + 1;
-  self->slots = g_new0 (Slot, (gsize) self->slot_mask + 1);
-  if (n_old * sizeof (Slot) >= SV_HUGE_PAGE_SIZE)
-    sv_prefer_huge_pages (self->slots, 2 * sizeof (Slot) * n_old);
+  self->slots = sv_new_large (Slot, (gsize) self->slot_mask + 1);
   for (const Slot *moved = old; moved < old + n_old; moved++) {
     guint32 slot = moved->hash & self->slot_mask;
 
@@ -115,11 +114,27 @@ sv_names_find (const SvNames *self, SvText name)
   return self->slots[find_slot (self, name, (guint32) sv_text_hash (name, self->seed))].number - 1;
 }
 
+/* Zeros. @alignment is a power of two. */
+static gpointer
+take_room (SvNames *self, gsize size, gsize alignment)
+{
+  gsize start = (self->slab_used + alignment - 1) & -alignment;
+
+  if (start + size > self->slab_size) {
+    self->slab_size = MAX (CLAMP (2 * self->slab_size, MIN_SLAB_SIZE, MAX_SLAB_SIZE), size);
+    g_ptr_array_add (self->slabs, sv_new_large (char, self->slab_size));
+    start = 0;
+  }
+  self->slab_used = start + size;
+  return (char *) self->slabs->pdata[self->slabs->len - 1] + start;
+}
+
 G_GNUC_NO_INLINE static guint32
 find_or_add (SvNames *self, SvText name)
 {
   guint32 hash = (guint32) sv_text_hash (name, self->seed), slot = find_slot (self, name, hash);
   guint32 number = self->count;
+  char *text;
 
   if (self->slots[slot].number != 0)
     return self->slots[slot].number - 1;
@@ -127,9 +142,11 @@ find_or_add (SvNames *self, SvText name)
     return SV_NO_NAME;
 
   if (number % NAMES_PER_PAGE == 0)
-    self->pages[number / NAMES_PER_PAGE] = g_new (Name, NAMES_PER_PAGE);
-  *name_at (self, number) =
-      (Name){ g_string_chunk_insert_len (self->texts, name.data, (gssize) name.len), (guint32) name.len };
+    self->pages[number / NAMES_PER_PAGE] = take_room (self, NAMES_PER_PAGE * sizeof (Name), _Alignof(Name));
+  text = take_room (self, name.len + 1, 1);
+  if (name.len > 0)
+    memcpy (text, name.data, name.len);
+  *name_at (self, number) = (Name){ text, (guint32) name.len };
   self->slots[slot] = (Slot){ hash, ++self->count };
   if (self->count > self->slot_mask / 2)
     grow_slots (self);

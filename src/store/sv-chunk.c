@@ -219,6 +219,14 @@ sv_chunk_borrow (SvChunk *self, guint slot, const SvWrittenEvent *events, guint 
   return i;
 }
 
+gsize
+sv_chunk_measure (const SvChunk *self)
+{
+  const Payloads *payloads = (const Payloads *) self->payloads;
+
+  return COLUMNS_SIZE + payloads->unpaged_size + payloads->small.size + payloads->large.size;
+}
+
 /* The columns at the end that were never written take neither memory nor room in the file. */
 static void
 page_out_columns (Columns *columns, SvPager *pager)

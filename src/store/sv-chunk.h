@@ -69,6 +69,8 @@ void sv_chunk_put_payload (SvChunk *self, guint slot, const SvEvent *event, guin
  * places. */
 guint sv_chunk_borrow (SvChunk *self, guint slot, const SvWrittenEvent *events, guint count,
                        const char *mapped, guint64 offset);
+/* About how much memory it takes before it is paged out. */
+gsize sv_chunk_measure (const SvChunk *self);
 /* Moves to @pager what will not be written again. Once @is_full, that is everything, and this is the last
  * call. */
 void sv_chunk_page_out (SvChunk *self, SvPager *pager, gboolean is_full);

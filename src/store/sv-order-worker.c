@@ -31,8 +31,8 @@ sv_order_worker_new (SvTable *table)
   return self;
 }
 
-static void
-wait_for_worker (SvOrderWorker *self)
+void
+sv_order_worker_wait (SvOrderWorker *self)
 {
   if (self->worker != NULL)
     g_thread_join (g_steal_pointer (&self->worker));
@@ -41,7 +41,7 @@ wait_for_worker (SvOrderWorker *self)
 void
 sv_order_worker_free (SvOrderWorker *self)
 {
-  wait_for_worker (self);
+  sv_order_worker_wait (self);
   g_array_unref (self->order);
   sv_pairing_free (self->pairing);
   g_free (self);
@@ -101,7 +101,7 @@ sv_order_worker_work_ahead (SvOrderWorker *self)
 
   if (self->worker != NULL && !self->has_worker_ended && !is_full_batch)
     return;
-  wait_for_worker (self);
+  sv_order_worker_wait (self);
   if (!is_full_batch &&
       (self->is_shuffled || n_waiting < MAX (SV_CHUNK_SIZE, self->n_given / MAX_STEPS_IN_TABLE)))
     return;
@@ -114,7 +114,7 @@ sv_order_worker_work_ahead (SvOrderWorker *self)
 GArray *
 sv_order_worker_catch_up (SvOrderWorker *self)
 {
-  wait_for_worker (self);
+  sv_order_worker_wait (self);
   self->part.n_events = self->n_given = self->table->n_events;
   order_new_events (self);
   pair_new_events (self);

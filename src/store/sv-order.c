@@ -1,6 +1,7 @@
 #include "sv-order.h"
 
 #define SV_SORTED SvTimeKey
+#include "sv-large-arrays.h"
 #include "sv-time-sort.h"
 
 static void
@@ -113,7 +114,7 @@ static GArray *
 sort_and_merge (const GArray *order, const SvTable *table, SvEventId first_new)
 {
   gsize n_keys = table->n_events + 1 - first_new, next = 0;
-  g_autofree SvTimeKey *keys = g_new0 (SvTimeKey, n_keys);
+  sv_autofree_large SvTimeKey *keys = sv_new_large (SvTimeKey, n_keys);
   GArray *result = sv_order_new ();
 
   for (gsize i = 0; i < n_keys; i++)

@@ -2,6 +2,7 @@
 
 #include "sv-output.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,22 +15,8 @@ struct _SvPager {
   off_t size;
   const char *last_end; /* what continues from here joins the mapping before it */
   guint n_stretches;
-  gboolean has_failed;
+  int failure; /* an errno */
 };
-
-int
-sv_open_nameless_file (const char *folder)
-{
-  g_autofree char *path = NULL;
-  int fd;
-
-  if (folder == NULL || g_mkdir_with_parents (folder, 0700) != 0)
-    return -1;
-  path = g_build_filename (folder, ".pages-XXXXXX", NULL);
-  if ((fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600)) >= 0)
-    unlink (path);
-  return fd;
-}
 
 SvPager *
 sv_pager_new (const char *folder)
@@ -57,10 +44,20 @@ append (SvPager *self, const char *bytes, gsize size)
 void
 sv_pager_move (SvPager *self, gpointer memory, gsize size)
 {
-  self->n_stretches += memory != self->last_end;
-  self->has_failed =
-      self->has_failed || self->n_stretches > MAX_STRETCHES || !append (self, memory, size) ||
-      mmap (memory, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, self->fd, self->size) == MAP_FAILED;
+  if (self->failure != 0)
+    return;
+  if ((self->n_stretches += memory != self->last_end) > MAX_STRETCHES)
+    self->failure = ENOMEM;
+  else if (!append (self, memory, size) || mmap (memory, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                                                 self->fd, self->size) == MAP_FAILED)
+    self->failure = errno;
   self->size += (off_t) size;
   self->last_end = (char *) memory + size;
+}
+
+gboolean
+sv_pager_check (const SvPager *self)
+{
+  errno = self->failure;
+  return self->failure == 0;
 }

@@ -3,11 +3,9 @@
 #pragma once
 
 #include "sv-memory.h"
+#include "sv-spill.h"
 
 typedef struct _SvPager SvPager;
-
-/* A private file in @folder, which is made if need be; or -1, also if @folder is NULL. */
-int sv_open_nameless_file (const char *folder);
 
 /* NULL if no file can be made in @folder. */
 SvPager *sv_pager_new (const char *folder);
@@ -15,3 +13,5 @@ SvPager *sv_pager_new (const char *folder);
 void sv_pager_free (SvPager *self);
 /* @memory is whole pages. Where the disk is full, it stays as it is. */
 void sv_pager_move (SvPager *self, gpointer memory, gsize size);
+/* FALSE, with errno set, once a move has failed. No later one is tried. */
+gboolean sv_pager_check (const SvPager *self);

@@ -1,5 +1,7 @@
 #include "sv-queues.h"
 
+#include "sv-large-arrays.h"
+
 #define MIN_SLOTS 64
 #define MIN_PAGE_SIZE 8
 #define MAX_PAGE_SIZE 256
@@ -186,7 +188,7 @@ sv_queues_new (const SvTable *table)
 {
   SvQueues *self = g_new (SvQueues, 1);
 
-  *self = (SvQueues){ table, g_new0 (Slot, MIN_SLOTS), MIN_SLOTS - 1 };
+  *self = (SvQueues){ table, sv_new_large (Slot, MIN_SLOTS), MIN_SLOTS - 1 };
   return self;
 }
 
@@ -195,7 +197,7 @@ sv_queues_free (SvQueues *self)
 {
   for (gsize i = 0; i <= self->mask; i++)
     free_members (&self->slots[i]);
-  g_free (self->slots);
+  sv_free_large (self->slots);
   g_free (self);
 }
 
@@ -213,10 +215,10 @@ find_slot (const SvQueues *self, guint64 name)
 static void
 grow_slots (SvQueues *self)
 {
-  g_autofree Slot *old = self->slots;
+  sv_autofree_large Slot *old = self->slots;
   gsize n_old = self->mask + 1;
 
-  self->slots = g_new0 (Slot, 2 * n_old);
+  self->slots = sv_new_large (Slot, 2 * n_old);
   self->mask = 2 * n_old - 1;
   for (gsize i = 0; i < n_old; i++)
     if (old[i].members != 0)

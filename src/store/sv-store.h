@@ -17,7 +17,8 @@ const char *sv_store_append (SvStore *self, const SvEvent *event);
 SvTable *sv_store_get_table (SvStore *self);
 guint sv_store_borrow (SvStore *self, const SvWrittenEvent *events, gsize count, const char *mapped,
                        guint64 offset);
-/* From now on, sv_store_page_out() moves older events into a nameless file in @folder. */
+/* From now on, sv_store_page_out() moves older events into a nameless file in @folder. Without this, it
+ * moves them to the cache folder once they outgrow the budget of sv-spill.h. */
 void sv_store_page_to (SvStore *self, const char *folder);
 /* Call just after taking a snapshot: until events are paired, their links may be written at any moment. */
 void sv_store_page_out (SvStore *self);

@@ -88,7 +88,7 @@ sv_calls_new (const SvSnapshot *snapshot, GCancellable *cancellable)
 void
 sv_calls_free (SvCalls *self)
 {
-  g_free (self->calls);
-  g_free (self->call_of);
+  sv_free_large (self->calls);
+  sv_free_large (self->call_of);
   g_free (self);
 }

@@ -18,9 +18,9 @@ sv_groups_new (void)
 void
 sv_groups_free (SvGroups *self)
 {
-  g_free (self->events);
-  g_free (self->group_of);
-  g_free (self->starts);
+  sv_free_large (self->events);
+  sv_free_large (self->group_of);
+  sv_free_large (self->starts);
   g_free (self);
 }
 
@@ -38,8 +38,8 @@ sv_groups_add (SvGroups *self, guint32 group, SvEventId event)
 {
   if (self->count == self->capacity) {
     self->capacity = MAX (self->capacity * 2, 1024);
-    self->events = g_renew (SvEventId, self->events, self->capacity);
-    self->group_of = g_renew (guint32, self->group_of, self->capacity);
+    self->events = sv_renew_large (SvEventId, self->events, self->capacity);
+    self->group_of = sv_renew_large (guint32, self->group_of, self->capacity);
   }
   self->events[self->count] = event;
   self->group_of[self->count++] = group;
@@ -48,11 +48,11 @@ sv_groups_add (SvGroups *self, guint32 group, SvEventId event)
 void
 sv_groups_close (SvGroups *self, guint32 n_groups)
 {
-  g_autofree SvEventId *added = self->events;
-  g_autofree guint32 *group_of = g_steal_pointer (&self->group_of);
+  sv_autofree_large SvEventId *added = self->events;
+  sv_autofree_large guint32 *group_of = g_steal_pointer (&self->group_of);
 
   self->events = sv_new_large (SvEventId, self->count + 1);
-  self->starts = g_new0 (guint64, (gsize) n_groups + 1);
+  self->starts = sv_new_large (guint64, (gsize) n_groups + 1);
   for (gsize i = 0; i < self->count; i++)
     self->starts[group_of[i]]++;
   for (guint32 group = 0; group < n_groups; group++)

@@ -122,7 +122,7 @@ add_call (const Span *span, const Frame *frame, gint64 *of)
 static void
 time_calls (SvStats *self, const Span *spans, guint32 n_calls, GCancellable *cancellable)
 {
-  g_autofree gint64 *covered = g_new (gint64, (gsize) sv_keys_get_count (self->keys) + 1);
+  sv_autofree_large gint64 *covered = sv_new_large (gint64, (gsize) sv_keys_get_count (self->keys) + 1);
   g_autofree Frame *frames = g_new (Frame, (gsize) n_calls + 1);
   guint32 at = spans[SV_NO_CALL].first_child;
   Frame *top = frames;
@@ -239,13 +239,13 @@ count_messages (SvStats *self, const guint64 *passing, GCancellable *cancellable
 {
   const SvTable *table = sv_snapshot_get_table (self->snapshot);
   SvEventCursor cursor = { self->snapshot, cancellable };
-  g_autofree gint64 *latencies = NULL;
+  sv_autofree_large gint64 *latencies = NULL;
 
   for (SvEventId id; (id = sv_event_cursor_next (&cursor)) != SV_NO_EVENT;)
     if (sv_passing_has (passing, id) && stands_for_message (self, id, sv_table_get_kind (table, id), passing))
       add_event (self, id);
   close_keys (self);
-  latencies = g_new (gint64, self->n_keyed + 1);
+  latencies = sv_new_large (gint64, self->n_keyed + 1);
   for (guint32 key = 0; key < sv_keys_get_count (self->keys) && !g_cancellable_is_cancelled (cancellable);
        key++)
     time_messages (self, key, latencies);
@@ -276,7 +276,7 @@ stats_clear (gpointer data)
 {
   SvStats *self = data;
 
-  g_free (self->figures);
+  sv_free_large (self->figures);
   sv_groups_free (self->events);
   sv_keys_free (self->keys);
   sv_snapshot_unref (self->snapshot);

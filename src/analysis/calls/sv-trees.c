@@ -142,7 +142,7 @@ find_trees (SvTrees *self, const SvCalls *calls, guint32 *tree_of, GCancellable 
     }
     tree_of[number] = intern (self, &index);
   }
-  g_free (index.slots);
+  sv_free_large (index.slots);
 }
 
 static void
@@ -180,7 +180,7 @@ sv_trees_new (const SvRows *rows, GCancellable *cancellable)
 {
   g_autoptr (SvCalls) calls = sv_calls_new (sv_rows_get_snapshot (rows), cancellable);
   g_autofree guint64 *passing = sv_passing_new (rows, cancellable);
-  g_autofree guint32 *tree_of = NULL;
+  sv_autofree_large guint32 *tree_of = NULL;
   g_autoptr (SvTrees) self = NULL;
 
   if (calls == NULL)
@@ -189,9 +189,9 @@ sv_trees_new (const SvRows *rows, GCancellable *cancellable)
   self = g_atomic_rc_box_new0 (SvTrees);
   self->snapshot = sv_snapshot_ref (sv_rows_get_snapshot (rows));
   self->entries = sv_new_large (Entry, (gsize) calls->count + 1);
-  self->children = g_new (guint32, (gsize) calls->count + 1);
+  self->children = sv_new_large (guint32, (gsize) calls->count + 1);
   self->events = sv_groups_new ();
-  tree_of = g_new0 (guint32, (gsize) calls->count + 1);
+  tree_of = sv_new_large (guint32, (gsize) calls->count + 1);
   find_trees (self, calls, tree_of, cancellable);
   if (g_cancellable_is_cancelled (cancellable))
     return NULL;
@@ -211,8 +211,8 @@ trees_clear (gpointer data)
   SvTrees *self = data;
 
   sv_groups_free (self->events);
-  g_free (self->children);
-  g_free (self->entries);
+  sv_free_large (self->children);
+  sv_free_large (self->entries);
   sv_snapshot_unref (self->snapshot);
 }
 

@@ -114,8 +114,8 @@ find_explanation (const SvOperations *operations, const SvDifference *difference
 static void
 lower_callers (const SvOperations *operations, GArray *differences, const Rank *ranks)
 {
-  g_autofree Trail *trails = sv_new_large (Trail, operations->operations->len);
-  g_autofree guint32 *next_caller = sv_new_large (guint32, operations->parts->len);
+  sv_autofree_large Trail *trails = sv_new_large (Trail, operations->operations->len);
+  sv_autofree_large guint32 *next_caller = sv_new_large (guint32, operations->parts->len);
   g_autoptr (GArray) waiting = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint32 number = 1; number < operations->parts->len; number++) {

@@ -64,7 +64,7 @@ find_likest (const SvComparison *comparison, const SvDifference *difference, gui
   guint32 size = count_events (other, other_scope), best = SV_NO_NODE, least_gap = G_MAXUINT32;
   guint flags = tree->nodes[find_scope (tree, difference, side)].flags;
   gboolean needs_child = difference->part != 0 && difference->examples[side] != SV_NO_NODE;
-  g_autofree guint32 *paths = sv_new_large (guint32, (gsize) tree->count + 1);
+  sv_autofree_large guint32 *paths = sv_new_large (guint32, (gsize) tree->count + 1);
 
   for (guint32 node = 1; node <= tree->count && least_gap > 0; node++) {
     guint32 anchor, gap;

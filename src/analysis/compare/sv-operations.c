@@ -371,7 +371,7 @@ sv_operations_new (const SvSharedSteps *steps, SvStepTree *const *trees, GCancel
 {
   g_autoptr (SvOperations) self = g_new (SvOperations, 1);
   guint n_steps = sv_shared_steps_get_count (steps) + 1;
-  g_autofree guint32 *first_part = sv_new_large (guint32, n_steps);
+  sv_autofree_large guint32 *first_part = sv_new_large (guint32, n_steps);
   g_autofree guint8 *is_ambiguous = g_new0 (guint8, steps->roles->len);
   g_autoptr (GArray) other_parts = g_array_new (FALSE, TRUE, sizeof (guint32));
   g_autoptr (GArray) met = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -391,7 +391,7 @@ sv_operations_new (const SvSharedSteps *steps, SvStepTree *const *trees, GCancel
   tally (&tallier);
   sv_numbering_clear (&tallier.other_keys);
   sv_numbering_clear (&tallier.call_keys);
-  g_free (tallier.openings);
+  sv_free_large (tallier.openings);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 
@@ -402,8 +402,8 @@ sv_operations_free (SvOperations *self)
   g_array_unref (self->parts);
   g_array_unref (self->scopes[SV_SIDE_A]);
   g_array_unref (self->scopes[SV_SIDE_B]);
-  g_free (self->of_step);
-  g_free (self->called);
+  sv_free_large (self->of_step);
+  sv_free_large (self->called);
   g_free (self);
 }
 

@@ -354,7 +354,7 @@ sv_order_changes_new (const SvOperations *operations, GCancellable *cancellable)
   for (guint side = 0; side < SV_N_SIDES; side++)
     for (guint i = 0; i < operations->scopes[side]->len && !sv_should_stop (cancellable, i); i++)
       tally_scope (self, side, g_array_index (operations->scopes[side], SvScope, i).first);
-  g_clear_pointer (&self->next_same, g_free);
+  g_clear_pointer (&self->next_same, sv_free_large);
   return self;
 }
 
@@ -362,7 +362,7 @@ void
 sv_order_changes_free (SvOrderChanges *self)
 {
   g_array_unref (self->pairs);
-  g_free (self->parts);
+  sv_free_large (self->parts);
   g_free (self);
 }
 

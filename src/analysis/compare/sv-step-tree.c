@@ -271,9 +271,9 @@ sv_step_tree_new (const SvSharedSteps *steps, guint side, GCancellable *cancella
   const SvSteps *run = steps->runs[side];
   SvSnapshot *snapshot = run->conversations->snapshot;
   gsize n_conversations = (gsize) run->conversations->count + 1, n_nodes = run->starts[n_conversations] + 1;
-  g_autofree guint32 *top_of_conversation = sv_new_large (guint32, n_conversations);
+  sv_autofree_large guint32 *top_of_conversation = sv_new_large (guint32, n_conversations);
   g_autofree guint32 *top_of_actor = g_new0 (guint32, sv_snapshot_get_n_actors (snapshot) + 1);
-  g_autofree guint32 *below = sv_new_large (guint32, n_nodes);
+  sv_autofree_large guint32 *below = sv_new_large (guint32, n_nodes);
   g_autofree guint8 *guesses = g_new0 (guint8, sv_snapshot_get_n_actors (snapshot) + 1);
   Builder builder = { self, steps, side, top_of_conversation, top_of_actor, below, guesses };
   SvEventCursor cursor = { snapshot, cancellable };
@@ -295,9 +295,9 @@ sv_step_tree_new (const SvSharedSteps *steps, guint side, GCancellable *cancella
 void
 sv_step_tree_free (SvStepTree *self)
 {
-  g_free (self->nodes);
-  g_free (self->node_of);
-  g_free (self->first_of_conversation);
+  sv_free_large (self->nodes);
+  sv_free_large (self->node_of);
+  sv_free_large (self->first_of_conversation);
   g_free (self->first_of_thread);
   g_free (self->cuts);
   g_free (self);

@@ -300,7 +300,7 @@ sv_time_changes_find (const SvOperations *operations, GArray *differences, GCanc
 {
   Finder self = { operations, cancellable,
                   operations->operations->len + sv_shared_steps_get_count (operations->steps) + 1 };
-  g_autofree guint32 *place_of_key = sv_new_large (guint32, self.n_keys);
+  sv_autofree_large guint32 *place_of_key = sv_new_large (guint32, self.n_keys);
   g_autofree SvShares *stalls = g_new0 (SvShares, operations->steps->roles->len);
   guint first = differences->len;
 
@@ -323,10 +323,10 @@ sv_time_changes_find (const SvOperations *operations, GArray *differences, GCanc
   for (guint side = 0; side < SV_N_SIDES; side++) {
     if (differences->len > first)
       find_examples (&self, side, place_of_key, differences);
-    g_free (self.of[side].key_of);
-    g_free (self.of[side].time_of);
-    g_free (self.of[side].starts);
-    g_free (self.of[side].times);
+    sv_free_large (self.of[side].key_of);
+    sv_free_large (self.of[side].time_of);
+    sv_free_large (self.of[side].starts);
+    sv_free_large (self.of[side].times);
   }
   if (differences->len > first)
     blame_slow_callers (&self, &g_array_index (differences, SvDifference, first), differences->len - first);

@@ -218,7 +218,7 @@ static void
 judge_all (Builder *self, const SvPeers *peers, GCancellable *cancellable)
 {
   const SvConversations *conversations = self->steps->conversations;
-  g_autofree gint64 *values = sv_new_large (gint64, (gsize) conversations->count + 1);
+  sv_autofree_large gint64 *values = sv_new_large (gint64, (gsize) conversations->count + 1);
   g_autofree guint32 *n_begun = g_new0 (guint32, (gsize) self->steps->count + 1);
   Silence overall = find_allowance (self, peers->members, conversations->count, values);
 
@@ -240,7 +240,7 @@ sv_cuts_new (const SvSteps *steps, const SvPeers *peers, const SvGrowth *growth,
 {
   gsize count = (gsize) steps->conversations->count + 1;
   guint32 n_sources = sv_sources_get_count (steps->table->sources);
-  g_autofree Progress *progress = sv_new_large (Progress, count);
+  sv_autofree_large Progress *progress = sv_new_large (Progress, count);
   g_autofree SourceState *sources = g_new0 (SourceState, n_sources + 1);
   SvCuts *self = g_new (SvCuts, 1);
   Builder builder = { self, steps, steps->conversations->snapshot, progress, sources };

@@ -101,7 +101,7 @@ void
 sv_peers_free (SvPeers *self)
 {
   g_free (self->groups);
-  g_free (self->group_of);
-  g_free (self->members);
+  sv_free_large (self->group_of);
+  sv_free_large (self->members);
   g_free (self);
 }

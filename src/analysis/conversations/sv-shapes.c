@@ -98,7 +98,7 @@ void
 sv_shapes_free (SvShapes *self)
 {
   g_free (self->all);
-  g_free (self->of_conversation);
+  sv_free_large (self->of_conversation);
   g_free (self->usual);
   g_free (self);
 }

@@ -147,7 +147,7 @@ static void
 merge (Merger *self, GCancellable *cancellable)
 {
   const SvSteps *steps = self->steps;
-  g_autofree guint32 *of_step = sv_new_large (guint32, (gsize) steps->count + 1);
+  sv_autofree_large guint32 *of_step = sv_new_large (guint32, (gsize) steps->count + 1);
   g_autoptr (GArray) patterns = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Pattern)), 1);
   g_autoptr (GString) text = g_string_new (NULL);
   g_auto (SvNumbering) numbers = { 0 };
@@ -172,7 +172,7 @@ void
 sv_steps_merge_ids (SvSteps *steps, GCancellable *cancellable)
 {
   gsize size = (gsize) 1 << g_bit_storage (steps->count);
-  g_autofree guint8 *uses = sv_new_large (guint8, size);
+  sv_autofree_large guint8 *uses = sv_new_large (guint8, size);
   g_autoptr (GArray) exact_uses = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint32)), 1);
   Merger self = { steps, uses, size - 1, .exact_uses = exact_uses };
 

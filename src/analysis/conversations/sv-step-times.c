@@ -58,8 +58,8 @@ sv_step_times_new (const SvSteps *steps, GCancellable *cancellable)
   const SvSnapshot *snapshot = steps->conversations->snapshot;
   guint64 n_events = sv_snapshot_get_n_events (snapshot);
   SvStepTimes *all = g_new0 (SvStepTimes, (gsize) steps->count + 1);
-  g_autofree guint64 *starts = NULL;
-  g_autofree gint64 *values = NULL;
+  sv_autofree_large guint64 *starts = NULL;
+  sv_autofree_large gint64 *values = NULL;
   gint64 tick = G_MAXINT64;
 
   if (sv_table_has_only_messages (steps->table, 1, n_events))

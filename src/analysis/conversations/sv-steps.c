@@ -232,14 +232,14 @@ void
 sv_steps_free (SvSteps *self)
 {
   sv_conversations_unref (self->conversations);
-  g_free (self->of_event);
+  sv_free_large (self->of_event);
   g_array_unref (self->infos);
   g_array_unref (self->labels);
   g_free (self->roles);
   g_free (self->role_of_actor);
   g_string_chunk_free (self->texts);
-  g_free (self->starts);
-  g_free (self->events);
+  sv_free_large (self->starts);
+  sv_free_large (self->events);
   g_free (self);
 }
 

@@ -111,7 +111,7 @@ get_key (const SvFindings *findings, guint32 number, SvConversationOrder order)
 static void
 sort_entries (Entry **entries, guint32 count, GCancellable *cancellable)
 {
-  g_autofree Entry *spare = sv_new_large (Entry, (gsize) count + 1);
+  sv_autofree_large Entry *spare = sv_new_large (Entry, (gsize) count + 1);
   guint64 differing = 0;
 
   for (guint32 i = 1; i < count; i++)
@@ -137,7 +137,7 @@ static void
 sort (SvConversationList *self, const SvConversationQuery *query, GCancellable *cancellable)
 {
   const guint32 *shapes = self->findings->shapes->of_conversation;
-  g_autofree Entry *entries = sv_new_large (Entry, (gsize) self->count + 1);
+  sv_autofree_large Entry *entries = sv_new_large (Entry, (gsize) self->count + 1);
 
   for (guint32 i = 0; i < self->count; i++)
     entries[i] =
@@ -182,7 +182,7 @@ void
 sv_conversation_list_free (SvConversationList *self)
 {
   sv_findings_unref (self->findings);
-  g_free (self->conversations);
+  sv_free_large (self->conversations);
   g_array_unref (self->runs);
   g_free (self);
 }

@@ -93,7 +93,7 @@ static void
 examine_group (Builder *self, const SvPeerGroup *group)
 {
   SvAnomalies *anomalies = self->anomalies;
-  g_autofree SvPeerRow *rows = g_new (SvPeerRow, group->count);
+  sv_autofree_large SvPeerRow *rows = sv_new_large (SvPeerRow, group->count);
   SvPeerTable table = { group, .rows = rows };
   SvPeerCell *cells = self->cells;
 
@@ -143,5 +143,5 @@ sv_detect_deviations (SvAnomalies *anomalies)
        i++)
     if (anomalies->peers->groups[i].count >= SV_MIN_PEERS)
       examine_group (&self, &anomalies->peers->groups[i]);
-  g_free (self.cells);
+  sv_free_large (self.cells);
 }

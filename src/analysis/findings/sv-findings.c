@@ -161,7 +161,7 @@ static void
 list_findings (SvFindings *self, const SvViewSpec *spec)
 {
   const GArray *all = self->anomalies.all;
-  g_autofree guint32 *of_conversation = g_new0 (guint32, (gsize) self->conversations->count + 1);
+  sv_autofree_large guint32 *of_conversation = sv_new_large (guint32, (gsize) self->conversations->count + 1);
   g_autofree guint32 *of_group = g_new0 (guint32, (gsize) self->peers->n_groups + 1);
   GArray *findings = g_array_sized_new (FALSE, FALSE, sizeof (SvFinding), 1);
 
@@ -295,7 +295,7 @@ findings_clear (gpointer data)
 {
   SvFindings *self = data;
 
-  g_free (self->verdicts);
+  sv_free_large (self->verdicts);
   g_free (self->all);
   g_clear_pointer (&self->anomalies.classes, g_array_unref);
   g_clear_pointer (&self->anomalies.all, g_array_unref);

@@ -65,15 +65,6 @@ open_ports (Switch *self, GError **error)
   return g_steal_pointer (&ports);
 }
 
-static SvWindow *
-find_any_window (Switch *self)
-{
-  for (GList *window = gtk_application_get_windows (self->application); window != NULL; window = window->next)
-    if (SV_IS_WINDOW (window->data))
-      return window->data;
-  return NULL;
-}
-
 /* A file's document has no spool, so it could not promise that what it answers is stored. */
 static void
 open_live_window (Switch *self, SvWindow *parent)
@@ -122,7 +113,7 @@ flip_back (gpointer action)
 static void
 change_state (GSimpleAction *action, GVariant *is_on, Switch *self)
 {
-  SvWindow *window = find_any_window (self);
+  SvWindow *window = sv_window_find (self->application, NULL, NULL);
 
   if (!g_variant_get_boolean (is_on))
     turn_off (self);

@@ -121,7 +121,8 @@ SvWindow *
 sv_window_find (GtkApplication *application, SvDocument *document, SvWindow *except)
 {
   for (GList *window = gtk_application_get_windows (application); window != NULL; window = window->next)
-    if (window->data != except && SV_IS_WINDOW (window->data) && get_document (window->data) == document)
+    if (window->data != except && SV_IS_WINDOW (window->data) &&
+        (document == NULL || get_document (window->data) == document))
       return window->data;
   return NULL;
 }

@@ -27,7 +27,7 @@ SvWindow *sv_window_new_comparison (GtkApplication *application, const SvCompare
                                     const SvWindowOptions *options);
 /* A window with the same settings. Its filters are kept if @document is the same. */
 SvWindow *sv_window_open_another (SvWindow *self, SvDocument *document);
-/* A window other than @except that shows @document, or NULL. */
+/* A window other than @except that shows @document, or any document if that is NULL; or NULL. */
 SvWindow *sv_window_find (GtkApplication *application, SvDocument *document, SvWindow *except);
 SvSession *sv_window_get_session (SvWindow *self);
 SvNotifier *sv_window_get_notifier (SvWindow *self);

@@ -1,6 +1,6 @@
 #include "sv-conversations.h"
 
-#include "sv-memory.h"
+#include "sv-large-arrays.h"
 #include "sv-withdrawn.h"
 
 /* What an actor, or one of its threads, is working on since it received a message or was spawned. */
@@ -250,11 +250,9 @@ sv_conversations_new (SvSnapshot *snapshot, GCancellable *cancellable)
   g_autofree Errand *of_actor = g_new0 (Errand, sv_snapshot_get_n_actors (snapshot) + 1);
   guint64 n_events = sv_snapshot_get_n_events (snapshot);
 
-  *self = (SvConversations){ sv_snapshot_ref (snapshot), 0, g_new0 (guint32, n_events + 1),
+  *self = (SvConversations){ sv_snapshot_ref (snapshot), 0, sv_new_large (guint32, n_events + 1),
                              g_array_new (FALSE, TRUE, sizeof (SvConversation)),
                              sv_names_new ((guint32) MIN (n_events, SV_MEMBER_NUMBER)) };
-  if (n_events * sizeof (guint32) >= SV_HUGE_PAGE_SIZE)
-    sv_prefer_huge_pages (self->cells, n_events * sizeof (guint32));
   g_array_set_size (self->all, 1);
   place_all (&(Builder){ self, sv_snapshot_get_table (snapshot), n_events, measure_trace (snapshot), of_tag,
                          of_actor, of_thread },
@@ -274,7 +272,7 @@ conversations_clear (gpointer data)
   SvConversations *self = data;
 
   sv_snapshot_unref (self->snapshot);
-  g_free (self->cells);
+  sv_free_large (self->cells);
   g_array_unref (self->all);
   sv_names_free (self->tags);
 }
