@@ -238,7 +238,7 @@ sv_collector_new (SvDestination *destination, const SvReaderOptions *options)
                              sv_sources_new (),
                              sv_diagnostics_new (),
                              .options = options != NULL ? *options : (SvReaderOptions){ 0 },
-                             .block = g_aligned_alloc (1, SV_READ_SIZE, READ_ALIGNMENT),
+                             .block = g_aligned_alloc (1, SV_READ_SIZE + SV_READ_PADDING, READ_ALIGNMENT),
                              .flush = flush,
                              .is_full = is_full };
   self->released = (SvSink){ take_released };

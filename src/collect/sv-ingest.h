@@ -19,7 +19,7 @@ struct _SvIngest {
   SvReaderOptions options;
   GData *shared; /* see SvReaderContext */
   SvHeldInputs held_inputs;
-  char *block;              /* SV_READ_SIZE bytes of scratch space */
+  char *block;              /* SV_READ_SIZE bytes of scratch space, and SV_READ_PADDING */
   gboolean is_loading_file; /* from the start of such a turn until its flush */
   /* Inputs call this after each turn. @is_live says that the events exist nowhere else. Returns whether
    * everything so far is safe, and may be acknowledged. */
@@ -38,7 +38,8 @@ sv_ingest_make_reader_context (SvIngest *self, SvTransport transport, SvSink *si
                             .diagnostics = self->diagnostics,
                             .sink = sink,
                             .shared = &self->shared,
-                            .held_inputs = &self->held_inputs };
+                            .held_inputs = &self->held_inputs,
+                            .padded_block = { self->block, SV_READ_SIZE } };
 }
 
 /* Attaches @source, and returns it for sv_ingest_clear_source(). */

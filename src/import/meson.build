@@ -31,7 +31,7 @@ import_dep = declare_dependency(
     'mapping/sv-mapping-flags.c', 'mapping/sv-mapping-sample.c', 'mapping/sv-time-format.c', ready_mappings,
     pcap_sources,
     'pony/sv-pony-events.c', 'pony/sv-pony-lanes.c', 'pony/sv-pony-reader.c', 'pony/sv-pony-record.c',
-    'records/sv-record-decoder.c', 'records/sv-record-reader.c', 'records/sv-record-shortcut.c',
+    'records/sv-record-decoder.c', 'records/sv-record-reader.c', 
     'records/sv-record-size.c', 'records/sv-record.c', 'records/sv-ts-parser.c',
     'spans/sv-jaeger.c', 'spans/sv-span-draft.c', 'spans/sv-span-events.c',
     'spans/sv-span-ledger.c', 'spans/sv-span-links.c', 'spans/sv-span-parts.c', 'spans/sv-span-peer.c',

@@ -12,6 +12,8 @@ typedef enum {
   SV_TRANSPORT_SOCKET, /* strictly one record a line */
 } SvTransport;
 
+#define SV_READ_PADDING 128
+
 typedef struct _SvHeldInputs SvHeldInputs;
 
 /* Between a file's input and a reader that keeps its items back in a held input; see sv-held-inputs.h. */
@@ -40,6 +42,9 @@ struct _SvReaderContext {
   /* For a capture file that was mapped before: so many of @sources are its own already. */
   guint32 n_mapped_sources;
   SvHolding *holding; /* may be NULL */
+  /* Where bytes are fed from, with SV_READ_PADDING more after it; may be absent. Those that a NUL follows
+   * there can be scanned in place. */
+  SvText padded_block;
 
   /* The importer sets these for its reader. */
   GPtrArray *own_sources;

@@ -16,9 +16,15 @@ sv_kind_get_name (SvKind kind)
 gboolean
 sv_kind_from_name (SvText name, SvKind *kind)
 {
+#pragma GCC unroll 16
+  for (SvKind known = 0; known < SV_N_KINDS; known++) {
+    if (sv_text_is (name, kind_names[known])) {
+      *kind = known;
+      return TRUE;
+    }
+  }
   for (*kind = 0; *kind < SV_N_KINDS; (*kind)++)
-    if (name.len > 0 && (name.data[0] | 0x20) == kind_names[*kind][0] &&
-        sv_text_is_caseless (name, kind_names[*kind]))
+    if (sv_text_is_caseless (name, kind_names[*kind]))
       return TRUE;
   return FALSE;
 }

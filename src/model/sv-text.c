@@ -1,5 +1,7 @@
 #include "sv-text.h"
 
+#include "sv-digits.h"
+
 char *
 sv_text_dup (SvText text)
 {
@@ -111,23 +113,6 @@ sv_text_to_display (SvText text, gsize max_chars)
   return g_string_free (out, FALSE);
 }
 
-/* Adds up neighbouring digits, then pairs, then fours, all within one word. */
-static inline gboolean
-read_eight_digits (const char *at, guint n_skipped, guint64 *value)
-{
-  const guint64 each_byte = G_MAXUINT64 / 0xFF;
-  guint64 word;
-
-  memcpy (&word, at, sizeof word);
-  word = (GUINT64_FROM_LE (word) ^ '0' * each_byte) >> 8 * n_skipped << 8 * n_skipped;
-  if (((word | (word + 6 * each_byte)) & 0xF0 * each_byte) != 0)
-    return FALSE;
-  word = (word * 10 + (word >> 8)) & G_GUINT64_CONSTANT (0x00FF00FF00FF00FF);
-  word = (word * 100 + (word >> 16)) & G_GUINT64_CONSTANT (0x0000FFFF0000FFFF);
-  *value = (guint32) (word * 10000 + (word >> 32));
-  return TRUE;
-}
-
 gboolean
 sv_text_to_uint (SvText text, guint64 *value)
 {
@@ -138,16 +123,20 @@ sv_text_to_uint (SvText text, guint64 *value)
   for (; text.len - at > max_digits; at++)
     if (text.data[at] != '0')
       return FALSE;
-  for (; text.len - at >= 8; at += 8) {
-    if (!read_eight_digits (text.data + at, 0, &eight))
+  if (text.len >= 16) {
+    if (!sv_read_sixteen_digits (text.data + at, &result))
       return FALSE;
-    result = result * 100000000 + eight;
+    at += 16;
+  } else if (text.len >= 8) {
+    if (!sv_read_eight_digits (text.data, 0, &result))
+      return FALSE;
+    at = 8;
   }
   /* The last eight bytes again, less those that are done, spare a loop. */
   if (at < text.len && text.len >= 8) {
     static const guint32 powers[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000 };
 
-    if (!read_eight_digits (text.data + text.len - 8, (guint) (8 - (text.len - at)), &eight))
+    if (!sv_read_eight_digits (text.data + text.len - 8, (guint) (8 - (text.len - at)), &eight))
       return FALSE;
     result = result * powers[text.len - at] + eight;
     at = text.len;

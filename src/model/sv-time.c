@@ -1,5 +1,6 @@
 #include "sv-time.h"
 
+#include "sv-digits.h"
 #include "sv-error.h"
 
 #include <time.h>
@@ -78,6 +79,23 @@ shift_digits (SvText whole, SvText fraction, gint64 shift, gint64 *result)
   return exactness;
 }
 
+static const guint32 powers_of_ten[] = { 1,      10,      100,      1000,      10000,
+                                         100000, 1000000, 10000000, 100000000, 1000000000 };
+
+/* Most decimals are digits, a point and no more digits than the unit has room for, as in 1790000000.25. */
+static inline gboolean
+parse_short_decimal (SvText text, gint64 shift, gint64 *ns)
+{
+  const char *point = text.len > 0 ? memchr (text.data, '.', text.len) : NULL;
+  SvText digits = point != NULL ? sv_text_between (point + 1, text.data + text.len) : text;
+  guint64 whole, fraction;
+
+  return point != NULL && (gint64) digits.len <= shift &&
+         sv_text_to_uint (sv_text_between (text.data, point), &whole) &&
+         sv_text_to_uint (digits, &fraction) && !__builtin_mul_overflow (whole, powers_of_ten[shift], ns) &&
+         !__builtin_add_overflow (*ns, fraction * powers_of_ten[shift - (gint64) digits.len], ns);
+}
+
 /* Not inlined, so that whole numbers do not pay for its registers. */
 G_GNUC_NO_INLINE static SvTimeResult
 parse_decimal (SvText text, gint64 shift, gint64 *ns)
@@ -87,6 +105,8 @@ parse_decimal (SvText text, gint64 shift, gint64 *ns)
   SvTimeResult result;
   gboolean negative;
 
+  if (parse_short_decimal (text, shift, ns))
+    return SV_TIME_EXACT;
   negative = take_one_of (&at, end, "+-") == '-';
   whole = take_digits (&at, end);
   if (take_one_of (&at, end, "."))
@@ -198,6 +218,69 @@ sv_time_parse_rfc3339 (SvText text, gint64 *ns)
   if (__builtin_mul_overflow (seconds, SV_NS_PER_SECOND, ns) || __builtin_add_overflow (*ns, fraction, ns))
     return SV_TIME_TOO_LARGE;
   return at == end ? SV_TIME_NO_ZONE : SV_TIME_EXACT;
+}
+
+#define SECONDS_START (sizeof "2026-01-31T12:00:" - 1)
+#define SECONDS_END (SECONDS_START + 2)
+
+static inline guint64
+load_word (const char *at)
+{
+  guint64 word;
+
+  memcpy (&word, at, sizeof word);
+  return GUINT64_FROM_LE (word);
+}
+
+/* The nanoseconds since the minute began, in a text as long as the one that @self has seen. */
+SV_ALWAYS_INLINE gboolean
+read_seconds (const SvLastDate *self, const char *text, gint64 *ns)
+{
+  guint tens = (guint) (text[SECONDS_START] - '0'), ones = (guint) (text[SECONDS_START + 1] - '0');
+  guint64 fraction = 0;
+
+  if (tens > 5 || ones > 9)
+    return FALSE;
+  if (self->n_decimals > 0) {
+    guint n_first = MIN (self->n_decimals, 8),
+          ninth = self->n_decimals > 8 ? (guint) (text[SECONDS_END + 9] - '0') : 0;
+
+    if (text[SECONDS_END] != '.' || ninth > 9 ||
+        !sv_read_eight_digits (text + SECONDS_END + 1 + n_first - 8, 8 - n_first, &fraction))
+      return FALSE;
+    fraction = fraction * powers_of_ten[9 - n_first] + ninth;
+  }
+  *ns = (tens * 10 + ones) * SV_NS_PER_SECOND + (gint64) fraction;
+  return TRUE;
+}
+
+void
+sv_last_date_set (SvLastDate *self, SvText text, gint64 ns)
+{
+  const char *zone = text.data + SECONDS_END, *end = text.data + text.len;
+  gint64 in_minute;
+  gsize n_decimals = take_one_of (&zone, end, ".") ? take_digits (&zone, end).len : 0;
+
+  self->len = 0;
+  if (n_decimals > 9 || end - zone >= 8 || zone == end || *zone == ',' || zone[-1] == '.')
+    return;
+  self->n_decimals = (guint) n_decimals;
+  if (!read_seconds (self, text.data, &in_minute) ||
+      __builtin_sub_overflow (ns, in_minute, &self->minute_start))
+    return;
+  self->len = text.len;
+  memcpy (self->minute, text.data, SECONDS_START);
+  self->zone_shift = 8 * (8 - (guint) (end - zone));
+  self->zone = load_word (end - 8) >> self->zone_shift;
+}
+
+gboolean
+sv_last_date_read_alike (const SvLastDate *self, SvText text, gint64 *ns)
+{
+  G_STATIC_ASSERT (sizeof self->minute == SECONDS_START);
+  return text.len == self->len && text.len > 0 && memcmp (text.data, self->minute, SECONDS_START) == 0 &&
+         load_word (text.data + text.len - 8) >> self->zone_shift == self->zone &&
+         read_seconds (self, text.data, ns) && !__builtin_add_overflow (*ns, self->minute_start, ns);
 }
 
 gboolean

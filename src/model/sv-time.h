@@ -35,6 +35,21 @@ const char *sv_time_unit_describe (SvTimeUnit unit);
 /* A decimal number of @unit, with an optional fraction and exponent. */
 SvTimeResult sv_time_parse_number (SvText text, SvTimeUnit unit, gint64 *ns);
 SvTimeResult sv_time_parse_rfc3339 (SvText text, gint64 *ns);
+
+/* The dates of a trace mostly differ from the one before only in their seconds. Start with zeros. */
+typedef struct {
+  gsize len;
+  char minute[17];
+  guint n_decimals, zone_shift;
+  guint64 zone;
+  gint64 minute_start;
+} SvLastDate;
+
+/* sv_time_parse_rfc3339() has read @text as @ns, exactly. */
+void sv_last_date_set (SvLastDate *self, SvText text, gint64 ns);
+/* Reads @text as that function would, if only the digits of its seconds differ from the last. */
+gboolean sv_last_date_read_alike (const SvLastDate *self, SvText text, gint64 *ns);
+
 /* Whether @ns is a date in 2000-2100. */
 gboolean sv_time_is_plausible_date (gint64 ns);
 /* The unit in which @number is such a date, if there is one. */

@@ -15,6 +15,10 @@ test_numbers (void)
     { "1769860800.123456789", SV_UNIT_S, SV_TIME_EXACT, NOON + 123456789 },
     { "1769860800000.5", SV_UNIT_MS, SV_TIME_EXACT, NOON + 500000 },
     { "1.769860800000001e+15", SV_UNIT_US, SV_TIME_EXACT, NOON + 1000 },
+    { "9223372036.854775807", SV_UNIT_S, SV_TIME_EXACT, G_MAXINT64 },
+    { "9223372036.854775808", SV_UNIT_S, SV_TIME_TOO_LARGE },
+    { "1.5.5", SV_UNIT_S, SV_TIME_MALFORMED },
+    { "1769860800:00000001", SV_UNIT_NS, SV_TIME_MALFORMED },
     { "-1.5", SV_UNIT_US, SV_TIME_EXACT, -1500 },
     { "0e99999", SV_UNIT_S, SV_TIME_EXACT, 0 },
     { "9223372036854775807", SV_UNIT_NS, SV_TIME_EXACT, G_MAXINT64 },
@@ -124,12 +128,50 @@ test_sums_saturate_at_the_nearer_end (void)
   g_assert_cmpint (sv_time_add (G_MAXINT64, G_MININT64), ==, -1);
 }
 
+/* Each date is tried after each other, as it is and with each of its bytes changed. */
+static void
+test_a_date_reads_the_same_after_any_other (void)
+{
+  static const char *const dates[] = {
+    "2026-01-31T12:00:07Z",           "2026-01-31T12:00:07+05:30",      "2026-01-31T12:00:07.5Z",
+    "2026-01-31T12:00:07.250Z",       "2026-01-31 12:00:07.250000 UTC", "2026-01-31T12:00:59.123456+00:00",
+    "2026-01-31T12:00:07.12345678Z",  "2026-01-31T12:00:07.123456789Z", "2026-01-31T12:00:07.1234567891Z",
+    "2026-01-31T12:00:07,25 -08:00",  "2026-01-31T12:00:07.Z",          "2026-01-31T12:00:60Z",
+    "2262-04-11T23:47:16.854775807Z", "1677-09-21T00:12:44.000000001Z", "1969-12-31T23:59:59.5Z",
+  };
+  guint n_alike = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (dates) * G_N_ELEMENTS (dates); i++) {
+    const char *before = dates[i / G_N_ELEMENTS (dates)], *date = dates[i % G_N_ELEMENTS (dates)];
+    SvLastDate last = { 0 };
+    gint64 ns, wanted;
+
+    g_assert_cmpint (sv_time_parse_rfc3339 (sv_text (before), &ns), ==, SV_TIME_EXACT);
+    sv_last_date_set (&last, sv_text (before), ns);
+    for (gsize at = 0; at < strlen (date); at++) {
+      for (const char *other = "01569.,:Z+ "; *other != '\0'; other++) {
+        g_autofree char *changed = g_memdup2 (date, strlen (date));
+        SvText text = { changed, strlen (date) };
+
+        changed[at] = *other;
+        if (!sv_last_date_read_alike (&last, text, &ns))
+          continue;
+        g_assert_cmpint (sv_time_parse_rfc3339 (text, &wanted), ==, SV_TIME_EXACT);
+        g_assert_cmpint (ns, ==, wanted);
+        n_alike++;
+      }
+    }
+  }
+  g_assert_cmpuint (n_alike, >, 300);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/time/numbers", test_numbers);
   g_test_add_func ("/time/dates", test_dates);
+  g_test_add_func ("/time/a-date-reads-the-same-after-any-other", test_a_date_reads_the_same_after_any_other);
   g_test_add_func ("/time/written-times-read-back", test_written_times_read_back);
   g_test_add_func ("/time/unit-is-guessed-from-2000-to-2100", test_unit_is_guessed_from_2000_to_2100);
   g_test_add_func ("/time/sums-saturate-at-the-nearer-end", test_sums_saturate_at_the_nearer_end);

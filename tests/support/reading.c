@@ -4,6 +4,8 @@
 
 #include <gio/gio.h>
 
+#define BLOCK_SIZE 8192
+
 static SvTaken
 keep_event (SvSink *sink, const SvEvent *events, guint count)
 {
@@ -16,13 +18,15 @@ reading_new (SvTransport transport)
 {
   Reading *self = g_new (Reading, 1);
 
-  *self = (Reading){ { keep_event }, .trace = trace_new () };
+  *self =
+      (Reading){ { keep_event }, .trace = trace_new (), .block = g_malloc0 (BLOCK_SIZE + SV_READ_PADDING) };
   self->context = (SvReaderContext){ .name = "input",
                                      .source_name = "input",
                                      .transport = transport,
                                      .sources = self->trace->sources,
                                      .diagnostics = sv_diagnostics_new (),
-                                     .sink = &self->sink };
+                                     .sink = &self->sink,
+                                     .padded_block = { self->block, BLOCK_SIZE } };
   self->importer = sv_importer_new (&self->context);
   return self;
 }
@@ -34,17 +38,22 @@ reading_free (Reading *self)
   sv_diagnostics_free (self->context.diagnostics);
   trace_free (self->trace);
   g_clear_error (&self->error);
+  g_free (self->block);
   g_free (self);
 }
 
 void
 reading_feed (Reading *self, const char *bytes, gsize len)
 {
-  /* A copy of the exact size lets the sanitizer see a read past the piece, or after it is gone. */
-  g_autofree char *piece = g_memdup2 (bytes, len);
+  /* Some pieces can be scanned in place. For the others, a copy of the exact size lets the sanitizer see a
+   * read past the piece, or after it is gone. */
+  gboolean is_padded = len % 2 == 0 && len <= BLOCK_SIZE;
+  g_autofree char *copy = is_padded ? NULL : g_malloc (len);
+  char *piece = memcpy (is_padded ? self->block + BLOCK_SIZE - len : copy, bytes, len);
 
   if (self->error == NULL)
     sv_importer_feed (self->importer, piece, len, &self->error);
+  memset (piece, '?', len);
 }
 
 void

@@ -10,6 +10,7 @@ typedef struct {
   SvImporter *importer;
   Trace *trace;
   GError *error;
+  char *block;
 } Reading;
 
 Reading *reading_new (SvTransport transport);

@@ -458,6 +458,7 @@ read_block (gpointer data)
   } else {
     self->progress.n_bytes_read += (guint64) len;
     remember_tail (self, self->ingest->block, (gsize) len);
+    self->ingest->block[len] = '\0';
     if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, &error))
       end (self, error->message);
     else if (is_followed)

@@ -361,6 +361,7 @@ take_turn (SvConnection *self, gssize len, GError **error)
   gint64 end = g_get_monotonic_time () + MAX_TURN;
 
   do {
+    self->ingest->block[len] = '\0';
     if (!sv_importer_feed (self->importer, self->ingest->block, (gsize) len, error))
       return FALSE;
     self->is_inside_line = self->ingest->block[len - 1] != '\n';

@@ -618,21 +618,55 @@ is_worth_scanning (const SvJsonStream *self, const char *piece, gsize len)
   return len > 0 && piece[len - 1] == '}';
 }
 
-/* A slice is still in the processor's fastest cache when it is scanned. */
+static void
+take_slice (SvJsonStream *self, const char *bytes, gsize size)
+{
+  if (self->len + size + PADDING > self->capacity) {
+    self->capacity = self->len * 2 + size + PADDING;
+    self->buffer = g_realloc (self->buffer, self->capacity);
+  }
+  memset (mempcpy (self->buffer + self->len, bytes, size), 0, PADDING);
+  self->len += size;
+  if (is_worth_scanning (self, bytes, size))
+    sv_json_stream_catch_up (self);
+}
+
+static gboolean
+can_take_lines_in_place (const SvJsonStream *self, const char *end)
+{
+  SvText block = self->context->padded_block;
+
+  G_STATIC_ASSERT (PADDING <= SV_READ_PADDING);
+  return self->options.take_lines != NULL && block.data != NULL &&
+         (guintptr) end - (guintptr) block.data <= block.len && *end == '\0';
+}
+
+static const char *
+take_lines_in_place (SvJsonStream *self, const char *at)
+{
+  const char *next = at;
+
+  if (self->len == 0 && self->skip.kind == SV_JSON_SKIP_NOTHING && *at == '{' &&
+      (next = self->options.take_lines (self->data, at, &self->line)) != at)
+    start_line (self, self->buffer, self->line);
+  return next;
+}
+
+/* A slice is still in the processor's fastest cache when it is scanned. Where lines can be taken with no
+ * copy, it ends with a line, so that nothing is left over. */
 void
 sv_json_stream_feed (SvJsonStream *self, const char *bytes, gsize len)
 {
-  for (gsize done = 0; done < len && !self->is_stopped; done += SLICE_SIZE) {
-    gsize size = MIN (len - done, SLICE_SIZE);
+  const char *at = bytes, *end = bytes + len, *newline;
+  gboolean is_in_place = can_take_lines_in_place (self, end);
 
-    if (self->len + size + PADDING > self->capacity) {
-      self->capacity = self->len * 2 + size + PADDING;
-      self->buffer = g_realloc (self->buffer, self->capacity);
-    }
-    memset (mempcpy (self->buffer + self->len, bytes + done, size), 0, PADDING);
-    self->len += size;
-    if (is_worth_scanning (self, bytes + done, size))
-      sv_json_stream_catch_up (self);
+  while (at < end && !self->is_stopped && (!is_in_place || (at = take_lines_in_place (self, at)) < end)) {
+    gsize size = MIN ((gsize) (end - at), SLICE_SIZE);
+
+    if (is_in_place && (newline = (at == bytes ? memchr : memrchr) (at, '\n', size)) != NULL)
+      size = (gsize) (newline + 1 - at);
+    take_slice (self, at, size);
+    at += size;
   }
 }
 

@@ -1,6 +1,6 @@
 #include "sv-log-fields.h"
 
-#include "sv-json-flat.h"
+#include "sv-json-scan.h"
 
 #define BLOCK_SIZE 4096
 #define MAX_LISTED_DEPTH 4

@@ -211,15 +211,13 @@ sv_log_record_follow_up (SvLogRecord *self, SvText label)
 void
 sv_log_record_lend (const SvLogRecord *self, SvRecord *record)
 {
-  guint8 saw =
-      !self->is_plain && memchr (self->json->str, '\\', self->json->len) != NULL ? SV_JSON_SAW_ESCAPE : 0;
-
   sv_record_reset (record, self->json->len);
   record->present = self->present;
+  if (!self->is_plain && memchr (self->json->str, '\\', self->json->len) != NULL)
+    record->escaped = self->present;
   for (guint32 keys = self->present; keys != 0; keys &= keys - 1) {
     SvKey key = (SvKey) __builtin_ctz (keys);
 
     record->values[key] = sv_log_record_get (self, key);
-    record->saw[key] = saw;
   }
 }

@@ -10,15 +10,20 @@
 #define MAX_QUOTED_VALUE 60
 #define MAX_UNTIMED_EXAMINED 100
 #define TIME_KEYS "time|date|stamp|epoch|clock|(^|[_@.])(t|ts|at|when|ms|us|ns)$"
-#define MAX_SHORTCUT_REST 64
+#define MAX_REST 32
+#define RUN_SCRATCH_SIZE (8 * 1024)
 #define MAX_RUN 32 /* which stays in the processor's fastest cache beside its input */
 #define LONG_SOURCE_NAME "the source's name or instance is longer than 4 KiB"
 
-#define BIT(key) (1U << (key))
+#define BIT SV_KEY_BIT
 /* Most records have no others, and one test for the rest is measurably faster than one for each. */
 #define COMMON_KEYS                                                                                          \
   (BIT (SV_KEY_TS) | BIT (SV_KEY_DETAIL) | BIT (SV_KEY_FROM) | BIT (SV_KEY_TO) | BIT (SV_KEY_LABEL) |        \
    BIT (SV_KEY_CONTENTS))
+
+/* A record with one of these is no event, or has texts that the next record overwrites. */
+#define KEYS_TAKEN_ALONE                                                                                     \
+  (BIT (SV_KEY_HELLO) | BIT (SV_KEY_GOODBYE) | BIT (SV_KEY_TITLES) | BIT (SV_KEY_TERM) | BIT (SV_KEY_BYTES))
 
 typedef struct {
   SvSource *source; /* NULL until its first event, so that silent connections leave no trace */
@@ -40,8 +45,7 @@ struct _SvRecordDecoder {
   guint64 line;
   guint n_untimed_examined;
 
-  SvUsualRecord usual;
-  /* Where the shortcut keeps failing, it is tried for fewer and fewer records. */
+  /* Where records are not one to a line, whole lines are looked for less and less often. */
   guint n_failures, rest;
 };
 
@@ -106,7 +110,7 @@ get_uint_member (SvText object, const char *key)
 }
 
 /* Every saved record repeats its source, and a loss takes the source's name as its actor. */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 has_short_names (SvText description)
 {
   if (description.len > SV_MAX_ACTOR_NAME) {
@@ -118,7 +122,7 @@ has_short_names (SvText description)
   return TRUE;
 }
 
-static SvSource *
+G_GNUC_NO_INLINE static SvSource *
 add_described_source (SvRecordDecoder *self, SvText description, gint64 default_pid)
 {
   g_autofree char *name = sv_json_dup_member (description, "name");
@@ -145,8 +149,6 @@ find_origin (SvRecordDecoder *self, SvText description)
 {
   GString *name = self->last_name;
 
-  if (description.data == NULL)
-    return &self->own;
   if (sv_text_equal (description, (SvText){ name->str, name->len }))
     return self->last_named;
 
@@ -229,7 +231,7 @@ skip (SvRecordDecoder *self, SvDiagnosticKind kind, const char *cause)
   return FALSE;
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 skip_for_value (SvRecordDecoder *self, const SvRecord *record, SvKey key, const char *rule)
 {
   g_autofree char *value = sv_text_to_display (record->values[key], MAX_QUOTED_VALUE);
@@ -270,7 +272,7 @@ parse_detail (SvText text, guint *detail)
   return TRUE;
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 parse_range (SvText json, SvSeqRange *range)
 {
   SvJsonIter iter = sv_json_iterate (json);
@@ -315,7 +317,7 @@ parse_base64 (SvText text, GString *buffer, SvText *bytes)
   return text.len % 4 == 0;
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 read_exact_bytes (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
 {
   if (sv_record_has (record, SV_KEY_TERM) &&
@@ -343,7 +345,8 @@ read_other_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
   event->thread = sv_record_get_text (record, SV_KEY_THREAD);
   event->cat = sv_record_get_text (record, SV_KEY_CAT);
   event->tag = sv_record_get_text (record, SV_KEY_TAG);
-  return read_exact_bytes (self, record, event);
+  return (record->present & (BIT (SV_KEY_TERM) | BIT (SV_KEY_BYTES))) == 0 ||
+         read_exact_bytes (self, record, event);
 }
 
 static gboolean
@@ -370,7 +373,7 @@ read_fields (SvRecordDecoder *self, SvRecord *record, SvEvent *event)
   event->label =
       sv_record_has (record, SV_KEY_LABEL) ? sv_record_get_text (record, SV_KEY_LABEL) : sv_text ("");
   event->contents = sv_record_get_json (record, SV_KEY_CONTENTS);
-  event->extras = (SvText){ record->extras->len > 0 ? record->extras->str : NULL, record->extras->len };
+  event->extras = record->extras;
   event->id = event->parent = event->thread = event->cat = event->tag = event->term = event->bytes =
       (SvText){ 0 };
   return (record->present & ~COMMON_KEYS) == 0 || read_other_fields (self, record, event);
@@ -447,40 +450,49 @@ read_time (SvRecordDecoder *self, SvRecord *record, SvTsParser *time, SvEvent *e
   return TRUE;
 }
 
-static gboolean
-take_event (SvRecordDecoder *self, SvRecord *record, const SvMoment *moment)
+/* Sets @event field by field, which is measurably faster than clearing it first. */
+SV_ALWAYS_INLINE gboolean
+decode_event (SvRecordDecoder *self, SvRecord *record, const SvMoment *moment, SvEvent *event)
 {
   const SvReaderContext *context = self->context;
-  SvEvent event; /* set field by field, which is measurably faster than clearing it first */
-  const char *refusal;
   SvText description;
   Origin *origin;
 
-  if (!read_fields (self, record, &event))
+  if (!read_fields (self, record, event))
     return FALSE;
   description = sv_record_get_json (record, SV_KEY_SOURCE);
-  if (description.data != NULL && !has_short_names (description))
+  if (description.len > SV_MAX_ACTOR_NAME && !has_short_names (description))
     return skip (self, SV_DIAGNOSTIC_OVER_LIMIT, LONG_SOURCE_NAME);
-  origin = find_origin (self, description);
+  origin = description.data == NULL ? &self->own : find_origin (self, description);
   if (moment != NULL) {
-    event.ts = origin->time.last_ts = moment->ts;
-    event.clock = moment->clock;
-  } else if (!read_time (self, record, &origin->time, &event)) {
+    event->ts = origin->time.last_ts = moment->ts;
+    event->clock = moment->clock;
+  } else if (!read_time (self, record, &origin->time, event)) {
     return FALSE;
   }
-  if (origin->source == NULL)
+  if (G_UNLIKELY (origin->source == NULL))
     origin->source = sv_reader_add_source (context, context->source_pid, self->format);
-  event.source = origin->source;
-  if (event.from.len == 0)
-    event.from = sv_text (event.source->name);
-  if (event.to.len == 0)
-    event.to = event.from;
+  event->source = origin->source;
+  if (event->from.len == 0)
+    event->from = sv_text (event->source->name);
+  if (event->to.len == 0)
+    event->to = event->from;
 
-  if (record->repeated_key != NULL)
+  if (G_UNLIKELY (record->repeated_key != NULL))
     sv_diagnostics_report (context->diagnostics, SV_DIAGNOSTIC_REPEATED_KEY, 1, context->name, self->line,
                            "\"%s\" is given twice, and the last counts", record->repeated_key);
-  return (refusal = sv_sink_add (self->sink, &event)) == NULL ||
-         skip (self, SV_DIAGNOSTIC_OVER_LIMIT, refusal);
+  return TRUE;
+}
+
+static gboolean
+take_event (SvRecordDecoder *self, SvRecord *record, const SvMoment *moment)
+{
+  const char *refusal;
+  SvEvent event;
+
+  return decode_event (self, record, moment, &event) &&
+         ((refusal = sv_sink_add (self->sink, &event)) == NULL ||
+          skip (self, SV_DIAGNOSTIC_OVER_LIMIT, refusal));
 }
 
 static void
@@ -551,16 +563,16 @@ sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, G
 
   if (G_UNLIKELY (sv_record_has (record, SV_KEY_TITLES))) {
     take_titles (self, sv_record_get_json (record, SV_KEY_TITLES));
-    if ((record->present &= ~BIT (SV_KEY_TITLES)) == 0 && record->extras->len == 0)
+    if ((record->present &= ~BIT (SV_KEY_TITLES)) == 0 && record->extras.len == 0)
       return TRUE;
   }
   if (record->present == 1U << SV_KEY_GOODBYE) {
     take_goodbye (self, sv_record_get_json (record, SV_KEY_GOODBYE));
-  } else if (record->present != 0 || record->extras->len == 0 ||
-             !g_str_has_prefix (record->extras->str, "\"sv_")) {
+  } else if (record->present != 0 || record->extras.len == 0 ||
+             !sv_text_has_prefix (record->extras, "\"sv_")) {
     take_event (self, record, NULL);
   } else {
-    SvJsonIter members = sv_json_iterate_run ((SvText){ record->extras->str, record->extras->len }, TRUE);
+    SvJsonIter members = sv_json_iterate_run (record->extras, TRUE);
 
     for (SvText name, body; sv_json_iter_next (&members, &name, &body);)
       take_message (self, name, body);
@@ -568,74 +580,69 @@ sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint64 line, G
   return TRUE;
 }
 
-/* FALSE for a source's first event, and where its time takes more than copying. */
-static inline gboolean
-complete_usual (SvRecordDecoder *self, SvEvent *event)
+/* Returns the start of the next line, if this one is valid text and holds a record that can join a run. */
+SV_ALWAYS_INLINE const char *
+parse_line (SvRecord *record, const char *at)
 {
-  Origin *origin = self->usual.source.data == NULL ? &self->own : self->last_named;
+  SvJsonScan scan = { 0 };
+  const char *end = *at == '{' ? sv_record_parse_next (record, &scan, at) : NULL;
 
-  if (origin == NULL || origin->source == NULL ||
-      (origin != &self->own &&
-       !sv_text_equal (self->usual.source, (SvText){ self->last_name->str, self->last_name->len })))
-    return FALSE;
-  if (!self->usual.has_ts) {
-    supply_time (self, &origin->time, event);
-  } else if (sv_ts_parser_counts_ns (&origin->time)) {
-    origin->time.last_ts = event->ts;
-    event->clock = origin->time.clock;
-  } else {
-    return FALSE;
-  }
-  event->source = origin->source;
-  return TRUE;
+  if (G_UNLIKELY (
+          end == NULL || scan.n_newlines > 0 ||
+          (record->present & (KEYS_TAKEN_ALONE | BIT (SV_KEY_FROM))) != BIT (SV_KEY_FROM) ||
+          ((scan.saw & SV_JSON_SAW_NON_ASCII) && !g_utf8_validate_len (at, (gsize) (end - at), NULL))))
+    return NULL;
+  if (G_UNLIKELY (*end != '\n'))
+    return memcmp (end, "\r\n", 2) == 0 ? end + 2 : NULL;
+  return end + 1;
 }
 
-/* Returns the start of the next line, or NULL. */
-static inline const char *
-read_usual_line (SvRecordDecoder *self, const char *at, SvEvent *event)
-{
-  const char *end = *at == '{' ? sv_record_shortcut_read (&self->usual, at, event) : NULL;
-
-  if (end != NULL && *end == '\r')
-    end++;
-  return end != NULL && *end == '\n' && complete_usual (self, event) ? end + 1 : NULL;
-}
-
-/* @events are those of the lines from the current one on. */
-static inline void
-hand_over (SvRecordDecoder *self, const SvEvent *events, guint count)
+/* @events are those of the lines from @line on. */
+G_GNUC_NO_INLINE static void
+hand_over (SvRecordDecoder *self, const SvEvent *events, guint count, guint64 line)
 {
   for (guint done = 0; done < count;) {
     SvTaken taken = self->sink->events (self->sink, events + done, count - done);
 
     done += sv_taken_count_all (taken);
-    self->line += taken.count;
-    if (taken.refusal != NULL) {
+    self->line = line + done - 1;
+    if (taken.refusal != NULL)
       skip (self, SV_DIAGNOSTIC_OVER_LIMIT, taken.refusal);
-      self->line++;
-    }
   }
 }
 
-SV_INLINES_CALLEES const char *
-sv_record_decoder_take_usual_lines (SvRecordDecoder *self, const char *at, guint64 *line)
+/* A run ends after a record that is skipped, so that its events are those of consecutive lines. */
+SV_INLINES_CALLEES static const char *
+take_run (SvRecordDecoder *self, SvRecord *record, const char *at, guint64 *line)
 {
-  guint count;
-  SvEvent events[MAX_RUN];
-  const char *next;
+  guint64 first_line = *line;
+  SvEvent events[MAX_RUN], *event = events;
 
-  if (self->rest > 0) {
-    self->rest--;
+  sv_record_reset (record, RUN_SCRATCH_SIZE);
+  for (const char *next; event < events + MAX_RUN && (next = parse_line (record, at)) != NULL; event++) {
+    at = next;
+    self->line = (*line)++;
+    if (G_UNLIKELY (!decode_event (self, record, NULL, event)))
+      break;
+  }
+  hand_over (self, events, (guint) (event - events), first_line);
+  return at;
+}
+
+const char *
+sv_record_decoder_take_lines (SvRecordDecoder *self, SvRecord *record, const char *at, guint64 *line)
+{
+  const char *start = at;
+
+  if (self->rest > 0 || !self->is_admitted) {
+    self->rest -= self->rest > 0;
     return at;
   }
-  self->line = *line;
-  do {
-    for (count = 0; count < MAX_RUN && (next = read_usual_line (self, at, &events[count])) != NULL; count++)
-      at = next;
-    hand_over (self, events, count);
-  } while (count == MAX_RUN);
-  self->n_failures = self->line > *line ? 0 : MIN (self->n_failures + 1, MAX_SHORTCUT_REST);
+  for (guint64 before = *line - MAX_RUN; *line - before == MAX_RUN;) {
+    before = *line;
+    at = take_run (self, record, at, line);
+  }
+  self->n_failures = at > start ? 0 : MIN (self->n_failures + 1, 2 * MAX_REST);
   self->rest = self->n_failures / 2;
-  *line = self->line;
   return at;
 }

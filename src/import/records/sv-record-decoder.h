@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sv-reader.h"
-#include "sv-record-shortcut.h"
 #include "sv-record.h"
 
 #define SV_RECORDS_FORMAT "jsonl"
@@ -20,9 +19,10 @@ gboolean sv_record_decoder_take (SvRecordDecoder *self, SvRecord *record, guint6
  * stands for its ts. Returns whether the sink kept it. */
 gboolean sv_record_decoder_take_event (SvRecordDecoder *self, SvRecord *record, const SvMoment *moment,
                                        guint64 line);
-/* The quick way through lines that each hold one usual record, padded for the shortcut. Counts them in
- * *@line, and returns where it stopped, which may be @at. */
-const char *sv_record_decoder_take_usual_lines (SvRecordDecoder *self, const char *at, guint64 *line);
+/* Parses lines that each hold one event into @record, and hands them to the sink in runs, which costs less
+ * than one by one. Counts them in *@line, and returns where it stopped, which may be @at. */
+const char *sv_record_decoder_take_lines (SvRecordDecoder *self, SvRecord *record, const char *at,
+                                          guint64 *line);
 /* At the end of the input. */
 void sv_record_decoder_finish (SvRecordDecoder *self);
 /* Fails while the input still has to show its token. */

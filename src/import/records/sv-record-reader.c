@@ -5,7 +5,7 @@
 #include "sv-record-decoder.h"
 #include "sv-record-size.h"
 
-G_STATIC_ASSERT (SV_JSON_FLAT_PADDING <= SV_CURSOR_PADDING);
+G_STATIC_ASSERT (SV_RECORD_PADDING <= SV_CURSOR_PADDING);
 
 struct _SvReader {
   const SvReaderContext *context;
@@ -31,9 +31,11 @@ take_record (gpointer data, guint64 line)
 }
 
 static const char *
-take_usual_lines (gpointer data, const char *at, guint64 *line)
+take_lines (gpointer data, const char *at, guint64 *line)
 {
-  return sv_record_decoder_take_usual_lines (((SvReader *) data)->decoder, at, line);
+  SvReader *self = data;
+
+  return sv_record_decoder_take_lines (self->decoder, &self->record, at, line);
 }
 
 static gboolean
@@ -61,7 +63,7 @@ records_create (const SvReaderContext *context)
 {
   static const SvJsonRule root = { .parse = parse_record, .take = take_record };
   SvJsonStreamOptions options = { .is_one_a_line = context->transport == SV_TRANSPORT_SOCKET,
-                                  .take_lines = take_usual_lines,
+                                  .take_lines = take_lines,
                                   .is_too_large = is_too_large,
                                   .may_go_on = is_admitted };
   SvReader *self = g_new (SvReader, 1);

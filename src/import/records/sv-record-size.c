@@ -46,7 +46,7 @@ measure_own_values (const SvRecord *record)
 {
   static const SvKey keys[] = { SV_KEY_LABEL, SV_KEY_ID,  SV_KEY_PARENT,  SV_KEY_THREAD,
                                 SV_KEY_CAT,   SV_KEY_TAG, SV_KEY_CONTENTS };
-  gsize size = measure_unsaved ((SvText){ record->extras->str, record->extras->len });
+  gsize size = measure_unsaved (record->extras);
 
   for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
     if (sv_record_has (record, keys[i]))

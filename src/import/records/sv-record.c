@@ -4,41 +4,71 @@
 #include "sv-own-keys.h"
 
 #define MAX_KEY_SIZE 16
+#define MAX_LEAD_SIZE 16
+#define N_LEADS 32
+#define SPARE_SCRATCH_SIZE 1024
 #define KEY(name)                                                                                            \
   {                                                                                                          \
-    "\"" #name "\":", #name, sizeof #name - 1                                                                \
+#name, sizeof #name - 1                                                                                  \
   }
 
-static const struct {
-  char usual_spelling[MAX_KEY_SIZE]; /* with its quotes and its colon */
-  const char *name;
-  gsize len;
-} keys[SV_N_KEYS] = {
+static const SvText keys[SV_N_KEYS] = {
   KEY (ts),       KEY (detail),   KEY (from),       KEY (to),        KEY (label),     KEY (contents),
   KEY (kind),     KEY (id),       KEY (parent),     KEY (thread),    KEY (cat),       KEY (tag),
   KEY (sv_seq),   KEY (sv_clock), KEY (sv_unit),    KEY (sv_source), KEY (sv_absent), KEY (sv_term),
   KEY (sv_bytes), KEY (sv_hello), KEY (sv_goodbye), KEY (sv_titles),
 };
 
-G_STATIC_ASSERT (MAX_KEY_SIZE <= SV_JSON_PADDING);
+/* What leads up to a value: the brace or the comma, the key and the colon, with any spaces. A program spells
+ * each in one way, so one comparison checks all of it and tells the key. */
+typedef struct Lead {
+  _Alignas(MAX_LEAD_SIZE) char bytes[MAX_LEAD_SIZE];
+  gsize len;
+  struct Lead *next; /* the one that followed it last time, which is tried first */
+  SvKey key;         /* SV_N_KEYS for an unknown one */
+  guint32 bit;       /* 0 for an unknown one */
+  gsize name_start, name_len;
+} Lead;
+
+/* A member with an unknown key. */
+typedef struct {
+  SvText name, value;
+  SvJsonSaw saw;
+} Extra;
+
+struct _SvRecordMemory {
+  Lead leads[N_LEADS];
+  guint n_leads;
+  Lead before_first, unlearnt;
+  Extra *extras;
+  gsize n_extras, extras_capacity;
+  GString *unwrapped;
+};
 
 void
 sv_record_init (SvRecord *self)
 {
-  *self = (SvRecord){ .extras = g_string_new (NULL) };
+  SvRecordMemory *memory = g_aligned_alloc0 (1, sizeof *memory, _Alignof(SvRecordMemory));
+
+  memory->before_first.next = memory->unlearnt.next = &memory->before_first;
+  memory->before_first.len = MAX_LEAD_SIZE + 1; /* which nothing matches */
+  memory->unwrapped = g_string_new (NULL);
+  *self = (SvRecord){ .memory = memory };
 }
 
 void
 sv_record_clear (SvRecord *self)
 {
-  g_string_free (self->extras, TRUE);
+  g_string_free (self->memory->unwrapped, TRUE);
+  g_free (self->memory->extras);
+  g_aligned_free (self->memory);
   g_free (self->scratch);
 }
 
 const char *
 sv_key_get_name (SvKey key)
 {
-  return keys[key].name;
+  return keys[key].data;
 }
 
 /* Returns SV_N_KEYS for an unknown key. */
@@ -53,133 +83,147 @@ identify_key (SvText name)
   if (memchr (name.data, '\\', name.len) != NULL)
     name = (SvText){ unescaped, sv_json_unescape (name, unescaped) };
   while (key < SV_N_KEYS &&
-         (name.len != keys[key].len || g_ascii_strncasecmp (name.data, keys[key].name, name.len) != 0))
+         (name.len != keys[key].len || g_ascii_strncasecmp (name.data, keys[key].data, name.len) != 0))
     key++;
   return key;
 }
 
-static inline gsize
-get_spelling_size (SvKey key)
+/* Checks the lead from the brace or the comma @at. It is kept if it is short, in ASCII and on one line, as
+ * then a match leaves nothing for @scan to note. */
+G_GNUC_NO_INLINE static Lead *
+learn_lead (SvRecordMemory *memory, SvJsonScan *scan, const char *at, Lead *previous)
 {
-  return keys[key].len + strlen ("\"\":");
-}
+  SvJsonSaw saw_before = scan->saw;
+  guint n_newlines = scan->n_newlines;
+  Lead *lead = &memory->unlearnt;
+  const char *value;
+  SvText name;
 
-static inline gboolean
-is_spelt_at (const char *at, SvKey key)
-{
-#ifdef __SSE2__
-  __m128i equal = _mm_cmpeq_epi8 (_mm_loadu_si128 ((const __m128i *) at),
-                                  _mm_loadu_si128 ((const __m128i *) keys[key].usual_spelling));
-
-  return (gsize) __builtin_ctz (~(guint) _mm_movemask_epi8 (equal)) >= get_spelling_size (key);
-#else
-  return memcmp (at, keys[key].usual_spelling, get_spelling_size (key)) == 0;
-#endif
-}
-
-/* Like sv_json_scan_key(), but @name is only set for an unknown key. *@key holds the key before: a program
- * writes its keys in one order, so what followed that one last time is tried first. */
-static inline const char *
-scan_key (SvRecord *self, SvJsonScan *scan, const char *at, SvKey *key, SvText *name)
-{
-  guint8 *follower = &self->followers[*key];
-
-  *key = *follower;
-  if (G_LIKELY (is_spelt_at (at, *key)))
-    return sv_json_scan_space (scan, at + get_spelling_size (*key));
-  if ((at = sv_json_scan_key (scan, at, name)) == NULL)
+  scan->saw = 0;
+  if ((value = sv_json_scan_key (scan, sv_json_scan_space (scan, at + 1), &name)) == NULL)
     return NULL;
-  *key = identify_key (sv_json_unquote (*name));
-  if (*key != SV_N_KEYS)
-    *follower = (guint8) *key;
-  return at;
-}
-
-static void
-keep_extra (SvRecord *self, SvText key, SvText value)
-{
-  GString *extras = self->extras;
-  gsize start;
-
-  if (extras->len > 0)
-    g_string_append_c (extras, ',');
-  sv_text_append (extras, key);
-  g_string_append_c (extras, ':');
-  start = extras->len;
-  g_string_set_size (extras, start + value.len);
-  g_string_truncate (extras, start + sv_json_compact (value, extras->str + start));
-}
-
-static inline void
-keep_member (SvRecord *self, SvKey key, SvText name, SvText value, SvJsonSaw saw)
-{
-  if (key == SV_N_KEYS) {
-    keep_extra (self, name, value);
-  } else if (value.data[0] != 'n' || key == SV_KEY_CONTENTS) {
-    if (sv_record_has (self, key))
-      self->repeated_key = keys[key].name;
-    self->present |= 1U << key;
-    self->values[key] = value;
-    self->saw[key] = (guint8) saw;
+  if (value - at <= MAX_LEAD_SIZE && (scan->saw & SV_JSON_SAW_NON_ASCII) == 0 &&
+      scan->n_newlines == n_newlines) {
+    /* Once all are taken, the oldest gives way. */
+    lead = &memory->leads[memory->n_leads++ % N_LEADS];
+    memcpy (lead->bytes, at, MAX_LEAD_SIZE);
+    lead->next = &memory->before_first;
+    previous->next = lead;
   }
+  scan->saw |= saw_before;
+  lead->len = (gsize) (value - at);
+  lead->key = identify_key (sv_json_unquote (name));
+  lead->bit = lead->key != SV_N_KEYS ? SV_KEY_BIT (lead->key) : 0;
+  lead->name_start = (gsize) (name.data - at);
+  lead->name_len = name.len;
+  return lead;
 }
 
-/* Takes members for as long as they are as expected: compact, with the usual key and a plain value. */
-static inline const char *
-take_plain_members (SvRecord *self, const char *at, SvKey *last_key)
+SV_ALWAYS_INLINE gboolean
+is_lead_at (const char *at, const Lead *lead)
 {
-  guint32 present = self->present;
-
-  for (SvKey key = self->followers[*last_key]; is_spelt_at (at, key) && (present >> key & 1) == 0;
-       key = self->followers[key]) {
-    const char *start = at + get_spelling_size (key), *end = start;
-
-    if (!sv_json_skip_plain_value (&end) || *end != ',')
-      break;
-    present |= 1U << key;
-    self->values[key] = sv_text_between (start, end);
-    self->saw[key] = 0;
-    *last_key = key;
-    at = end + 1;
-  }
-  self->present = present;
-  return at;
+  return sv_json_starts_alike (at, lead->bytes, lead->len);
 }
 
-static const char *
+SV_ALWAYS_INLINE Lead *
+find_lead (SvRecordMemory *memory, SvJsonScan *scan, const char *at, Lead *previous)
+{
+  for (Lead *lead = memory->leads, *end = lead + MIN (memory->n_leads, N_LEADS); lead < end; lead++)
+    if (is_lead_at (at, lead))
+      return previous->next = lead;
+  return learn_lead (memory, scan, at, previous);
+}
+
+SV_ALWAYS_INLINE SvText
+get_name (const Lead *lead, const char *at)
+{
+  return (SvText){ at + lead->name_start, lead->name_len };
+}
+
+SV_ALWAYS_INLINE void
+keep_extra (SvRecordMemory *memory, Extra extra)
+{
+  if (G_UNLIKELY (memory->n_extras == memory->extras_capacity))
+    memory->extras = g_renew (Extra, memory->extras, memory->extras_capacity = 2 * memory->n_extras + 8);
+  memory->extras[memory->n_extras++] = extra;
+}
+
+/* Takes the member whose lead is @at, whatever its value. */
+SV_ALWAYS_INLINE const char *
+take_member (SvRecord *self, SvJsonScan *scan, const char *at, const Lead *lead)
+{
+  const char *start = sv_json_scan_space (scan, at + lead->len), *end;
+  SvJsonSaw saw_before = scan->saw, saw;
+
+  scan->saw = 0;
+  if ((end = sv_json_scan_value (scan, start, SV_JSON_MAX_DEPTH - 1)) == NULL)
+    return NULL;
+  saw = scan->saw;
+  scan->saw |= saw_before;
+  if (lead->bit == 0) {
+    keep_extra (self->memory, (Extra){ get_name (lead, at), sv_text_between (start, end), saw });
+  } else if (*start != 'n' || lead->key == SV_KEY_CONTENTS) {
+    if (G_UNLIKELY (self->present & lead->bit)) {
+      self->repeated_key = keys[lead->key].data;
+      self->escaped &= ~lead->bit;
+      self->spaced &= ~lead->bit;
+    }
+    self->present |= lead->bit;
+    self->values[lead->key] = sv_text_between (start, end);
+    if (saw & SV_JSON_SAW_ESCAPE)
+      self->escaped |= lead->bit;
+    if (saw & SV_JSON_SAW_SPACE)
+      self->spaced |= lead->bit;
+  }
+  return end;
+}
+
+SV_ALWAYS_INLINE const char *
 parse_members (SvRecord *self, SvJsonScan *scan, const char *at)
 {
-  SvJsonSaw saw_in_all = 0;
-  SvKey key = SV_N_KEYS;
+  SvRecordMemory *memory = self->memory;
+  Lead *previous = &memory->before_first, *lead = previous->next;
+  guint32 absent = G_MAXUINT32;
 
-  self->present = 0;
+  self->present = self->escaped = self->spaced = 0;
   self->repeated_key = NULL;
-  self->extras->len = 0;
+  memory->n_extras = 0;
+  if (G_UNLIKELY (!is_lead_at (at, lead))) {
+    SvJsonScan ahead = *scan;
 
-  at = sv_json_scan_space (scan, at + 1);
-  if (*at == '}')
-    return at + 1;
-  for (;;) {
-    const char *start;
-    SvText name = { 0 };
+    if (*sv_json_scan_space (&ahead, at + 1) == '}')
+      return sv_json_scan_space (scan, at + 1) + 1;
+    lead = find_lead (memory, scan, at, previous);
+  }
+  while (G_LIKELY (lead != NULL)) {
+    const char *start = at + lead->len, *end = start;
 
-    at = sv_json_scan_space (scan, take_plain_members (self, at, &key));
-    if ((start = scan_key (self, scan, at, &key, &name)) == NULL)
-      return NULL;
-    saw_in_all |= scan->saw;
-    scan->saw = 0;
-    if ((at = sv_json_scan_value (scan, start, SV_JSON_MAX_DEPTH - 1)) == NULL)
-      return NULL;
-    keep_member (self, key, name, sv_text_between (start, at), scan->saw);
-    at = sv_json_scan_space (scan, at);
-    if (*at == '}')
-      break;
+    if (G_LIKELY (absent & lead->bit) && sv_json_skip_plain_value (&end)) {
+      absent ^= lead->bit;
+      self->values[lead->key] = sv_text_between (start, end);
+      at = end;
+    } else if (lead->bit == 0 && sv_json_skip_plain_value (&end)) {
+      keep_extra (memory, (Extra){ get_name (lead, at), sv_text_between (start, end) });
+      at = end;
+    } else {
+      self->present = ~absent;
+      if ((at = take_member (self, scan, at, lead)) == NULL)
+        return NULL;
+      absent = ~self->present;
+    }
+    previous = lead;
+    lead = lead->next;
+    if (G_LIKELY (*at == ',' && is_lead_at (at, lead)))
+      continue;
+    if (*(at = sv_json_scan_space (scan, at)) == '}') {
+      self->present = ~absent;
+      return at + 1;
+    }
     if (*at != ',')
       return sv_json_scan_fail (scan, at, "expected ',' or '}'");
-    at = sv_json_scan_space (scan, at + 1);
+    lead = find_lead (memory, scan, at, previous);
   }
-  scan->saw |= saw_in_all;
-  return at + 1;
+  return NULL;
 }
 
 /* A listing's line begins with its index and then has these keys, in this order and even where they are at
@@ -198,14 +242,69 @@ is_from_listing (const SvRecord *self, const char *start)
   return TRUE;
 }
 
+static inline gsize
+compact (SvText value, gboolean has_escapes, char *out)
+{
+  return has_escapes ? sv_json_compact (value, out) : sv_json_compact_unescaped (value, out);
+}
+
+static SvText
+use_scratch (SvRecord *self, gsize len)
+{
+  self->scratch_used += len;
+  return (SvText){ self->scratch + self->scratch_used - len, len };
+}
+
+G_GNUC_NO_INLINE static SvText
+unwrap_extras (SvRecord *self, SvText extras)
+{
+  GString *unwrapped = g_string_truncate (self->memory->unwrapped, 0);
+
+  sv_text_append (unwrapped, extras);
+  sv_own_keys_unwrap (unwrapped);
+  return (SvText){ unwrapped->len > 0 ? memcpy (self->scratch + self->scratch_used - extras.len,
+                                                unwrapped->str, unwrapped->len)
+                                      : NULL,
+                   unwrapped->len };
+}
+
+/* @start is the record's brace. */
+static SvText
+join_extras (SvRecord *self, const char *start)
+{
+  const Extra *first = self->memory->extras, *end = first + self->memory->n_extras;
+  char *begin = self->scratch + self->scratch_used, *out = begin;
+  SvText extras;
+
+  for (const Extra *extra = first; extra < end; extra++) {
+    out = sv_json_copy_padded (out, extra->name);
+    *out++ = ':';
+    if (extra->saw & SV_JSON_SAW_SPACE)
+      out += compact (extra->value, extra->saw & SV_JSON_SAW_ESCAPE, out);
+    else
+      out = sv_json_copy_padded (out, extra->value);
+    *out++ = ',';
+  }
+  extras = use_scratch (self, (gsize) (out - 1 - begin));
+  return G_UNLIKELY (first->name.data[1] == 'i') && is_from_listing (self, start)
+             ? unwrap_extras (self, extras)
+             : extras;
+}
+
 /* No value grows when it is unescaped or compacted, so the record's size is room for all. */
+static inline gboolean
+has_room (const SvRecord *self, gsize size)
+{
+  return self->scratch_used + size + SV_RECORD_PADDING <= self->scratch_size;
+}
+
 static inline void
 make_room (SvRecord *self, gsize size)
 {
   self->scratch_used = 0;
-  if (self->scratch_size < size) {
+  if (G_UNLIKELY (!has_room (self, size))) {
     g_free (self->scratch);
-    self->scratch_size = size + 1024;
+    self->scratch_size = size + SPARE_SCRATCH_SIZE;
     self->scratch = g_malloc (self->scratch_size);
   }
 }
@@ -217,39 +316,41 @@ sv_record_parse (SvRecord *self, SvJsonScan *scan, const char *at)
 
   if (end == NULL)
     return NULL;
-  if (self->extras->len > 0 && is_from_listing (self, at))
-    sv_own_keys_unwrap (self->extras);
   make_room (self, (gsize) (end - at));
+  self->extras = self->memory->n_extras > 0 ? join_extras (self, at) : (SvText){ 0 };
+  return end;
+}
+
+const char *
+sv_record_parse_next (SvRecord *self, SvJsonScan *scan, const char *at)
+{
+  const char *end = parse_members (self, scan, at);
+
+  if (G_UNLIKELY (end == NULL || !has_room (self, (gsize) (end - at))))
+    return NULL;
+  self->extras = self->memory->n_extras > 0 ? join_extras (self, at) : (SvText){ 0 };
   return end;
 }
 
 void
 sv_record_reset (SvRecord *self, gsize size)
 {
-  self->present = 0;
+  self->present = self->escaped = self->spaced = 0;
   self->repeated_key = NULL;
-  self->extras->len = 0;
+  self->extras = (SvText){ 0 };
   make_room (self, size);
-}
-
-static SvText
-rewrite (SvRecord *self, SvText text, gsize (*convert) (SvText text, char *out))
-{
-  char *out = self->scratch + self->scratch_used;
-  gsize len = convert (text, out);
-
-  self->scratch_used += len;
-  return (SvText){ out, len };
 }
 
 SvText
 sv_record_compact (SvRecord *self, SvKey key)
 {
-  return rewrite (self, self->values[key], sv_json_compact);
+  return use_scratch (self, compact (self->values[key], (self->escaped & SV_KEY_BIT (key)) != 0,
+                                     self->scratch + self->scratch_used));
 }
 
-SvText
+G_GNUC_NO_INLINE SvText
 sv_record_unescape (SvRecord *self, SvKey key)
 {
-  return rewrite (self, sv_json_unquote (self->values[key]), sv_json_unescape);
+  return use_scratch (
+      self, sv_json_unescape (sv_json_unquote (self->values[key]), self->scratch + self->scratch_used));
 }

@@ -1,7 +1,11 @@
-/* Splits one JSON object into the keys that seqview knows, in a single pass. */
+/* Splits one JSON object into the keys that seqview knows, in a single pass, however it is spelt. */
 #pragma once
 
+#include "sv-json-compact.h"
 #include "sv-json-scan.h"
+
+/* In place of SV_JSON_PADDING. */
+#define SV_RECORD_PADDING SV_JSON_COMPACTING_PADDING
 
 typedef enum {
   SV_KEY_TS,
@@ -29,15 +33,20 @@ typedef enum {
   SV_N_KEYS
 } SvKey;
 
-/* Reused from record to record. Its texts point into the input or into its own buffers. */
+#define SV_KEY_BIT(key) (1U << (key))
+
+typedef struct _SvRecordMemory SvRecordMemory;
+
+/* Reused from record to record. Its texts point into the input or into its own memory. */
 typedef struct {
-  guint32 present; /* a bit for each key; null counts as absent, except in contents */
+  /* A bit for each key. Null counts as absent, except in contents. */
+  guint32 present;
+  guint32 escaped, spaced; /* the values that may have escapes, and white space between tokens */
   SvText values[SV_N_KEYS];
-  guint8 saw[SV_N_KEYS];
-  GString *extras;
+  SvText extras; /* as in SvEvent */
   const char *repeated_key;
 
-  guint8 followers[SV_N_KEYS + 1]; /* the last is for the first key, and for after an unknown one */
+  SvRecordMemory *memory;
   char *scratch;
   gsize scratch_size, scratch_used;
 } SvRecord;
@@ -46,14 +55,17 @@ void sv_record_init (SvRecord *self);
 void sv_record_clear (SvRecord *self);
 /* @at is the opening brace of padded input. Returns the position after the record, or NULL. */
 const char *sv_record_parse (SvRecord *self, SvJsonScan *scan, const char *at);
-/* Empties it, for a caller that sets values of up to @size bytes in all itself. */
+/* The same, but the texts of the records before stay valid. So it also returns NULL where there is no room
+ * beside them, which sv_record_reset() makes. */
+const char *sv_record_parse_next (SvRecord *self, SvJsonScan *scan, const char *at);
+/* Empties it, for a caller that sets values of up to @size bytes in all itself. They have no white space. */
 void sv_record_reset (SvRecord *self, gsize size);
 const char *sv_key_get_name (SvKey key);
 
 static inline gboolean
 sv_record_has (const SvRecord *self, SvKey key)
 {
-  return (self->present >> key & 1) != 0;
+  return (self->present & SV_KEY_BIT (key)) != 0;
 }
 
 SvText sv_record_compact (SvRecord *self, SvKey key);
@@ -65,7 +77,7 @@ sv_record_get_json (SvRecord *self, SvKey key)
 {
   if (!sv_record_has (self, key))
     return (SvText){ 0 };
-  return self->saw[key] & SV_JSON_SAW_SPACE ? sv_record_compact (self, key) : self->values[key];
+  return self->spaced & SV_KEY_BIT (key) ? sv_record_compact (self, key) : self->values[key];
 }
 
 /* A string's text, any other value as compact JSON, or absent. */
@@ -78,7 +90,7 @@ sv_record_get_text (SvRecord *self, SvKey key)
     return (SvText){ 0 };
   if (value.data[0] != '"')
     return sv_record_get_json (self, key);
-  if (self->saw[key] & SV_JSON_SAW_ESCAPE)
+  if (G_UNLIKELY (self->escaped & SV_KEY_BIT (key)))
     return sv_record_unescape (self, key);
   return (SvText){ value.data + 1, value.len - 2 };
 }

@@ -54,6 +54,8 @@ read_any_spelling (SvTsParser *self, const SvReaderContext *context, guint64 lin
   if (result == SV_TIME_MALFORMED) {
     result = sv_time_parse_rfc3339 (ts, &event->ts);
     event->clock = SV_CLOCK_WALL;
+    if (result == SV_TIME_EXACT)
+      sv_last_date_set (&self->last_date, ts, event->ts);
   }
   if (result == SV_TIME_MALFORMED)
     return "\"ts\" must be a number, or RFC 3339 text such as 2026-01-31T12:00:00.5Z";
@@ -68,11 +70,12 @@ read_any_spelling (SvTsParser *self, const SvReaderContext *context, guint64 lin
 const char *
 sv_ts_parser_read (SvTsParser *self, const SvReaderContext *context, guint64 line, SvText ts, SvEvent *event)
 {
-  guint64 ns;
-
-  if (!sv_ts_parser_counts_ns (self) || !sv_text_to_uint (ts, &ns))
+  if (sv_last_date_read_alike (&self->last_date, ts, &event->ts))
+    event->clock = SV_CLOCK_WALL;
+  else if (self->unit != SV_UNIT_UNKNOWN && self->clock != SV_CLOCK_NONE &&
+           sv_time_parse_number (ts, self->unit, &event->ts) == SV_TIME_EXACT)
+    event->clock = self->clock;
+  else
     return read_any_spelling (self, context, line, ts, event);
-  event->ts = (gint64) ns;
-  event->clock = self->clock;
   return NULL;
 }

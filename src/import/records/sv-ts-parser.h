@@ -7,19 +7,13 @@ typedef struct {
   SvTimeUnit unit; /* as the source declared it, or as guessed */
   SvClock clock;   /* SV_CLOCK_NONE until it is known */
   gint64 last_ts;  /* the place of a record that has no ts; the caller keeps it up */
+  SvLastDate last_date;
 } SvTsParser;
 
 #define SV_TS_PARSER_INIT                                                                                    \
   {                                                                                                          \
     SV_UNIT_UNKNOWN, SV_CLOCK_NONE, G_MININT64                                                               \
   }
-
-/* Whether a whole number can be taken as it stands. */
-static inline gboolean
-sv_ts_parser_counts_ns (const SvTsParser *self)
-{
-  return self->unit == SV_UNIT_NS && self->clock != SV_CLOCK_NONE;
-}
 
 /* Either text may be absent. Returns NULL, or what is wrong. */
 const char *sv_ts_parser_declare (SvTsParser *self, SvText unit, SvText clock);

@@ -114,6 +114,28 @@ scan_value (SvJsonScan *scan, const char *at, guint max_depth)
   return scan_word (scan, at);
 }
 
+/* After a colon or a comma there is mostly one space, or none. */
+SV_ALWAYS_INLINE const char *
+scan_gap (SvJsonScan *scan, const char *at)
+{
+  if ((guchar) at[0] > ' ')
+    return at;
+  if (G_UNLIKELY (at[0] != ' ' || (guchar) at[1] <= ' '))
+    return sv_json_scan_space (scan, at);
+  scan->saw |= SV_JSON_SAW_SPACE;
+  return at + 1;
+}
+
+SV_ALWAYS_INLINE const char *
+scan_key (SvJsonScan *scan, const char *at)
+{
+  const char *end;
+
+  if (G_LIKELY (*at == '"') && G_LIKELY (memcmp (end = sv_json_skip_plain_text (at + 1), "\":", 2) == 0))
+    return scan_gap (scan, end + 2);
+  return sv_json_scan_key (scan, at, &(SvText){ 0 });
+}
+
 SV_ALWAYS_INLINE const char *
 scan_children (SvJsonScan *scan, const char *at, guint max_depth, gboolean is_object)
 {
@@ -126,23 +148,18 @@ scan_children (SvJsonScan *scan, const char *at, guint max_depth, gboolean is_ob
   at = sv_json_scan_space (scan, at + 1);
   if (*at == closer)
     return at + 1;
-  for (;;) {
-    SvText key;
-
-    if (is_object && (at = sv_json_scan_key (scan, at, &key)) == NULL)
+  for (;; at = scan_gap (scan, at + 1)) {
+    if (is_object && (at = scan_key (scan, at)) == NULL)
       return NULL;
     if (!sv_json_skip_plain_value (&at) && (at = scan_value (scan, at, max_depth - 1)) == NULL)
       return NULL;
-    if (at[0] == ',' && at[1] == '"') {
-      at++;
+    if (*at == ',')
       continue;
-    }
     at = sv_json_scan_space (scan, at);
     if (*at == closer)
       return at + 1;
     if (*at != ',')
       return sv_json_scan_fail (scan, at, is_object ? "expected ',' or '}'" : "expected ',' or ']'");
-    at = sv_json_scan_space (scan, at + 1);
   }
 }
 

@@ -77,6 +77,20 @@ sv_json_find_non_digits (const char *at)
 }
 #endif
 
+/* Whether the first @count bytes are the same, of 16 that can be read at each. FALSE if @count is more. */
+SV_ALWAYS_INLINE gboolean
+sv_json_starts_alike (const char *at, const char *other, gsize count)
+{
+#ifdef __SSE2__
+  __m128i equal =
+      _mm_cmpeq_epi8 (_mm_loadu_si128 ((const __m128i *) at), _mm_loadu_si128 ((const __m128i *) other));
+
+  return (guint) __builtin_ctz (~(guint) _mm_movemask_epi8 (equal)) >= count;
+#else
+  return count <= 16 && memcmp (at, other, count) == 0;
+#endif
+}
+
 /* Stops at a quote, a backslash, a control character or a byte outside ASCII. */
 SV_ALWAYS_INLINE const char *
 sv_json_skip_plain_text (const char *at)
