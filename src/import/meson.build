@@ -20,7 +20,7 @@ import_dep = declare_dependency(
     'erlang/sv-call-stacks.c', 'erlang/sv-erlang-files.c', 'erlang/sv-erlang-formats.c',
     'erlang/sv-erlang-item.c', 'erlang/sv-et-shortcut.c', 'erlang/sv-labels.c', 'erlang/sv-message-matcher.c',
     'erlang/sv-node-events.c', 'erlang/sv-node-reader.c', 'erlang/sv-processes.c', 'erlang/sv-trace-frame.c', 'erlang/sv-trace-log.c',
-    'erlang/sv-record-definitions.c', 'erlang/sv-translator.c', 'erlang/sv-wrap-set.c',
+    'erlang/sv-event-maker.c', 'erlang/sv-process-titles.c', 'erlang/sv-record-definitions.c', 'erlang/sv-translator.c', 'erlang/sv-wrap-set.c',
     'har/sv-har-entry.c', 'har/sv-har-reader.c', 'har/sv-har-url.c',
     'json/sv-json-mend.c', 'json/sv-json-peek.c', 'json/sv-json-skip.c', 'json/sv-json-stream.c',
     'logs/sv-csv-header.c', 'logs/sv-csv-reader.c', 'logs/sv-csv-rows.c', 'logs/sv-json-log-reader.c',

@@ -203,14 +203,14 @@ is_same_long_name (const char *known, SvText name)
          memcmp (known + last, name.data + last, MAX_SHORT_NAME) == 0;
 }
 
-/* Three words of a name tell where to look, which spares the loop of a full hash. */
+/* Four words of a name tell where to look, which spares the loop of a full hash. */
 G_GNUC_NO_INLINE static guint32
 intern_long (SvNames *self, SvText name)
 {
   const guint64 stir = G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
-  guint64 sample = (load_eight (name.data) * stir >> 7) +
-                   (load_eight (name.data + name.len / 2 - 4) * stir >> 13) +
-                   load_eight (name.data + name.len - 8);
+  guint64 sample =
+      (load_eight (name.data) * stir >> 7) + (load_eight (name.data + name.len / 2 - 4) * stir >> 13) +
+      (load_eight (name.data + name.len - 16) * stir >> 3) + load_eight (name.data + name.len - 8);
   gsize slot = (sample ^ sample >> 32) * stir / (G_MAXUINT64 / N_RECENT_LONG + 1);
   guint32 number;
 

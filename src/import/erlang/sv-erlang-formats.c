@@ -37,7 +37,7 @@ struct _SvReader {
   SvTranslator *translator;
   SvSource *source;
   GString *held, *scratch;
-  SvEvent shortcut_event;
+  SvEvent passing_event;
   guint64 offset; /* of the first byte that is not used up */
   guint64 n_entries;
   gint64 n_announced; /* by a dump's header; -1 until that is read */
@@ -107,14 +107,18 @@ deliver (SvReader *self, gboolean now)
 static gboolean
 take_by_shortcut (SvReader *self, SvText item)
 {
-  SvEvent *event = &self->shortcut_event;
+  SvEtReport reported;
 
   if (self->format != &sv_format_et_log || self->damage != NULL ||
-      !sv_translator_is_empty (self->translator) || !sv_et_shortcut_read (item, self->scratch, event))
+      !sv_et_shortcut_read (item, self->scratch, &reported))
     return FALSE;
-  sv_translator_note_passing (self->translator, event);
   self->n_entries++;
-  emit (self, event);
+  if (sv_translator_pass_report (self->translator, &reported, &self->passing_event)) {
+    emit (self, &self->passing_event);
+  } else {
+    sv_translator_push_report (self->translator, &reported);
+    deliver (self, FALSE);
+  }
   return TRUE;
 }
 
@@ -148,19 +152,19 @@ take_aside (SvReader *self, SvText term)
 }
 
 static void
-take_term (SvReader *self, SvText term)
+take_term (SvReader *self, const SvSplitTerm *term)
 {
   const char *problem;
 
   if (self->format == &sv_format_erlang_doctor && self->offset == LOG_HEADER_SIZE) {
-    read_dump_header (self, term);
+    read_dump_header (self, term->whole);
   } else if ((problem = sv_translator_push (self->translator, term)) == NULL) {
     self->n_entries++;
     deliver (self, FALSE);
-  } else if (!take_aside (self, term)) {
+  } else if (!take_aside (self, term->whole)) {
     g_autoptr (GString) outcome = g_string_new ("skipped ");
 
-    sv_term_print (outcome, term, 80);
+    sv_term_print (outcome, term->whole, 80);
     report (self, SV_DIAGNOSTIC_UNREADABLE_ENTRY, self->offset, problem, outcome->str);
   }
 }
@@ -169,11 +173,13 @@ static void
 take_drop (SvReader *self, guint32 count)
 {
   /* {drop,Count}, with a number of four bytes. */
-  char tuple[] = "h\2w\4dropn\4\0....";
+  char tuple[] = "\x83h\2w\4dropn\4\0....";
+  SvSplitTerm term;
 
   count = GUINT32_TO_LE (count);
   memcpy (tuple + sizeof tuple - 1 - sizeof count, &count, sizeof count);
-  take_term (self, (SvText){ tuple, sizeof tuple - 1 });
+  if (sv_term_unpack_split ((SvText){ tuple, sizeof tuple - 1 }, self->scratch, &term) == NULL)
+    take_term (self, &term);
 }
 
 static void
@@ -205,7 +211,8 @@ read_frame (SvReader *self, SvText bytes, gboolean is_all)
 {
   Frame frame =
       self->format == &sv_format_erlang_trace ? read_trace_header (bytes) : read_item_header (bytes);
-  SvText term;
+  SvText external;
+  SvSplitTerm term;
   const char *problem;
 
   /* Amid damage, any 1 would pass for the start of a drop frame. */
@@ -224,15 +231,15 @@ read_frame (SvReader *self, SvText bytes, gboolean is_all)
   if (bytes.len - frame.header_size < frame.size)
     return is_all ? skip_damage (self, cut_short, 0) : 0;
 
-  term = (SvText){ bytes.data + frame.header_size, frame.size };
-  if (take_by_shortcut (self, term))
+  external = (SvText){ bytes.data + frame.header_size, frame.size };
+  if (take_by_shortcut (self, external))
     return frame.header_size + frame.size;
-  problem = sv_term_unpack (term, self->scratch, &term);
+  problem = sv_term_unpack_split (external, self->scratch, &term);
   if (problem != NULL)
     return skip_damage (self, problem, frame.header_size + frame.size);
   if (self->damage != NULL)
     end_damage (self);
-  take_term (self, term);
+  take_term (self, &term);
   return frame.header_size + frame.size;
 }
 

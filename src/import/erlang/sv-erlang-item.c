@@ -2,7 +2,7 @@
 
 #include "sv-time.h"
 
-#define MAX_FIELDS 8
+#define MAX_FIELDS SV_TERM_MAX_SPLIT
 #define UNKNOWN_KIND_DETAIL 95
 #define DROP_DETAIL 20
 #define WRONG_SHAPE "the trace message lacks a part"
@@ -67,19 +67,17 @@ set_time (SvErlangItem *self, gint64 count, gint64 ns_each, SvClock other_clock)
   return TRUE;
 }
 
-static gboolean
+SV_ALWAYS_INLINE gboolean
 read_stamp (SvErlangItem *self, SvText stamp)
 {
-  SvText parts[3];
-  gssize n_parts = sv_term_split_tuple (stamp, parts, 3);
-  gint64 count = 0, part;
+  gint64 count = 0, parts[3];
+  SvText pair[2];
 
-  if (n_parts != 3)
-    return sv_term_get_int (n_parts == 2 ? parts[0] : stamp, &count) &&
+  if (!sv_term_get_ints (stamp, parts, 3))
+    return sv_term_get_int (sv_term_split_tuple (stamp, pair, 2) == 2 ? pair[0] : stamp, &count) &&
            set_time (self, count, 1, SV_CLOCK_MONOTONIC);
   for (int i = 0; i < 3; i++)
-    if (!sv_term_get_int (parts[i], &part) || __builtin_mul_overflow (count, 1000000, &count) ||
-        __builtin_add_overflow (count, part, &count))
+    if (__builtin_mul_overflow (count, 1000000, &count) || __builtin_add_overflow (count, parts[i], &count))
       return FALSE;
   /* With cpu_timestamp it counts from the node's start. */
   return set_time (self, count, 1000, SV_CLOCK_RELATIVE);
@@ -306,16 +304,18 @@ read_dump_record (SvErlangItem *self, const SvText *fields)
 }
 
 const char *
-sv_erlang_item_parse (SvErlangItem *self, SvText tuple)
+sv_erlang_item_parse (SvErlangItem *self, const SvSplitTerm *tuple)
 {
   const char *bad_stamp = "the trace message's time stamp is not understood";
-  SvText fields[MAX_FIELDS], info[5];
-  gssize n_fields = sv_term_split_tuple (tuple, fields, MAX_FIELDS);
+  const SvText *fields = tuple->elements;
+  SvText inner[MAX_FIELDS], info[5];
+  gssize n_fields = tuple->size;
 
   *self = (SvErlangItem){ .clock = SV_CLOCK_NONE };
   if (n_fields == 3 && sv_term_is_atom (fields[0], "caused")) {
     self->cause = fields[1];
-    n_fields = sv_term_split_tuple (fields[2], fields, MAX_FIELDS);
+    n_fields = sv_term_split_tuple (fields[2], inner, MAX_FIELDS);
+    fields = inner;
   }
   if (n_fields < 2 || n_fields > MAX_FIELDS)
     return "it is no trace message";

@@ -4,6 +4,9 @@
 #include "sv-event.h"
 #include "sv-term.h"
 
+/* No shorter term prints as more than SV_MAX_ACTOR_NAME. */
+#define SV_SAFE_ACTOR_SIZE 512
+
 typedef enum {
   SV_ITEM_USER, /* from report_event/5 */
   SV_ITEM_SEND,
@@ -43,18 +46,10 @@ typedef struct {
 } SvErlangItem;
 
 /* Takes the tuples that sv-translator.h lists. Returns NULL, or why this is none of them. */
-const char *sv_erlang_item_parse (SvErlangItem *self, SvText tuple);
-
-static inline gboolean
-sv_term_is_process (SvText term)
-{
-  SvTermType type = sv_term_get_type (term);
-
-  return type == SV_TERM_PID || type == SV_TERM_PORT;
-}
+const char *sv_erlang_item_parse (SvErlangItem *self, const SvSplitTerm *tuple);
 
 /* Whether the contents of an et event start with "[{label,". */
-static inline gboolean
+SV_ALWAYS_INLINE gboolean
 sv_erlang_item_may_be_raw_trace (SvText contents)
 {
   const gsize heads_size = 5 + 2;

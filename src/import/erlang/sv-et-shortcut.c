@@ -4,7 +4,6 @@
 #include "sv-term-plain.h"
 #include "sv-time.h"
 
-#define MAX_NAME_SIZE 255
 /* With the tuple around them, such contents cannot be nested too deep. */
 #define MAX_CONTENTS_SIZE ((gsize) 2 * (SV_TERM_MAX_DEPTH - 1))
 
@@ -46,45 +45,60 @@ take_stamp (SvText *rest, gint64 *ts)
   return TRUE;
 }
 
+/* Where the first term ends, or NULL. Most names are atoms or pids. */
+SV_ALWAYS_INLINE const char *
+find_end (SvText rest)
+{
+  SvText atom;
+
+  if (rest.len > 1 + SV_TERM_PID_FIELDS_SIZE && rest.data[0] == SV_TAG_PID) {
+    atom = sv_term_get_atom ((SvText){ rest.data + 1, rest.len - 1 - SV_TERM_PID_FIELDS_SIZE });
+    return atom.data != NULL ? atom.data + atom.len + SV_TERM_PID_FIELDS_SIZE : NULL;
+  }
+  atom = sv_term_get_atom (rest);
+  return atom.data != NULL ? atom.data + atom.len : sv_term_skip (rest.data, rest.data + rest.len);
+}
+
 SV_ALWAYS_INLINE gboolean
 take_name (SvText *rest, SvText *name)
 {
-  *name = sv_term_get_ascii_atom (*rest);
-  if (name->data == NULL || name->len > MAX_NAME_SIZE)
+  const char *end = find_end (*rest);
+
+  if (end == NULL || end - rest->data > SV_SAFE_ACTOR_SIZE)
     return FALSE;
-  advance (rest, name->data + name->len - rest->data);
+  *name = sv_text_between (rest->data, end);
+  advance (rest, name->len);
   return TRUE;
 }
 
 gboolean
-sv_et_shortcut_read (SvText item, GString *scratch, SvEvent *event)
+sv_et_shortcut_read (SvText item, GString *scratch, SvEtReport *report)
 {
   gint64 detail, collected;
 
   if (item.len == 0 || (guchar) item.data[0] != SV_TERM_VERSION_BYTE)
     return FALSE;
   advance (&item, 1);
+  report->tuple = item;
   if (!take_tuple_head (&item, 8) || !sv_term_is_atom (item, "event"))
     return FALSE;
   advance (&item, sv_term_get_atom (item).data + strlen ("event") - item.data);
 
-  if (!take_count (&item, SV_MAX_DETAIL, &detail) || !take_stamp (&item, &event->ts) ||
-      !take_stamp (&item, &collected) || !take_name (&item, &event->from) || !take_name (&item, &event->to) ||
-      !take_name (&item, &event->label) || !sv_time_is_plausible_date (event->ts) ||
-      item.len > MAX_CONTENTS_SIZE || sv_erlang_item_may_be_raw_trace (item))
+  if (!take_count (&item, SV_MAX_DETAIL, &detail) || !take_stamp (&item, &report->ts) ||
+      !take_stamp (&item, &collected) || !take_name (&item, &report->from) ||
+      !take_name (&item, &report->to) || !take_name (&item, &report->label) ||
+      !sv_time_is_plausible_date (report->ts) || item.len > MAX_CONTENTS_SIZE ||
+      sv_erlang_item_may_be_raw_trace (item))
     return FALSE;
+  report->detail = detail;
+  report->contents = item;
 
   scratch->len = 0;
-  if (sv_term_print_plain (g_string_append_c (scratch, '"'), item, G_MAXSIZE, TRUE))
-    g_string_append_c (scratch, '"');
-  else if (sv_term_check (item) == NULL)
-    sv_term_print_json (g_string_truncate (scratch, 0), item, G_MAXSIZE);
-  else
-    return FALSE;
-  event->clock = SV_CLOCK_WALL;
-  event->kind = SV_KIND_MESSAGE;
-  event->detail = detail;
-  event->contents = (SvText){ scratch->str, scratch->len };
-  event->term = item;
+  if (!sv_term_print_plain (g_string_append_c (scratch, '"'), item, G_MAXSIZE, TRUE)) {
+    report->printed = (SvText){ 0 };
+    return sv_term_check (item) == NULL;
+  }
+  g_string_append_c (scratch, '"');
+  report->printed = (SvText){ scratch->str, scratch->len };
   return TRUE;
 }

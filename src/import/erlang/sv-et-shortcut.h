@@ -1,10 +1,17 @@
-/* Nearly every item of an et log is a user's event between two atoms, which needs nothing of the translator.
- * Reading it in one pass that also checks it takes less than half the time. */
+/* Nearly every item of an et log is a small event that a user has reported. Reading it in one pass, which
+ * checks its contents by printing them, takes half the time of checking, splitting and printing it. */
 #pragma once
 
-#include "sv-event.h"
+#include "sv-text.h"
 
-/* Takes an item's unchecked bytes. Gives exactly the event that the translator would, with its contents in
- * @scratch and no source; or FALSE, and then the item may still be good. @event starts out zeroed, and can
- * be passed again and again. */
-gboolean sv_et_shortcut_read (SvText item, GString *scratch, SvEvent *event);
+typedef struct {
+  SvText tuple;
+  gint64 ts; /* on the wall clock */
+  guint detail;
+  SvText from, to, label, contents; /* any terms, within @tuple */
+  SvText printed;                   /* the contents as a JSON string, or absent if they are not plain */
+} SvEtReport;
+
+/* Takes an item's unchecked bytes, and gives what sv_erlang_item_parse() would, with @printed in @scratch.
+ * After FALSE the item may still be good. */
+gboolean sv_et_shortcut_read (SvText item, GString *scratch, SvEtReport *report);

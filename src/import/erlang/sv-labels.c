@@ -126,7 +126,7 @@ append_fun_module (GString *out, SvText arguments, SvTermStyle style)
 
   for (SvText argument; sv_term_iter_next (&iter, NULL, &argument);) {
     if (!sv_term_read_head (argument, &head) || head.type != SV_TERM_FUN ||
-        !sv_term_take_run (head.next, argument.data + argument.len, &module, 1))
+        sv_term_take_run (head.next, argument.data + argument.len, &module, 1) == NULL)
       continue;
     if (head.tag == SV_TAG_EXPORT)
       sv_term_print_styled (out, argument, style, SV_MAX_LABEL_SIZE);

@@ -189,13 +189,14 @@ dup_valid (SvText bytes)
 static void
 take_event (SvNodeEvents *self, SvText body)
 {
-  SvText cat, tag, term;
+  SvText cat, tag;
+  SvSplitTerm term;
   const char *problem;
 
   if (!take_short_text (&body, &cat) || !take_short_text (&body, &tag)) {
     lose_record (self, "its frame is too short");
-  } else if ((problem = sv_term_unpack (body, self->scratch, &term)) != NULL ||
-             (problem = sv_translator_push (self->translator, term)) != NULL) {
+  } else if ((problem = sv_term_unpack_split (body, self->scratch, &term)) != NULL ||
+             (problem = sv_translator_push (self->translator, &term)) != NULL) {
     lose_record (self, problem);
   } else {
     g_array_append_vals (self->envelopes, &(Envelope){ take_seq (self), dup_valid (cat), dup_valid (tag) },

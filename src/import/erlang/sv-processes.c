@@ -1,11 +1,15 @@
 #include "sv-processes.h"
 
+#include "sv-event.h"
+#include "sv-json.h"
+#include "sv-names.h"
 #include "sv-term-elixir.h"
 
 #define SHARED_KEY "erlang-nodes"
 #define NO_NODE "nonode@nohost"
 /* Two of these and a pid stay within SV_MAX_ACTOR_NAME. */
 #define MAX_NAME_CHARS 255
+#define MAX_ENCODINGS SV_MAX_ACTORS
 
 struct _SvErlangNode {
   char *name;
@@ -15,6 +19,7 @@ struct _SvErlangNode {
   /* Whether its lanes name it: they do if other nodes were known before the first of them. */
   gboolean is_decided, is_traced;
   SvNodeMention mention;
+  SvText as_origin, as_destination; /* owned */
 };
 
 struct _SvProcesses {
@@ -23,6 +28,9 @@ struct _SvProcesses {
   char *local_name;    /* what stands for NO_NODE, or NULL */
   SvErlangNode *local; /* NULL until it is met */
   gboolean has_revealed;
+  /* Comparing bytes is far cheaper than decoding a pid, and a trace spells each in one way or a few. */
+  SvNames *encodings;
+  GPtrArray *by_encoding;
   GString *scratch;
 };
 
@@ -56,6 +64,15 @@ registration_free (gpointer data)
   g_free (data);
 }
 
+static SvText
+make_json_member (const char *key_and_colon, const char *value)
+{
+  GString *member = g_string_new (key_and_colon);
+
+  sv_json_append_string (member, sv_text (value));
+  return sv_text (g_string_free (member, FALSE));
+}
+
 static SvErlangNode *
 node_new (const char *name, GHashTable *peers)
 {
@@ -63,6 +80,10 @@ node_new (const char *name, GHashTable *peers)
                         g_hash_table_new_full (hash_process, equal_processes, NULL, process_free),
                         g_hash_table_new_full (g_str_hash, g_str_equal, NULL, registration_free), peers };
 
+  if (name != NULL) {
+    node.as_origin = make_json_member ("\"from_node\":", name);
+    node.as_destination = make_json_member ("\"to_node\":", name);
+  }
   return g_memdup2 (&node, sizeof node);
 }
 
@@ -73,6 +94,8 @@ node_free (gpointer data)
 
   g_hash_table_unref (node->processes);
   g_hash_table_unref (node->registrations);
+  g_free ((char *) node->as_origin.data);
+  g_free ((char *) node->as_destination.data);
   g_free (node->name);
   g_free (node);
 }
@@ -92,6 +115,8 @@ sv_processes_new (GData **shared)
                                 (GDestroyNotify) g_hash_table_unref);
   }
   self->unnamed = node_new (NULL, NULL);
+  self->encodings = sv_names_new (MAX_ENCODINGS);
+  self->by_encoding = g_ptr_array_new ();
   self->scratch = g_string_new (NULL);
   return self;
 }
@@ -102,6 +127,8 @@ sv_processes_free (SvProcesses *self)
   g_hash_table_unref (self->nodes);
   node_free (self->unnamed);
   g_free (self->local_name);
+  sv_names_free (self->encodings);
+  g_ptr_array_unref (self->by_encoding);
   g_string_free (self->scratch, TRUE);
   g_free (self);
 }
@@ -184,17 +211,13 @@ sv_processes_reveal_others (SvProcesses *self, GFunc func, gpointer data)
   }
 }
 
-SvProcess *
-sv_processes_find (SvProcesses *self, SvText term)
+G_GNUC_NO_INLINE static SvProcess *
+find_by_value (SvProcesses *self, SvText term)
 {
-  SvTermType type = sv_term_get_type (term);
-  SvProcess *process;
-  SvErlangNode *node;
+  SvErlangNode *node = find_node (self, spell_name (self->scratch, sv_term_get_node (term)));
+  SvProcess *process = g_hash_table_lookup (node->processes, &term);
 
-  if (type != SV_TERM_PID && type != SV_TERM_PORT)
-    return NULL;
-  node = find_node (self, spell_name (self->scratch, sv_term_get_node (term)));
-  if ((process = g_hash_table_lookup (node->processes, &term)) != NULL)
+  if (process != NULL)
     return process;
 
   sv_term_print (g_string_truncate (self->scratch, 0), term, G_MAXSIZE);
@@ -203,6 +226,18 @@ sv_processes_find (SvProcesses *self, SvText term)
                           .term = { memcpy (process + 1, term.data, term.len), term.len } };
   g_hash_table_insert (node->processes, &process->term, process);
   return process;
+}
+
+SvProcess *
+sv_processes_intern (SvProcesses *self, SvText term)
+{
+  guint32 number = sv_names_intern (self->encodings, term);
+
+  if (number == SV_NO_NAME)
+    return find_by_value (self, term);
+  if (G_UNLIKELY (number == self->by_encoding->len))
+    g_ptr_array_add (self->by_encoding, find_by_value (self, term));
+  return self->by_encoding->pdata[number];
 }
 
 static SvRegistration *
@@ -265,22 +300,28 @@ are_of_one_run (const SvProcess *a, const SvProcess *b)
   return a->term.data[a->term.len - 1] == b->term.data[b->term.len - 1];
 }
 
-const char *
-sv_process_get_lane (SvProcess *self)
+G_GNUC_NO_INLINE static void
+decide_lane (SvProcess *self)
 {
   SvRegistration *registration = self->registration;
-  GString *lane;
+  GString *lane = g_string_new (registration != NULL ? registration->text : self->pid);
 
-  if (self->lane != NULL)
-    return self->lane;
-  lane = g_string_new (registration != NULL ? registration->text : self->pid);
   if (registration != NULL && registration->lane_owner != NULL &&
       are_of_one_run (registration->lane_owner, self))
     g_string_append_printf (lane, " %s", self->pid);
   else if (registration != NULL)
     registration->lane_owner = self;
   append_node (self->node, lane);
-  return self->lane = g_string_free (lane, FALSE);
+  self->lane_len = lane->len;
+  self->lane = g_string_free (lane, FALSE);
+}
+
+SvText
+sv_process_get_lane (SvProcess *self)
+{
+  if (self->lane == NULL)
+    decide_lane (self);
+  return (SvText){ self->lane, self->lane_len };
 }
 
 void
@@ -293,6 +334,12 @@ const char *
 sv_node_get_name (const SvErlangNode *self)
 {
   return self->name;
+}
+
+SvText
+sv_node_get_json_member (const SvErlangNode *self, gboolean is_destination)
+{
+  return is_destination ? self->as_destination : self->as_origin;
 }
 
 SvNodeMention

@@ -40,6 +40,7 @@ struct _SvProcess {
   char *told_title; /* of that rank, while it waits for the lane */
   char *lane;       /* NULL until sv_process_get_lane() */
   /*< private >*/
+  gsize lane_len;
   SvText term;
 };
 
@@ -55,8 +56,16 @@ void sv_processes_show_local_node (SvProcesses *self);
  * lanes do not. Those nodes are then SV_NODE_IN_TITLES. */
 void sv_processes_reveal_others (SvProcesses *self, GFunc func, gpointer data);
 
+/* @term is a pid or a port. */
+SvProcess *sv_processes_intern (SvProcesses *self, SvText term);
+
 /* NULL if @term is no pid or port. */
-SvProcess *sv_processes_find (SvProcesses *self, SvText term);
+SV_ALWAYS_INLINE SvProcess *
+sv_processes_find (SvProcesses *self, SvText term)
+{
+  return sv_term_is_process (term) ? sv_processes_intern (self, term) : NULL;
+}
+
 /* NULL unless @destination is Name or {Name,Node}. */
 SvRegistration *sv_processes_find_name (SvProcesses *self, const SvProcess *sender, SvText destination);
 /* @name may be any term. */
@@ -64,11 +73,13 @@ void sv_process_set_name (SvProcess *self, SvText name);
 void sv_process_register (SvProcess *self, SvRegistration *registration);
 
 /* The first call decides for good, so that a process never has two lanes. */
-const char *sv_process_get_lane (SvProcess *self);
+SvText sv_process_get_lane (SvProcess *self);
 /* The lane that the name's first held input will have. */
 void sv_registration_append_lane (const SvRegistration *self, GString *out);
 /* NULL for a node without one. */
 const char *sv_node_get_name (const SvErlangNode *self);
+/* The key from_node or to_node with that name, as an event's extras have it. Absent if there is no name. */
+SvText sv_node_get_json_member (const SvErlangNode *self, gboolean is_destination);
 
 typedef enum {
   SV_NODE_UNSAID,

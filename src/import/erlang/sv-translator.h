@@ -5,7 +5,9 @@
  * name or who stands behind an alias. A lane keeps the name that it has when its first event leaves. */
 #pragma once
 
+#include "sv-et-shortcut.h"
 #include "sv-reader.h"
+#include "sv-term.h"
 
 typedef struct _SvTranslator SvTranslator;
 
@@ -22,7 +24,7 @@ void sv_translator_name_process (SvTranslator *self, SvText process, SvText name
  * static reason why it cannot. */
 const char *sv_translator_learn_fact (SvTranslator *self, SvText fact);
 
-/* Copies a term that has passed sv_term_check(), and is one of
+/* Copies a term from sv_term_unpack_split(), which is one of
  *
  *   {trace, Pid, Kind, ...}  {trace_ts, Pid, Kind, ..., Stamp}  {seq_trace, Label, Info[, Stamp]}  {drop, N}
  *   {event, Detail, Stamp, _, From, To, Label, Contents}        as et keeps it
@@ -34,15 +36,17 @@ const char *sv_translator_learn_fact (SvTranslator *self, SvText fact);
  *
  * Returns NULL, and then exactly one event will come of it; or else a static reason. In a trace file, the
  * call that et:report_event/5 passes on gives none. */
-const char *sv_translator_push (SvTranslator *self, SvText tuple);
+const char *sv_translator_push (SvTranslator *self, const SvSplitTerm *tuple);
+/* The same for an event of an et log that has been read already. */
+void sv_translator_push_report (SvTranslator *self, const SvEtReport *report);
+/* Such an event need not enter the queue if that is empty, and its actors and its label are atoms that are
+ * texts as they stand. The result is then TRUE, and @event borrows from @report. @event starts out zeroed,
+ * and can be passed again and again. */
+gboolean sv_translator_pass_report (SvTranslator *self, const SvEtReport *report, SvEvent *event);
 /* Takes the oldest event, which has no source yet and is valid until the next call of any function here.
  * Without @now, FALSE may also mean that it is better to wait for more tuples. The queue holds up to 16 MiB
  * that way. */
 gboolean sv_translator_pop (SvTranslator *self, gboolean now, SvEvent *event);
-
-gboolean sv_translator_is_empty (const SvTranslator *self);
-/* For a user's event that a reader makes by itself, which it may only while the queue is empty. */
-void sv_translator_note_passing (SvTranslator *self, const SvEvent *event);
 
 /* A level that would hide only the VM's bookkeeping among the tuples so far, or NULL. */
 const SvOpening *sv_translator_get_opening (const SvTranslator *self);

@@ -184,7 +184,7 @@ print_fun (GString *out, SvText term, const SvTermHead *head)
   SvText parts[3];
   gint64 numbers[2] = { 0 };
 
-  if (!sv_term_take_run (head->next, term.data + term.len, parts, 3) ||
+  if (sv_term_take_run (head->next, term.data + term.len, parts, 3) == NULL ||
       !sv_term_get_int (parts[2], &numbers[1])) {
     g_string_append_c (out, '?');
   } else if (head->tag == SV_TAG_EXPORT) {

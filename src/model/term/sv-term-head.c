@@ -185,7 +185,7 @@ read_head (const char *at, const char *end, SvTermHead *head)
   case SV_TAG_BIT_STRING:
     return take_bit_string (head, end);
   case SV_TAG_PID:
-    return take_node_and_data (head, end, SV_TERM_PID, 12);
+    return take_node_and_data (head, end, SV_TERM_PID, SV_TERM_PID_FIELDS_SIZE);
   case SV_TAG_OLD_PID:
     return take_node_and_data (head, end, SV_TERM_PID, 9);
   case SV_TAG_WIDE_PORT:
@@ -216,45 +216,63 @@ sv_term_read_head (SvText term, SvTermHead *head)
   return term.len > 0 && read_head (term.data, term.data + term.len, head);
 }
 
-/* Steps over the commonest heads without filling in an SvTermHead, which is several times faster. */
-SV_ALWAYS_INLINE const char *
-skip (const char *at, const char *end)
+typedef struct {
+  gsize size; /* more than there is, if the head is malformed */
+  guint64 n_children;
+} Step;
+
+G_GNUC_NO_INLINE static Step
+measure_any_head (const char *at, const char *end)
 {
+  SvTermHead head;
+
+  return read_head (at, end, &head) ? (Step){ head.next - at, head.n_children } : (Step){ end - at + 1 };
+}
+
+/* Where the term at @at ends, or more than 0 if it is malformed. Places count back from @end, so that a step
+ * too far makes no pointer. The commonest heads are read without filling in an SvTermHead, which is several
+ * times faster. */
+SV_ALWAYS_INLINE gint64
+skip (gint64 at, const char *end)
+{
+  static const guint8 fixed_sizes[256] = { [SV_TAG_BYTE] = 2, [SV_TAG_INTEGER] = 5, [SV_TAG_NIL] = 1 };
+  const gint64 longest_head = 5;
   guint64 pending = 1;
 
   do {
-    gsize left = end - at, size;
-    guchar tag = left >= 2 ? (guchar) at[0] : left == 1 && at[0] == SV_TAG_NIL ? SV_TAG_NIL : 0;
+    guchar tag;
 
-    if (tag == SV_TAG_LATIN1_ATOM && left >= 3) {
-      size = 3 + sv_term_read_number (at + 1, 2);
-    } else if (tag == SV_TAG_SMALL_ATOM) {
-      size = 2 + (guchar) at[1];
-    } else if (tag == SV_TAG_BYTE) {
-      size = 2;
-    } else if (tag == SV_TAG_SMALL_TUPLE) {
-      size = 2;
-      pending += (guchar) at[1];
-    } else if (tag == SV_TAG_INTEGER) {
-      size = 5;
-    } else if (tag == SV_TAG_NIL) {
-      size = 1;
-    } else if (tag == SV_TAG_LIST && left >= 5) {
-      size = 5;
-      pending += (guint64) sv_term_read_number (at + 1, 4) + 1;
-    } else if (tag == SV_TAG_BINARY && left >= 5) {
-      size = 5 + (gsize) sv_term_read_number (at + 1, 4);
+    if (G_UNLIKELY (at > -longest_head)) {
+      if (at >= 0)
+        return 1;
+      tag = fixed_sizes[(guchar) end[at]] != 0 ? (guchar) end[at] : 0;
     } else {
-      SvTermHead head;
-
-      if (!read_head (at, end, &head))
-        return NULL;
-      size = head.next - at;
-      pending += head.n_children;
+      tag = (guchar) end[at];
     }
-    if (size > left)
-      return NULL;
-    at += size;
+    if (fixed_sizes[tag] != 0) {
+      at += fixed_sizes[tag];
+    } else if (tag == SV_TAG_LATIN1_ATOM) {
+      at += 3 + (gint64) sv_term_read_number (end + at + 1, 2);
+    } else if (tag == SV_TAG_SMALL_TUPLE) {
+      pending += (guchar) end[at + 1];
+      at += 2;
+    } else if (tag == SV_TAG_SMALL_ATOM) {
+      at += 2 + (gint64) (guchar) end[at + 1];
+    } else if (tag == SV_TAG_LIST) {
+      pending += (guint64) sv_term_read_number (end + at + 1, 4) + 1;
+      at += 5;
+    } else if (tag == SV_TAG_BINARY) {
+      at += 5 + (gint64) sv_term_read_number (end + at + 1, 4);
+    } else if (tag == SV_TAG_PID && end[at + 1] == SV_TAG_LATIN1_ATOM) {
+      at += 4 + (gint64) sv_term_read_number (end + at + 2, 2) + SV_TERM_PID_FIELDS_SIZE;
+    } else if (tag == SV_TAG_PID && end[at + 1] == SV_TAG_SMALL_ATOM) {
+      at += 3 + (gint64) (guchar) end[at + 2] + SV_TERM_PID_FIELDS_SIZE;
+    } else {
+      Step step = measure_any_head (end + at, end);
+
+      at += (gint64) step.size;
+      pending += step.n_children;
+    }
   } while (--pending > 0);
   return at;
 }
@@ -262,18 +280,25 @@ skip (const char *at, const char *end)
 const char *
 sv_term_skip (const char *at, const char *end)
 {
-  return skip (at, end);
+  gint64 next = skip (at - end, end);
+
+  return next <= 0 ? end + next : NULL;
 }
 
-gboolean
-sv_term_take_run (const char *at, const char *end, SvText *terms, gsize count)
+const char *
+sv_term_take_run (const char *start, const char *end, SvText *terms, gsize count)
 {
-  for (const char *next; count > 0; count--, at = next) {
-    if ((next = skip (at, end)) == NULL)
-      return FALSE;
-    *terms++ = sv_text_between (at, next);
+  gint64 at = start - end;
+
+  for (; count > 0; count--) {
+    gint64 next = skip (at, end);
+
+    if (next > 0)
+      return NULL;
+    *terms++ = (SvText){ end + at, next - at };
+    at = next;
   }
-  return TRUE;
+  return end + at;
 }
 
 SvTermIdentity

@@ -4,6 +4,8 @@
 #include "sv-term.h"
 
 #define SV_TERM_MAX_WORDS 5
+/* What follows the node in a pid. */
+#define SV_TERM_PID_FIELDS_SIZE 12
 
 typedef struct {
   SvTermType type;
@@ -25,20 +27,6 @@ typedef struct {
   guint32 words[SV_TERM_MAX_WORDS];
 } SvTermIdentity;
 
-static inline guint32
-sv_term_read_number (const char *at, gsize size)
-{
-  guint32 value = 0;
-
-  if (size == sizeof value) {
-    memcpy (&value, at, sizeof value);
-    return GUINT32_FROM_BE (value);
-  }
-  for (gsize i = 0; i < size; i++)
-    value = value << 8 | (guchar) at[i];
-  return value;
-}
-
 static inline gboolean
 sv_term_head_is_latin1 (const SvTermHead *atom)
 {
@@ -50,7 +38,7 @@ gboolean sv_term_read_head (SvText term, SvTermHead *head);
 /* Where the term that starts at @at ends, or NULL. */
 const char *sv_term_skip (const char *at, const char *end);
 /* The same for @count terms in a row, each of which is stored in @terms. */
-gboolean sv_term_take_run (const char *at, const char *end, SvText *terms, gsize count);
+const char *sv_term_take_run (const char *start, const char *end, SvText *terms, gsize count);
 SvTermIdentity sv_term_head_get_identity (const SvTermHead *head);
 /* An integer's magnitude, lowest byte first and without leading zeros. May point into @room. */
 SvText sv_term_head_get_magnitude (const SvTermHead *head, char room[4]);

@@ -37,13 +37,19 @@ check_with_depth (SvText term)
   return term.len == 0 ? NULL : "other bytes follow the term";
 }
 
+/* Each level takes two bytes or more. */
+static gboolean
+may_be_too_deep (SvText term)
+{
+  return term.len / 2 > SV_TERM_MAX_DEPTH;
+}
+
 const char *
 sv_term_check (SvText term)
 {
   if (term.len > SV_TERM_MAX_SIZE)
     return TOO_LARGE;
-  /* Each level takes two bytes or more, so a short term cannot be too deep. */
-  if (term.len > 0 && term.len / 2 <= SV_TERM_MAX_DEPTH &&
+  if (term.len > 0 && !may_be_too_deep (term) &&
       sv_term_skip (term.data, term.data + term.len) == term.data + term.len)
     return NULL;
   return check_with_depth (term);
@@ -67,8 +73,8 @@ inflate_term (SvText packed, GString *scratch)
   return NULL;
 }
 
-const char *
-sv_term_unpack (SvText external, GString *scratch, SvText *term)
+SV_ALWAYS_INLINE const char *
+unpack_unchecked (SvText external, GString *scratch, SvText *term)
 {
   if (external.len < 2 || (guchar) external.data[0] != SV_TERM_VERSION_BYTE)
     return "it is no Erlang term";
@@ -80,7 +86,51 @@ sv_term_unpack (SvText external, GString *scratch, SvText *term)
       return problem;
     *term = (SvText){ scratch->str, scratch->len };
   }
-  return sv_term_check (*term);
+  return NULL;
+}
+
+const char *
+sv_term_unpack (SvText external, GString *scratch, SvText *term)
+{
+  const char *problem = unpack_unchecked (external, scratch, term);
+
+  return problem != NULL ? problem : sv_term_check (*term);
+}
+
+const char *
+sv_term_unpack_split (SvText external, GString *scratch, SvSplitTerm *term)
+{
+  const char *problem = unpack_unchecked (external, scratch, &term->whole);
+  SvText whole;
+
+  if (problem != NULL)
+    return problem;
+  whole = term->whole;
+  if (whole.len > 2 && whole.data[0] == SV_TAG_SMALL_TUPLE && !may_be_too_deep (whole) &&
+      (term->size = (guchar) whole.data[1]) <= SV_TERM_MAX_SPLIT &&
+      sv_term_take_run (whole.data + 2, whole.data + whole.len, term->elements, term->size) ==
+          whole.data + whole.len) {
+    for (gsize i = term->size; i < SV_TERM_MAX_SPLIT; i++)
+      term->elements[i] = (SvText){ 0 };
+    return NULL;
+  }
+  if ((problem = sv_term_check (whole)) == NULL)
+    term->size = sv_term_split_tuple (whole, term->elements, SV_TERM_MAX_SPLIT);
+  return problem;
+}
+
+void
+sv_split_term_copy (const SvSplitTerm *self, char *room, SvSplitTerm *copy)
+{
+  const char *start = self->whole.data;
+
+  copy->whole = (SvText){ memcpy (room, start, self->whole.len), self->whole.len };
+  copy->size = self->size;
+  for (gsize i = 0; i < SV_TERM_MAX_SPLIT; i++) {
+    SvText element = self->elements[i];
+
+    copy->elements[i] = (SvText){ element.data != NULL ? room + (element.data - start) : NULL, element.len };
+  }
 }
 
 SvTermType
@@ -90,8 +140,6 @@ sv_term_decode_type (SvText term)
 
   if (term.len > 0 && term.data[0] == SV_TAG_SMALL_TUPLE)
     return SV_TERM_TUPLE;
-  if (term.len > 0 && term.data[0] == SV_TAG_PID)
-    return SV_TERM_PID;
 
   return sv_term_read_head (term, &head) ? head.type : SV_TERM_INVALID;
 }
@@ -264,17 +312,42 @@ sv_term_split_tuple (SvText term, SvText *elements, gsize n_elements)
     n_taken = MIN ((gsize) size, n_elements);
     /* The last element, often the largest, ends where the tuple does and needs no walk. */
     is_whole = size > 0 && n_taken == (gsize) size;
-    if (!sv_term_take_run (at, end, elements, n_taken - is_whole)) {
+    if ((at = sv_term_take_run (at, end, elements, n_taken - is_whole)) == NULL) {
       size = -1;
       n_taken = 0;
     } else if (is_whole) {
-      elements[size - 1] =
-          sv_text_between (size > 1 ? elements[size - 2].data + elements[size - 2].len : at, end);
+      elements[size - 1] = sv_text_between (at, end);
     }
   }
   while (n_taken < n_elements)
     elements[n_taken++] = (SvText){ 0 };
   return size;
+}
+
+gboolean
+sv_term_get_ints (SvText term, gint64 *values, gsize count)
+{
+  const char *at, *end;
+
+  if (term.len >= 2 && term.data[0] == SV_TAG_SMALL_TUPLE && (guchar) term.data[1] == count)
+    at = term.data + 2;
+  else if (term.len >= 5 && term.data[0] == SV_TAG_TUPLE && sv_term_read_number (term.data + 1, 4) == count)
+    at = term.data + 5;
+  else
+    return FALSE;
+  for (end = term.data + term.len; count > 0; count--, values++) {
+    if (end - at >= 5 && *at == SV_TAG_INTEGER) {
+      *values = (gint32) sv_term_read_number (at + 1, 4);
+      at += 5;
+    } else if (end - at >= 2 && *at == SV_TAG_BYTE) {
+      *values = (guchar) at[1];
+      at += 2;
+    } else if (!sv_term_decode_int (sv_text_between (at, end), values) ||
+               (at = sv_term_skip (at, end)) == NULL) {
+      return FALSE;
+    }
+  }
+  return TRUE;
 }
 
 gsize

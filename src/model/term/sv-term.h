@@ -10,6 +10,7 @@
 #define SV_TERM_VERSION_BYTE 131
 #define SV_TERM_MAX_DEPTH 512
 #define SV_TERM_MAX_SIZE ((gsize) 16 * 1024 * 1024)
+#define SV_TERM_MAX_SPLIT 8
 
 enum {
   SV_TAG_RECORD = 67,
@@ -65,19 +66,61 @@ const char *sv_term_check (SvText term);
  * @external or into @scratch. */
 const char *sv_term_unpack (SvText external, GString *scratch, SvText *term);
 
+/* A term, with what sv_term_split_tuple() gives for it. */
+typedef struct {
+  SvText whole;
+  gssize size;
+  SvText elements[SV_TERM_MAX_SPLIT];
+} SvSplitTerm;
+
+/* Unpacks a term and splits it, in the one walk that checks it. */
+const char *sv_term_unpack_split (SvText external, GString *scratch, SvSplitTerm *term);
+/* Copies the term's bytes to @room, and makes @copy point there. */
+void sv_split_term_copy (const SvSplitTerm *self, char *room, SvSplitTerm *copy);
+
 SvTermType sv_term_decode_type (SvText term);
 gboolean sv_term_decode_int (SvText term, gint64 *value);
 
+/* A big-endian number of up to four bytes. */
+SV_ALWAYS_INLINE guint32
+sv_term_read_number (const char *at, gsize size)
+{
+  guint32 value = 0;
+  guint16 half;
+
+  if (size == sizeof value) {
+    memcpy (&value, at, sizeof value);
+    return GUINT32_FROM_BE (value);
+  }
+  if (size == sizeof half) {
+    memcpy (&half, at, sizeof half);
+    return GUINT16_FROM_BE (half);
+  }
+  for (gsize i = 0; i < size; i++)
+    value = value << 8 | (guchar) at[i];
+  return value;
+}
+
 /* Readers ask these of every part of every event, so the usual answers are inline. */
 
-static inline SvTermType
+SV_ALWAYS_INLINE SvTermType
 sv_term_get_type (SvText term)
 {
   guchar tag = term.len > 0 ? (guchar) term.data[0] : 0;
 
   if (tag == SV_TAG_SMALL_ATOM || tag == SV_TAG_LATIN1_ATOM)
     return SV_TERM_ATOM;
+  if (tag == SV_TAG_PID)
+    return SV_TERM_PID;
   return tag == 0 ? SV_TERM_INVALID : sv_term_decode_type (term);
+}
+
+SV_ALWAYS_INLINE gboolean
+sv_term_is_process (SvText term)
+{
+  SvTermType type = sv_term_get_type (term);
+
+  return type == SV_TERM_PID || type == SV_TERM_PORT;
 }
 
 /* FALSE for other types, and for an integer that does not fit. */
@@ -91,17 +134,19 @@ sv_term_get_int (SvText term, gint64 *value)
 }
 
 /* An atom's bytes, in UTF-8 or in Latin-1. Absent for other types. */
-static inline SvText
+SV_ALWAYS_INLINE SvText
 sv_term_get_atom (SvText term)
 {
   const guchar *at = (const guchar *) term.data;
+  gsize len;
 
-  if (term.len >= 2 && (at[0] == SV_TAG_SMALL_ATOM || at[0] == SV_TAG_SMALL_LATIN1_ATOM) &&
-      at[1] <= term.len - 2)
-    return (SvText){ term.data + 2, at[1] };
-  if (term.len >= 3 && (at[0] == SV_TAG_LATIN1_ATOM || at[0] == SV_TAG_ATOM) &&
-      (gsize) (at[1] << 8 | at[2]) <= term.len - 3)
-    return (SvText){ term.data + 3, at[1] << 8 | at[2] };
+  if (term.len < 2)
+    return (SvText){ 0 };
+  if (at[0] == SV_TAG_SMALL_ATOM || at[0] == SV_TAG_SMALL_LATIN1_ATOM)
+    return at[1] <= term.len - 2 ? (SvText){ term.data + 2, at[1] } : (SvText){ 0 };
+  if ((at[0] == SV_TAG_LATIN1_ATOM || at[0] == SV_TAG_ATOM) && term.len >= 3 &&
+      (len = sv_term_read_number (term.data + 1, 2)) <= term.len - 3)
+    return (SvText){ term.data + 3, len };
   return (SvText){ 0 };
 }
 
@@ -118,7 +163,7 @@ sv_term_get_ascii_atom (SvText term)
 }
 
 /* @ascii is not empty. */
-static inline gboolean
+SV_ALWAYS_INLINE gboolean
 sv_term_is_atom (SvText term, const char *ascii)
 {
   SvText name = sv_term_get_atom (term);
@@ -149,6 +194,8 @@ gboolean sv_term_iter_next (SvTermIter *iter, SvText *key, SvText *value);
 /* Returns the size of a tuple, or -1 for any other term. Stores its first elements, and makes the rest of
  * the @n_elements absent. */
 gssize sv_term_split_tuple (SvText term, SvText *elements, gsize n_elements);
+/* FALSE unless @term is a tuple of exactly @count integers that fit. */
+gboolean sv_term_get_ints (SvText term, gint64 *values, gsize count);
 /* How many children it has, not counting an improper tail. */
 gsize sv_term_count (SvText term);
 
