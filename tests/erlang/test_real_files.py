@@ -174,6 +174,32 @@ def test_an_et_log_gives_the_same_events_as_a_trace_of_the_same_reports(cli, nod
     assert essence("log") == essence("trace")
 
 
+def test_an_et_log_between_pids_gives_the_same_events_as_a_trace(cli, node):
+    """There are more of them than the reader's queue holds."""
+    node.do("""Far = fun(Node) -> binary_to_term(<<131, 88, 119, 3, Node/binary, 7:32, 0:32, 1:32>>) end,
+        Actors = {self(), whereis(shop), Far(<<"a@h">>), Far(<<"b@h">>), bob, hd(erlang:ports()), "text"},
+        Contents = fun(N) -> element(N rem 3 + 1, {{N, binary:copy(<<"x">>, 900)}, N / 2, [ok, N]}) end,
+        Reports = [[N rem 101, element(N rem 7 + 1, Actors), element(N rem 5 + 1, Actors), go, Contents(N)]
+                   || N <- lists:seq(1, 25000)],
+        terms:write_trace(trace, [{trace, self(), call, {m, report_event, Report}} || Report <- Reports])""",
+            'tools:et_log("log", lists:map(fun erlang:list_to_tuple/1, Reports))')
+
+    def essence(name):
+        return [[e.get(key) for key in ("detail", "from", "to", "from_node", "to_node", "label", "contents")]
+                for e in cli.events("--strict", "--order=arrival", name)]
+    events = essence("log")
+    assert events[1][1:] == ["<0.7.0>@a@h", "<0.7.0>@a@h", "a@h", "a@h", "go", "[ok,2]"]
+    assert events == essence("trace")
+
+
+def test_later_items_of_an_et_log_tell_an_earlier_event_its_lane_and_language(cli, node):
+    node.do("""Raw = [{label, register}, {detail_level, 70}, {from, self()}, {to, self()},
+               {name, 'Elixir.Shop'}],
+        tools:et_log("log", [{50, self(), bob, go, {ok, 1}}, {70, self(), self(), register, Raw}])""")
+    first = cli.events("--strict", "--order=arrival", "log")[0]
+    assert (first["from"], first["contents"]) == ("Shop", "{:ok, 1}")
+
+
 def test_a_report_that_et_passes_on_is_one_event(cli, node):
     node.do("""tools:dbg({file, "trace"}, [c], [et], fun() -> family:run(w, fun() ->
         et:report_event(50, a, b, one, []), et:trace_me(50, a, b, one, []) end) end)""")

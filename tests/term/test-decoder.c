@@ -30,6 +30,10 @@ static const struct {
   { TERM ("h\3t\0\0\0\1jjl\0\0\0\2k\0\1sm\0\0\0\1bjb\xFF\xFF\xFF\xFE"),
     "{#{[] => []},[\"s\",<<\"b\">>],-2}" },
   { TERM ("h\2X" NODE "\0\0\0\7\0\0\0\1\0\0\0\2d\0\2ok"), "{<0.7.1>,ok}" },
+  { TERM ("h\2Xd\0\3n@h\0\0\0\7\0\0\0\1\0\0\0\2j"), "{<0.7.1>,[]}" },
+  { TERM ("h\2a\1b\xFF\xFF\xFF\xFE"), "{1,-2}" },
+  { TERM ("i\0\0\0\2n\5\0\0\0\0\0\1a\3"), "{4294967296,3}" },
+  { TERM ("h\11jjjjjjjjj"), "{[],[],[],[],[],[],[],[],[]}" },
   { TERM ("C\0\0\0\2\0w\1mw\1rw\1xw\1ya\1a\2"), "#m:r{x = 1,y = 2}" },
 };
 
@@ -100,6 +104,48 @@ test_limits (void)
                    "the compressed term is damaged");
 }
 
+static void
+assert_same_part (SvText a, SvText b)
+{
+  g_assert_true (a.data == b.data);
+  g_assert_cmpuint (a.len, ==, b.len);
+}
+
+static void
+assert_ints_as_split (SvText term)
+{
+  gint64 values[2], expected[2];
+  SvText parts[2];
+  gboolean are_ints = sv_term_split_tuple (term, parts, 2) == 2 && sv_term_get_int (parts[0], &expected[0]) &&
+                      sv_term_get_int (parts[1], &expected[1]);
+
+  g_assert_cmpint (sv_term_get_ints (term, values, 2), ==, are_ints);
+  if (are_ints)
+    g_assert_cmpmem (values, sizeof values, expected, sizeof expected);
+}
+
+static void
+assert_one_walk_as_two (SvText term)
+{
+  g_autofree char *bytes = g_malloc (term.len + 1);
+  SvText external = { bytes, term.len + 1 }, whole, parts[SV_TERM_MAX_SPLIT];
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  const char *problem;
+  SvSplitTerm split;
+
+  bytes[0] = (char) SV_TERM_VERSION_BYTE;
+  if (term.len > 0)
+    memcpy (bytes + 1, term.data, term.len);
+  problem = sv_term_unpack (external, scratch, &whole);
+  g_assert_cmpstr (sv_term_unpack_split (external, scratch, &split), ==, problem);
+  if (problem != NULL)
+    return;
+  assert_same_part (split.whole, whole);
+  g_assert_cmpint (split.size, ==, sv_term_split_tuple (whole, parts, SV_TERM_MAX_SPLIT));
+  for (gsize i = 0; i < SV_TERM_MAX_SPLIT; i++)
+    assert_same_part (split.elements[i], parts[i]);
+}
+
 /* In memory of exactly its size, so that a sanitizer sees any step past its end. */
 static void
 use_in_every_way (SvText bytes, SvText other)
@@ -119,6 +165,8 @@ use_in_every_way (SvText bytes, SvText other)
   g_assert_cmpstr (unescaped->str, ==, text->str);
   sv_term_append_text (text, term);
   sv_term_split_tuple (term, parts, 2);
+  assert_ints_as_split (term);
+  assert_one_walk_as_two (term);
   g_assert_cmpuint (sv_term_count (term), <=, term.len);
   g_assert_true (!sv_term_equal (term, other) || sv_term_hash (term, 0) == sv_term_hash (other, 0));
   g_assert_cmpint (sv_term_equal (term, other), ==, sv_term_equal (other, term));
