@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define MIB ((gsize) 1024 * 1024)
 #define N_EVENTS (12 * SV_CHUNK_SIZE + 100)
@@ -144,10 +145,18 @@ test_full_disk (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_autofree char *cache = g_dir_make_tmp ("seqview-cache-XXXXXX", NULL), *folder = NULL;
+  int status;
+
+  g_setenv ("XDG_CACHE_HOME", cache, TRUE);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/spill/arrays-past-the-budget", test_arrays_past_the_budget);
   g_test_add_data_func ("/spill/store-within-the-budget", GSIZE_TO_POINTER (SV_SPILL_BUDGET), test_store);
   g_test_add_data_func ("/spill/store-past-the-budget", GSIZE_TO_POINTER (20 * MIB), test_store);
   g_test_add_func ("/spill/full-disk", test_full_disk);
-  return g_test_run ();
+  status = g_test_run ();
+  /* Which fails if a file was left. */
+  g_assert_true (rmdir (folder = sv_spill_get_folder ()) == 0 || errno == ENOENT);
+  rmdir (cache);
+  return status;
 }
