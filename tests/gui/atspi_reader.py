@@ -81,6 +81,9 @@ class Widget:
     def box(self):
         return self._call("Component", "GetExtents", GLib.Variant("(u)", (WINDOW_COORDINATES,)))
 
+    def activate(self):
+        assert self._call("Action", "DoAction", GLib.Variant("(i)", (0,)))
+
     def has_state(self, state):
         return bool(self._call("Accessible", "GetState")[0] >> STATE_BITS[state] & 1)
 

@@ -44,11 +44,13 @@ def test_a_switch_listens_on_the_usual_ports_and_refusals_are_shown(open_viewer,
     viewer = open_viewer()
     viewer.expect("Waiting for Events")
     assert is_free(4317)
+    # GTK drops a click during which the machine stalls, and a second try would hide a switch that stayed on.
+    switch = viewer.widget("Receive OpenTelemetry", "switch")
     with socket.create_server(("127.0.0.1", 4318)):
-        viewer.click("Receive OpenTelemetry", "label")
+        switch.activate()
         viewer.expect_part("cannot listen on otlp:127.0.0.1:4318")
     assert is_free(4317)
-    viewer.click("Receive OpenTelemetry", "label")
+    switch.activate()
     wait_until(lambda: "listening on otlp:127.0.0.1:4318" in viewer.log.read_text())
     grpc, http = Grpc("otlp:127.0.0.1:4317"), Protobuf("otlp:127.0.0.1:4318")
     assert http.export(otlp(SHOP), "spans").code == 404
