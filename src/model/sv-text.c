@@ -154,18 +154,38 @@ sv_text_to_uint (SvText text, guint64 *value)
   return TRUE;
 }
 
+#define EIGHT_DIGITS G_GUINT64_CONSTANT (100000000)
+
+/* Splits @value, which is below 10^8, into fours, then pairs, then digits, all within one word. */
+static inline char *
+write_eight_digits (char *at, guint32 value, gboolean skips_zeros)
+{
+  guint64 word = value / 10000 | (guint64) (value % 10000) << 32, high;
+  guint n_skipped;
+
+  high = word * 10486 >> 20 & G_GUINT64_CONSTANT (0x0000007F0000007F);
+  word = high | (word - high * 100) << 16;
+  high = word * 103 >> 10 & G_GUINT64_CONSTANT (0x000F000F000F000F);
+  word = high | (word - high * 10) << 8;
+  n_skipped = skips_zeros ? (guint) __builtin_ctzll (word | G_GUINT64_CONSTANT (1) << 56) / 8 : 0;
+  word = GUINT64_TO_LE ((word | G_MAXUINT64 / 0xFF * '0') >> 8 * n_skipped);
+  memcpy (at, &word, sizeof word);
+  return at + sizeof word - n_skipped;
+}
+
 void
 sv_append_int (GString *out, gint64 value)
 {
-  char digits[24], *at = digits + sizeof digits;
-  guint64 magnitude = value < 0 ? -(guint64) value : (guint64) value;
+  guint64 magnitude = value < 0 ? -(guint64) value : (guint64) value, high = magnitude / EIGHT_DIGITS;
+  char *at = sv_string_reserve (out, sizeof "-9223372036854775808");
 
-  do
-    *--at = (char) ('0' + magnitude % 10);
-  while ((magnitude /= 10) != 0);
   if (value < 0)
-    *--at = '-';
-  sv_text_append (out, sv_text_between (at, digits + sizeof digits));
+    *at++ = '-';
+  if (high >= EIGHT_DIGITS)
+    at = write_eight_digits (at, (guint32) (high / EIGHT_DIGITS), TRUE);
+  if (high > 0)
+    at = write_eight_digits (at, (guint32) (high % EIGHT_DIGITS), high < EIGHT_DIGITS);
+  sv_string_commit (out, write_eight_digits (at, (guint32) (magnitude % EIGHT_DIGITS), high == 0));
 }
 
 void

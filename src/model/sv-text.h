@@ -76,6 +76,22 @@ sv_text_append (GString *out, SvText text)
   out->str[out->len += text.len] = '\0';
 }
 
+/* Makes room for @len more bytes and a NUL, and returns where they go. End with sv_string_commit(). */
+static inline char *
+sv_string_reserve (GString *out, gsize len)
+{
+  if (G_UNLIKELY (out->allocated_len - out->len <= len))
+    g_string_set_size (out, out->len + len)->len -= len;
+  return out->str + out->len;
+}
+
+static inline void
+sv_string_commit (GString *out, char *end)
+{
+  out->len = (gsize) (end - out->str);
+  *end = '\0';
+}
+
 char *sv_text_dup (SvText text);
 gboolean sv_text_is_caseless (SvText text, const char *ascii);
 guint64 sv_text_hash (SvText text, guint64 seed);

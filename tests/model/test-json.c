@@ -129,6 +129,63 @@ test_pretty_and_compact (void)
   g_assert_cmpstr (again, ==, compact);
 }
 
+/* The texts are allocated at their exact size, so that a sanitizer sees a vector that reads past them. */
+static void
+test_escaping_at_any_offset (void)
+{
+  static const char *const cases[][3] = { { "\"", "\\\"", "\"" },
+                                          { "\\", "\\\\", "\\" },
+                                          { "\n", "\\n", "\\n" },
+                                          { "\x7f", "\\u007f", "\\u007f" },
+                                          { "\x1f", "\\u001f", "\\u001f" },
+                                          { "é", "é", "é" },
+                                          { "~", "~", "~" },
+                                          { "", "", "" } };
+  const char *plain = "0123456789 abcdefghijklmnopqrstuvwxyz";
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    for (int size = 0; size < 36 * 36; size++) {
+      int before = size / 36, after = size % 36;
+      g_autofree char *text = g_strdup_printf ("%.*s%s%.*s", before, plain, cases[i][0], after, plain);
+      g_autofree char *exact = g_memdup2 (text, strlen (text));
+      g_autofree char *wanted = g_strdup_printf ("\"%.*s%s%.*s\"%.*s%s%.*s", before, plain, cases[i][1],
+                                                 after, plain, before, plain, cases[i][2], after, plain);
+      g_autoptr (GString) found = g_string_new (NULL);
+
+      sv_json_append_string (found, (SvText){ exact, strlen (text) });
+      sv_json_append_printable (found, (SvText){ exact, strlen (text) });
+      g_assert_cmpstr (found->str, ==, wanted);
+    }
+  }
+}
+
+static void
+test_children_at_any_offset (void)
+{
+  static const char *const values[] = {
+    "1",  "-1.5e+300000000000000000",      "\"\"", "\"a\\\\\"", "\"\\\",]}\\\"\"",
+    "[]", "{\"]\":[[1,\"}\"],{}],\"b\":2}"
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (values); i++) {
+    for (gsize size = 0; size < 40; size++) {
+      g_autofree char *name = g_strnfill (size, 'k');
+      g_autofree char *run = g_strdup_printf ("\"%s\":%s,\"\":%s", name, values[i], values[i]);
+
+      /* Whatever is cut off, nothing beyond it is read. */
+      for (gsize len = 1; len <= strlen (run); len++) {
+        g_autofree char *exact = g_memdup2 (run, len);
+        SvJsonIter iter = sv_json_iterate_run ((SvText){ exact, len }, TRUE);
+        guint n_whole = 0;
+
+        for (SvText key, value; sv_json_iter_next (&iter, &key, &value);)
+          n_whole += key.len == (n_whole == 0 ? size : 0) + 2 && sv_text_is (value, values[i]);
+        g_assert_cmpint (n_whole == 2, ==, len == strlen (run));
+      }
+    }
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -138,6 +195,8 @@ main (int argc, char **argv)
   g_test_add_func ("/json/cut-input-fails-at-its-end", test_cut_input_fails_at_its_end);
   g_test_add_func ("/json/control-character-at-any-offset", test_control_character_at_any_offset);
   g_test_add_func ("/json/escapes", test_escapes);
+  g_test_add_func ("/json/escaping-at-any-offset", test_escaping_at_any_offset);
+  g_test_add_func ("/json/children-at-any-offset", test_children_at_any_offset);
   g_test_add_func ("/json/members", test_members);
   g_test_add_func ("/json/pretty-and-compact", test_pretty_and_compact);
   return g_test_run ();

@@ -66,11 +66,30 @@ test_names_that_differ_in_one_byte_stay_apart (void)
   sv_names_free (names);
 }
 
+static void
+test_integers_of_every_length (void)
+{
+  for (guint64 power = 1, n_digits = 1; n_digits <= 19; power *= 10, n_digits++) {
+    const gint64 values[] = { (gint64) power, (gint64) power - 1, -(gint64) power,
+                              G_MAXINT64 / (gint64) power, G_MININT64 / (gint64) power };
+
+    for (guint i = 0; i < G_N_ELEMENTS (values); i++) {
+      g_autofree char *wanted = g_strdup_printf ("=%" G_GINT64_FORMAT, values[i]);
+      g_autoptr (GString) found = g_string_new ("=");
+
+      sv_append_int (found, values[i]);
+      g_assert_cmpstr (found->str, ==, wanted);
+      g_assert_cmpuint (found->len, ==, strlen (wanted));
+    }
+  }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/text/display", test_display);
+  g_test_add_func ("/text/integers-of-every-length", test_integers_of_every_length);
   g_test_add_func ("/text/numbers", test_numbers);
   g_test_add_func ("/text/every-digit-is-checked", test_every_digit_is_checked);
   g_test_add_func ("/text/names-that-differ-in-one-byte-stay-apart",

@@ -28,10 +28,11 @@ sv_json_unquote (SvText value)
   return sv_json_is_string (value) ? (SvText){ value.data + 1, value.len - 2 } : value;
 }
 
-/* Walks the children of a compact object or array. */
+/* Walks the children of a compact object or array. On any other bytes it still reads none outside them. */
 typedef struct {
   const char *at, *end;
   gboolean has_keys;
+  gboolean fills_vector; /* so a vector that stops at @end can be read */
 } SvJsonIter;
 
 /* A value that is no container has no children. */
@@ -40,6 +41,10 @@ SvJsonIter sv_json_iterate (SvText container);
 SvJsonIter sv_json_iterate_run (SvText run, gboolean has_keys);
 /* @key keeps its quotes, and is absent in an array. */
 gboolean sv_json_iter_next (SvJsonIter *iter, SvText *key, SvText *value);
+/* The value that @json starts with, whatever follows it in its container. */
+SvText sv_json_get_first_value (SvText json);
+/* Whether @bytes are a word or a string of printable ASCII with no escape, and so safe to use unchecked. */
+gboolean sv_json_is_plain_scalar (SvText bytes);
 /* Absent if @object is no object, or has no such member, or it is null. */
 SvText sv_json_get (SvText object, const char *key);
 /* The member as text, or NULL. */

@@ -11,7 +11,9 @@ is_taken_by_listing (SvText key)
 
   if (key.len > sizeof unescaped)
     return FALSE;
-  key = (SvText){ unescaped, sv_json_unescape (sv_json_unquote (key), unescaped) };
+  key = sv_json_unquote (key);
+  if (memchr (key.data, '\\', key.len) != NULL)
+    key = (SvText){ unescaped, sv_json_unescape (key, unescaped) };
   return sv_text_is (key, "index") || sv_text_is (key, "pair") || sv_text_is (key, WRAPPER);
 }
 
@@ -19,6 +21,17 @@ static void
 append_members (GString *out, SvText members)
 {
   sv_text_append (out->len > 0 ? g_string_append_c (out, ',') : out, members);
+}
+
+gboolean
+sv_own_keys_need_wrapping (SvText extras)
+{
+  SvJsonIter iter = sv_json_iterate_run (extras, TRUE);
+
+  for (SvText key, value; sv_json_iter_next (&iter, &key, &value);)
+    if (is_taken_by_listing (key))
+      return TRUE;
+  return FALSE;
 }
 
 void

@@ -13,16 +13,18 @@ typedef struct {
   GString *members; /* NULL until the first */
 } Titles;
 
-/* Every member ends in a comma; the last one becomes the closing brace. */
-static void
+/* Every member ends in a comma; the last one becomes the closing brace. These are inlined, so that a key is
+ * copied with a known length. */
+SV_ALWAYS_INLINE void
 append_key (GString *out, const char *key)
 {
-  g_string_append_c (out, '"');
-  g_string_append (out, key);
-  g_string_append (out, "\":");
+  char *at = sv_string_reserve (out, strlen (key) + strlen ("\"\":"));
+
+  *at++ = '"';
+  sv_string_commit (out, mempcpy (mempcpy (at, key, strlen (key)), "\":", 2));
 }
 
-static void
+SV_ALWAYS_INLINE void
 append_number (GString *out, const char *key, gint64 value)
 {
   append_key (out, key);
@@ -30,7 +32,7 @@ append_number (GString *out, const char *key, gint64 value)
   g_string_append_c (out, ',');
 }
 
-static void
+SV_ALWAYS_INLINE void
 append_text (GString *out, const char *key, SvText text)
 {
   if (text.data == NULL)
@@ -40,7 +42,7 @@ append_text (GString *out, const char *key, SvText text)
   g_string_append_c (out, ',');
 }
 
-static void
+SV_ALWAYS_INLINE void
 append_json (GString *out, const char *key, SvText json)
 {
   if (json.len == 0)
@@ -56,14 +58,14 @@ append_extras (GString *out, SvText extras, gboolean is_listing)
 {
   g_autoptr (GString) wrapped = NULL;
 
-  if (is_listing && extras.len > 0) {
+  if (is_listing && sv_own_keys_need_wrapping (extras)) {
     sv_own_keys_wrap (wrapped = g_string_new (NULL), extras);
     extras = (SvText){ wrapped->str, wrapped->len };
   }
   append_json (out, NULL, extras);
 }
 
-static void
+SV_ALWAYS_INLINE void
 append_base64 (GString *out, const char *key, SvText bytes)
 {
   g_autofree char *encoded = NULL;
@@ -164,7 +166,7 @@ sv_record_writer_clear (SvRecordWriter *self)
 }
 
 /* Returns the members that the record of @event is to carry, or NULL. */
-static GString *
+G_GNUC_NO_INLINE static GString *
 gather_titles (SvRecordWriter *self, GString *out, const SvEvent *event)
 {
   Titles titles = { out };
@@ -179,7 +181,7 @@ gather_titles (SvRecordWriter *self, GString *out, const SvEvent *event)
   return titles.members;
 }
 
-void
+SV_INLINES_CALLEES void
 sv_record_writer_append (SvRecordWriter *self, GString *out, const SvEvent *event, SvEventId index,
                          SvEventId pair)
 {
