@@ -5,7 +5,7 @@ analysis_dep = declare_dependency(
   link_with: static_library('sv-analysis',
     'sv-event-cursor.c', 'sv-numbering.c', 'sv-quantile.c', 'sv-step.c',
     'actors/sv-arrangement.c', 'actors/sv-traffic.c',
-    'calls/sv-audit.c', 'calls/sv-call-tree.c', 'calls/sv-calls.c', 'calls/sv-groups.c', 'calls/sv-keys.c',
+    'calls/sv-audit.c', 'calls/sv-call-tree.c', 'calls/sv-calls.c', 'calls/sv-groups.c', 'calls/sv-key-pass.c', 'calls/sv-keys.c',
     'calls/sv-ranges.c', 'calls/sv-stats.c', 'calls/sv-tracebacks.c', 'calls/sv-trees.c',
     'check/sv-check.c', 'check/sv-diagram-file.c', 'check/sv-mermaid-parser.c', 'check/sv-mermaid-text.c',
     'check/sv-arrow-matcher.c', 'check/sv-remainder.c', 'check/sv-scenario-run.c', 'check/sv-scenario.c',

@@ -6,15 +6,7 @@
 static gboolean
 print_rows (SvListing *listing, const SvRows *rows, guint64 first_row, SvOutput *output, GError **error)
 {
-  SvRow row;
-
-  for (SvRowIter iter = { rows, first_row }; sv_row_iter_next (&iter, &row);) {
-    sv_time_axis_apply (listing->axis, &row);
-    sv_listing_append_row (listing, sv_output_get_buffer (output), rows, &row);
-    if (!sv_output_drain (output, error))
-      return FALSE;
-  }
-  return sv_output_commit (output, error);
+  return sv_listing_write_rows (listing, output, rows, first_row, error) && sv_output_commit (output, error);
 }
 
 static void

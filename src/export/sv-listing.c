@@ -2,7 +2,14 @@
 
 #include "sv-caption.h"
 #include "sv-json.h"
+#include "sv-pass.h"
 #include "sv-term-style.h"
+
+#define ROWS_PER_PIECE 2048
+/* A piece that has this much text waits for its turn, and then writes as it goes. */
+#define MAX_HELD_SIZE ((gsize) 1024 * 1024)
+/* A reader such as head may want no more, and should not wait until a capture file is checked ahead. */
+#define N_FIRST_ROWS (4 * ROWS_PER_PIECE)
 
 void
 sv_listing_append_header (const SvListing *self, GString *out)
@@ -179,4 +186,96 @@ sv_listing_append_row (SvListing *self, GString *out, const SvRows *rows, const 
     append_text (self, out, rows, row, &event);
   }
   self->previous = row->id;
+}
+
+typedef struct {
+  SvListing *self; /* as the pieces so far have left it; for the one that has the turn */
+  SvOutput *output;
+  const SvRows *rows;
+  guint64 first_row, end_row;
+  GError **error;
+  struct {
+    SvListing listing;
+    GString *held;
+  } workers[SV_MAX_WORKERS];
+} Writing;
+
+/* Stops at @end_row, or once @out has @max_size. */
+static void
+append_rows (SvListing *self, GString *out, SvRowIter *iter, guint64 end_row, gsize max_size)
+{
+  SvRow row;
+
+  while (iter->next_row < end_row && out->len < max_size && sv_row_iter_next (iter, &row)) {
+    sv_time_axis_apply (self->axis, &row);
+    sv_listing_append_row (self, out, iter->rows, &row);
+  }
+}
+
+static gboolean
+write_directly (SvListing *self, SvOutput *output, SvRowIter *iter, guint64 end_row, GError **error)
+{
+  GString *out = sv_output_get_buffer (output);
+
+  while (iter->next_row < end_row) {
+    append_rows (self, out, iter, end_row, out->len + 1);
+    if (!sv_output_drain (output, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+write_piece (SvPiece *piece, gpointer data)
+{
+  Writing *writing = data;
+  guint64 first_row = writing->first_row + (guint64) piece->number * ROWS_PER_PIECE;
+  guint64 end_row = MIN (first_row + ROWS_PER_PIECE, writing->end_row);
+  SvListing listing = writing->workers[piece->worker].listing;
+  GString *held = g_string_truncate (writing->workers[piece->worker].held, 0);
+  gboolean had_declared = listing.writer.declared_other_clock, is_written = TRUE;
+  SvRowIter iter = { writing->rows, first_row };
+
+  listing.previous = sv_row_set_get_event (sv_rows_get_set (writing->rows), first_row - 1);
+  append_rows (&listing, held, &iter, end_row, MAX_HELD_SIZE);
+  if (!sv_piece_wait_for_turn (piece))
+    return FALSE;
+  /* An earlier piece has declared a clock since, which changes these records. */
+  if (had_declared != writing->self->writer.declared_other_clock) {
+    iter = (SvRowIter){ writing->rows, first_row };
+  } else {
+    *writing->self = listing;
+    is_written = sv_output_write (writing->output, held->str, held->len, writing->error);
+  }
+  is_written = is_written && write_directly (writing->self, writing->output, &iter, end_row, writing->error);
+  writing->workers[piece->worker].listing = *writing->self;
+  return is_written;
+}
+
+gboolean
+sv_listing_write_rows (SvListing *self, SvOutput *output, const SvRows *rows, guint64 first_row,
+                       GError **error)
+{
+  guint64 end_row = sv_rows_get_count (rows);
+  SvRowIter iter = { rows, first_row };
+  gboolean is_written;
+  Writing writing;
+  guint n_workers;
+
+  if (!write_directly (self, output, &iter, MIN (first_row + N_FIRST_ROWS, end_row), error))
+    return FALSE;
+  n_workers = sv_pass_prepare (sv_rows_get_snapshot (rows), sv_rows_get_spec (rows)->order,
+                               end_row - iter.next_row, NULL);
+  if (n_workers == 1)
+    return write_directly (self, output, &iter, end_row, error);
+  writing = (Writing){ self, output, rows, iter.next_row, end_row, error };
+  for (guint i = 0; i < n_workers; i++) {
+    writing.workers[i].listing = *self;
+    writing.workers[i].held = g_string_new (NULL);
+  }
+  is_written = sv_parallel_run ((guint) ((end_row - iter.next_row + ROWS_PER_PIECE - 1) / ROWS_PER_PIECE),
+                                n_workers, write_piece, &writing);
+  for (guint i = 0; i < n_workers; i++)
+    g_string_free (writing.workers[i].held, TRUE);
+  return is_written;
 }

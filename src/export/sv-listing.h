@@ -1,6 +1,7 @@
 /* Events as lines: for people, for spreadsheets and for scripts. Names are those on the lanes. */
 #pragma once
 
+#include "sv-output.h"
 #include "sv-record-writer.h"
 #include "sv-time-axis.h"
 
@@ -25,3 +26,6 @@ void sv_listing_append_cell (GString *out, SvText text, gboolean is_number);
 
 void sv_listing_append_header (const SvListing *self, GString *out);
 void sv_listing_append_row (SvListing *self, GString *out, const SvRows *rows, const SvRow *row);
+/* The rows from @first_row on, as the axis shows them. Many are written on every core. */
+gboolean sv_listing_write_rows (SvListing *self, SvOutput *output, const SvRows *rows, guint64 first_row,
+                                GError **error);

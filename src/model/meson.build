@@ -2,7 +2,7 @@ model_folders = include_directories('.', 'capture', 'json', 'patterns', 'term')
 model_dep = declare_dependency(
   link_with: static_library('sv-model',
     'sv-diagnostics.c', 'sv-error.c', 'sv-event.c', 'sv-memory.c', 'sv-names.c', 'sv-output.c', 'sv-source.c',
-    'sv-failure.c', 'sv-large-arrays.c', 'sv-spill.c', 'sv-span-replica.c', 'sv-titles.c',
+    'sv-failure.c', 'sv-large-arrays.c', 'sv-parallel.c', 'sv-spill.c', 'sv-span-replica.c', 'sv-titles.c',
     'sv-mask.c', 'sv-sources.c', 'sv-text-file.c', 'sv-text.c', 'sv-time.c', 'sv-utf16.c',
     'capture/sv-crc.c', 'capture/sv-entry.c', 'capture/sv-frame.c', 'capture/sv-journal.c',
     'capture/sv-notes.c',

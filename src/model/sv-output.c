@@ -221,6 +221,17 @@ sv_output_drain (SvOutput *self, GError **error)
 }
 
 gboolean
+sv_output_write (SvOutput *self, const char *bytes, gsize len, GError **error)
+{
+  if (self->fd < 0 || len < DRAIN_SIZE / 4) {
+    g_string_append_len (self->buffer, bytes, (gssize) len);
+    return sv_output_drain (self, error);
+  }
+  return flush (self, error) &&
+         (sv_write_all (self->fd, bytes, len) || sv_fail_with_errno (error, "cannot write %s", self->name));
+}
+
+gboolean
 sv_output_commit (SvOutput *self, GError **error)
 {
   if (!flush (self, error))

@@ -20,6 +20,8 @@ int sv_output_get_fd (SvOutput *self);
 const char *sv_output_get_name (SvOutput *self);
 /* Writes the buffer out once it is large. */
 gboolean sv_output_drain (SvOutput *self, GError **error);
+/* As appending and draining, but many bytes are not copied first. */
+gboolean sv_output_write (SvOutput *self, const char *bytes, gsize len, GError **error);
 gboolean sv_output_commit (SvOutput *self, GError **error);
 
 /* For a process that must end at once: removes the files that were not committed. Allocates nothing. */

@@ -47,6 +47,7 @@ table_clear (gpointer data)
     for (guint64 i = 0; i * SV_CHUNK_SIZE < self->n_events; i++)
       sv_chunk_free (self->chunks[i]);
   g_clear_pointer (&self->identities, self->free_identities);
+  g_clear_pointer (&self->path_cache, self->free_path_cache);
   g_ptr_array_unref (self->lenders);
   munmap (self->chunks, SV_TABLE_CHUNKS_SIZE);
   munmap ((gpointer) self->events_by_actor, SV_TABLE_COUNTS_SIZE);

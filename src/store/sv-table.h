@@ -16,6 +16,7 @@
 
 typedef struct _SvCapture SvCapture;
 typedef struct _SvIdentities SvIdentities;
+typedef struct _SvPathCache SvPathCache;
 
 /* In a table's @origins. */
 #define SV_ORIGIN_IS_REPLICA 0x80000000U
@@ -44,6 +45,9 @@ typedef struct _SvTable {
   SvChunk *(*load_chunk) (SvCapture *capture, guint64 index);
   void (*free_capture) (SvCapture *capture);
   void (*free_identities) (SvIdentities *identities);
+  /* What questions have read of the contents, or NULL. An overlay uses that of the recorded table. */
+  SvPathCache *path_cache;
+  void (*free_path_cache) (SvPathCache *cache);
   GPtrArray *lenders; /* GBytes that hold borrowed payloads */
   /* Tables that took over from one another share a line. Id 1 of a successor is a loss, which stands where
    * the line's event @n_dropped + 1 stood. */

@@ -1,13 +1,13 @@
 view_folders = include_directories('.', 'causes', 'conversations', 'filter', 'gist', 'project', 'rows', 'search', 'spec')
 view_dep = declare_dependency(
   link_with: static_library('sv-view',
-    'sv-matcher.c', 'sv-typed-time.c',
+    'sv-matcher.c', 'sv-pass.c', 'sv-typed-time.c',
     'causes/sv-causal-filter.c', 'causes/sv-causes.c', 'causes/sv-critical-path.c',
     'conversations/sv-conversations.c',
     'filter/sv-decimal.c', 'filter/sv-filter-comparison.c', 'filter/sv-filter-completion.c',
     'filter/sv-filter-node.c', 'filter/sv-filter-parse.c', 'filter/sv-filter-run.c',
     'filter/sv-filter-scan.c', 'filter/sv-filter.c', 'filter/sv-literal.c', 'filter/sv-path.c',
-    'filter/sv-term-pattern-scan.c', 'filter/sv-term-pattern.c',
+    'filter/sv-path-cache.c', 'filter/sv-path-reader.c', 'filter/sv-term-pattern-scan.c', 'filter/sv-term-pattern.c',
     'gist/sv-gist-writer.c', 'gist/sv-json-gist.c', 'gist/sv-syscall-gist.c', 'gist/sv-term-gist.c',
     'project/sv-families.c',
     'project/sv-grouping.c', 'project/sv-join-facts.c', 'project/sv-joins.c', 'project/sv-projection.c',

@@ -1,2 +1,2 @@
-programs = ['causes', 'doctor', 'random', 'scenarios']
+programs = ['causes', 'cores', 'doctor', 'random', 'scenarios']
 libraries = [analysis_dep]

@@ -1,2 +1,2 @@
-programs = ['agreement', 'completion', 'errors', 'language', 'regex']
+programs = ['agreement', 'completion', 'errors', 'language', 'path-cache', 'regex']
 libraries = [view_dep]

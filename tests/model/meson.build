@@ -1,2 +1,2 @@
-programs = ['json', 'mask', 'time', 'text', 'output', 'sources']
+programs = ['json', 'mask', 'time', 'text', 'output', 'parallel', 'sources']
 libraries = [view_dep]

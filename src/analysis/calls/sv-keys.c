@@ -1,7 +1,7 @@
 #include "sv-keys.h"
 
 #include "sv-filter.h"
-#include "sv-path.h"
+#include "sv-path-reader.h"
 
 #define MAX_KEYS ((guint32) G_MAXINT32 / 2)
 /* A longer value would bury the rest of a filter. */
@@ -15,7 +15,10 @@ struct _SvKeys {
   SvNames *values;
   /* For a key that is a column: the key's number plus 1 for each number in the column, or 0. */
   guint32 *by_column;
-  GString *scratch;
+  /* For a path that needs parsing: the key's number plus 2 for each of the reader's numbers, or 0. */
+  guint32 *by_value;
+  SvPathReader *reader; /* made when first needed */
+  GString *scratch, *term_text;
   /* For several keys at once. Each of @values is then the numbers of their values, and @texts has its text.
    */
   GPtrArray *parts, *texts;
@@ -96,16 +99,30 @@ sv_keys_new (const char *name, const SvSnapshot *snapshot)
   }
   self->values = sv_names_new ((guint32) MIN (sv_snapshot_get_n_events (snapshot), MAX_KEYS));
   self->by_column = g_new0 (guint32, (gsize) n_numbers + 1);
+  if (self->path != NULL && sv_path_needs_parsing (self->path))
+    self->by_value = g_new0 (guint32, SV_N_VALUE_NUMBERS);
   self->scratch = g_string_new (NULL);
+  self->term_text = g_string_new (NULL);
   return self;
+}
+
+void
+sv_keys_close (SvKeys *self)
+{
+  g_clear_pointer (&self->reader, sv_path_reader_free);
+  for (guint i = 0; self->parts != NULL && i < self->parts->len; i++)
+    sv_keys_close (self->parts->pdata[i]);
 }
 
 void
 sv_keys_free (SvKeys *self)
 {
+  sv_keys_close (self);
   g_clear_pointer (&self->parts, g_ptr_array_unref);
   g_clear_pointer (&self->texts, g_ptr_array_unref);
   g_string_free (self->scratch, TRUE);
+  g_string_free (self->term_text, TRUE);
+  g_free (self->by_value);
   g_free (self->by_column);
   sv_names_free (self->values);
   g_clear_pointer (&self->path, sv_path_unref);
@@ -156,43 +173,77 @@ read_column (const SvKeys *self, SvEventId event)
   return self->kind == SV_STATS_BY_CATEGORY ? chunk->cat[slot] : 0;
 }
 
+/* It reads no payload, so which event a value is first met in changes nothing. */
 G_GNUC_NO_INLINE static guint32
-add_by_value (SvKeys *self, SvEventId event, guint32 column)
+add_by_column (SvKeys *self, guint32 column)
 {
-  SvEventId partner;
-  guint32 key;
+  const SvTable *table = sv_snapshot_get_table (self->snapshot);
+  const SvNames *names = self->kind == SV_STATS_BY_ACTOR   ? table->actors
+                         : self->kind == SV_STATS_BY_LABEL ? table->labels
+                                                           : table->cats;
+  guint32 key = sv_names_intern (self->values, sv_names_get (names, column - 1));
+
+  self->by_column[column] = key + 1;
+  return key;
+}
+
+G_GNUC_NO_INLINE static guint32
+add_parsed_value (SvKeys *self)
+{
+  return sv_value_append_text (sv_path_reader_get_value (self->reader), self->term_text,
+                               g_string_truncate (self->scratch, 0))
+             ? sv_names_intern (self->values, (SvText){ self->scratch->str, self->scratch->len })
+             : SV_NO_KEY;
+}
+
+G_GNUC_NO_INLINE static guint32
+add_by_event (SvKeys *self, SvEventId event)
+{
   SvEvent whole;
   SvText value;
 
   sv_snapshot_get_event (self->snapshot, event, &whole);
   value = read_value (self, &whole, self->scratch);
+  return value.data != NULL ? sv_names_intern (self->values, value) : SV_NO_KEY;
+}
+
+static inline guint32
+add_own_value (SvKeys *self, SvEventId event)
+{
+  guint number;
+
+  G_STATIC_ASSERT (SV_NO_KEY + 2 == 1);
+  if (self->by_value == NULL)
+    return add_by_event (self, event);
+  if (G_UNLIKELY (self->reader == NULL))
+    self->reader = sv_path_reader_new (self->path, self->snapshot);
+  number = sv_path_reader_read (self->reader, event);
+  if (number == SV_UNNUMBERED_VALUE || self->by_value[number] == 0)
+    self->by_value[number] = add_parsed_value (self) + 2;
+  return self->by_value[number] - 2;
+}
+
+G_GNUC_NO_INLINE static guint32
+add_by_value (SvKeys *self, SvEventId event)
+{
+  guint32 key = add_own_value (self, event);
+  SvEventId partner;
+
   /* A status is in the answer, and it is the calls that are grouped. */
-  if (value.data == NULL && self->kind == SV_STATS_BY_PATH &&
-      (partner = sv_snapshot_get_link (self->snapshot, event, SV_LINK_PARTNER)) != SV_NO_EVENT) {
-    sv_snapshot_get_event (self->snapshot, partner, &whole);
-    value = read_value (self, &whole, self->scratch);
-  }
-  key = value.data != NULL ? sv_names_intern (self->values, value) : SV_NO_KEY;
-  if (column != 0)
-    self->by_column[column] = key + 1;
+  if (key == SV_NO_KEY && self->kind == SV_STATS_BY_PATH &&
+      (partner = sv_snapshot_get_link (self->snapshot, event, SV_LINK_PARTNER)) != SV_NO_EVENT)
+    key = add_own_value (self, partner);
   return key;
 }
 
-/* By the parts' numbers and not their texts, in which "a, b" and "c" would be the same as "a" and "b, c". */
-G_GNUC_NO_INLINE static guint32
-add_by_parts (SvKeys *self, SvEventId event)
+/* By the parts' numbers, which are in @scratch, and not their texts, in which "a, b" and "c" would be the
+ * same as "a" and "b, c". */
+static guint32
+add_combination (SvKeys *self)
 {
-  GString *numbers = g_string_truncate (self->scratch, 0), *text;
-  guint32 key;
+  guint32 key = sv_names_intern (self->values, (SvText){ self->scratch->str, self->scratch->len });
+  GString *text;
 
-  for (guint i = 0; i < self->parts->len; i++) {
-    guint32 part = sv_keys_add (self->parts->pdata[i], event);
-
-    if (part == SV_NO_KEY)
-      return SV_NO_KEY;
-    g_string_append_len (numbers, (const char *) &part, sizeof part);
-  }
-  key = sv_names_intern (self->values, (SvText){ numbers->str, numbers->len });
   if (key != self->texts->len)
     return key;
   text = g_string_new (NULL);
@@ -202,6 +253,20 @@ add_by_parts (SvKeys *self, SvEventId event)
   return key;
 }
 
+G_GNUC_NO_INLINE static guint32
+add_by_parts (SvKeys *self, SvEventId event)
+{
+  g_string_truncate (self->scratch, 0);
+  for (guint i = 0; i < self->parts->len; i++) {
+    guint32 part = sv_keys_add (self->parts->pdata[i], event);
+
+    if (part == SV_NO_KEY)
+      return SV_NO_KEY;
+    sv_text_append (self->scratch, (SvText){ (const char *) &part, sizeof part });
+  }
+  return add_combination (self);
+}
+
 guint32
 sv_keys_add (SvKeys *self, SvEventId event)
 {
@@ -209,8 +274,26 @@ sv_keys_add (SvKeys *self, SvEventId event)
 
   if (G_UNLIKELY (self->parts != NULL))
     return add_by_parts (self, event);
-  column = read_column (self, event);
-  return self->by_column[column] != 0 ? self->by_column[column] - 1 : add_by_value (self, event, column);
+  if (self->kind == SV_STATS_BY_PATH || (column = read_column (self, event)) == 0)
+    return add_by_value (self, event);
+  return self->by_column[column] != 0 ? self->by_column[column] - 1 : add_by_column (self, column);
+}
+
+guint32
+sv_keys_adopt (SvKeys *self, const SvKeys *other, guint32 key)
+{
+  if (self->parts == NULL)
+    return sv_names_intern (self->values, sv_keys_get_text (other, key));
+  g_string_truncate (self->scratch, 0);
+  for (guint i = 0; i < self->parts->len; i++) {
+    SvKeys *own = self->parts->pdata[i];
+    guint32 part = sv_names_intern (own->values, sv_keys_get_part (other, key, i));
+
+    if (part == SV_NO_KEY)
+      return SV_NO_KEY;
+    sv_text_append (self->scratch, (SvText){ (const char *) &part, sizeof part });
+  }
+  return add_combination (self);
 }
 
 guint32

@@ -32,6 +32,10 @@ void sv_keys_free (SvKeys *self);
 
 /* The number of the value that @event has, or SV_NO_KEY. */
 guint32 sv_keys_add (SvKeys *self, SvEventId event);
+/* Lets go of what only adding needs. */
+void sv_keys_close (SvKeys *self);
+/* The number of the value that has the number @key in @other, which is of the same name. */
+guint32 sv_keys_adopt (SvKeys *self, const SvKeys *other, guint32 key);
 guint32 sv_keys_get_count (const SvKeys *self);
 SvText sv_keys_get_text (const SvKeys *self, guint32 key);
 /* How many keys it is made of, and the value of each. */

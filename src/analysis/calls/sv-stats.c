@@ -2,11 +2,14 @@
 
 #include "sv-calls.h"
 #include "sv-event-cursor.h"
+#include "sv-key-pass.h"
 #include "sv-large-arrays.h"
+#include "sv-pass.h"
 #include "sv-quantile.h"
 
 #define NEVER G_MAXINT64
 #define FETCHED_AHEAD 256
+#define BLOCKS_PER_PIECE (SV_KEY_PASS_PIECE_SIZE / SV_BLOCK_SIZE)
 
 typedef struct {
   gint64 of[SV_N_STATS];
@@ -21,18 +24,26 @@ struct _SvStats {
   guint64 n_keyed, n_unkeyed;
 };
 
-SV_INLINES_CALLEES static inline guint32
-add_event (SvStats *self, SvEventId event)
-{
-  guint32 key = sv_keys_add (self->keys, event);
+/* What the pieces of a pass over calls or messages share. */
+typedef struct {
+  SvStats *self;
+  const char *key;
+  const guint64 *passing;
+  GCancellable *cancellable;
+  SvCalls *calls;
+  GArray *unfinished;         /* the key of each such call */
+  _Atomic gboolean has_sends; /* or receives, without which no message has a latency */
+} Counting;
 
+SV_INLINES_CALLEES static inline void
+add_event (SvStats *self, SvEventId event, guint32 key)
+{
   if (key == SV_NO_KEY) {
     self->n_unkeyed++;
   } else {
     self->n_keyed++;
     sv_groups_add (self->events, key, event);
   }
-  return key;
 }
 
 static void
@@ -160,36 +171,64 @@ time_calls (SvStats *self, const Span *spans, guint32 n_calls, GCancellable *can
   }
 }
 
-static void
-count_calls (SvStats *self, const guint64 *passing, GCancellable *cancellable)
+/* A call that does not pass keeps its place. */
+static guint
+list_calls (guint piece, SvEventId *events, gpointer data)
 {
-  g_autoptr (SvCalls) calls = sv_calls_new (self->snapshot, cancellable);
+  const Counting *counting = data;
+  guint32 n_before = piece * SV_KEY_PASS_PIECE_SIZE;
+  guint count = MIN (counting->calls->count - n_before, SV_KEY_PASS_PIECE_SIZE);
+
+  for (guint i = 0; i < count; i++) {
+    SvEventId event = counting->calls->calls[n_before + 1 + i].event;
+
+    events[i] = sv_passing_has (counting->passing, event) ? event : SV_NO_EVENT;
+  }
+  return count;
+}
+
+static void
+take_calls (guint piece, const SvEventId *events, const guint32 *keys, guint count, gpointer data)
+{
+  const Counting *counting = data;
+  const SvTable *table = counting->calls->table;
+  SvCall *calls = &counting->calls->calls[piece * SV_KEY_PASS_PIECE_SIZE + 1];
+
+  for (guint i = 0; i < count; i++) {
+    if (events[i] != SV_NO_EVENT)
+      add_event (counting->self, events[i], keys[i]);
+    if (i + FETCHED_AHEAD / 8 < count)
+      prefetch_end (table, &calls[i + FETCHED_AHEAD / 8]);
+    if (calls[i].exit == SV_NO_EVENT && keys[i] != SV_NO_KEY)
+      g_array_append_vals (counting->unfinished, &keys[i], 1);
+    /* Each span takes its call's place, since new memory costs more than all the arithmetic. */
+    set_span ((Span *) &calls[i], table, &calls[i], keys[i]);
+  }
+}
+
+static void
+count_calls (SvStats *self, Counting counting, guint n_workers)
+{
+  g_autoptr (SvCalls) calls = sv_calls_new (self->snapshot, counting.cancellable);
   g_autoptr (GArray) unfinished = g_array_new (FALSE, FALSE, sizeof (guint32));
+  SvKeyPass pass = { counting.key, self->snapshot, 0, n_workers, list_calls, take_calls, &counting };
   Span *spans;
 
   if (calls == NULL)
     return;
   sv_groups_reserve (self->events, calls->count);
-  /* Each span takes its call's place, since new memory costs more than all the arithmetic. */
   G_STATIC_ASSERT (sizeof (Span) == sizeof (SvCall));
   spans = (Span *) calls->calls;
   spans[SV_NO_CALL] = (Span){ .first_child = calls->calls[SV_NO_CALL].first_child };
-  for (guint32 number = 1; number <= calls->count; number++) {
-    const SvCall *call = &calls->calls[number];
-    guint32 key = sv_passing_has (passing, call->event) ? add_event (self, call->event) : SV_NO_KEY;
-
-    if (sv_should_stop (cancellable, number))
-      return;
-    if (number + FETCHED_AHEAD / 8 <= calls->count)
-      prefetch_end (calls->table, &call[FETCHED_AHEAD / 8]);
-    if (call->exit == SV_NO_EVENT && key != SV_NO_KEY)
-      g_array_append_val (unfinished, key);
-    set_span (&spans[number], calls->table, call, key);
-  }
+  counting.calls = calls;
+  counting.unfinished = unfinished;
+  pass.n_pieces = (guint) (((guint64) calls->count + SV_KEY_PASS_PIECE_SIZE - 1) / SV_KEY_PASS_PIECE_SIZE);
+  if (!sv_key_pass_run (&pass, self->keys, counting.cancellable))
+    return;
   close_keys (self);
   for (guint i = 0; i < unfinished->len; i++)
     self->figures[g_array_index (unfinished, guint32, i)].of[SV_STAT_UNFINISHED]++;
-  time_calls (self, spans, calls->count, cancellable);
+  time_calls (self, spans, calls->count, counting.cancellable);
 }
 
 static void
@@ -234,20 +273,62 @@ stands_for_message (const SvStats *self, SvEventId event, SvKind kind, const gui
   return send == SV_NO_EVENT || !sv_passing_has (passing, send);
 }
 
-static void
-count_messages (SvStats *self, const guint64 *passing, GCancellable *cancellable)
+static guint
+list_messages (guint piece, SvEventId *events, gpointer data)
 {
-  const SvTable *table = sv_snapshot_get_table (self->snapshot);
-  SvEventCursor cursor = { self->snapshot, cancellable };
+  Counting *counting = data;
+  const SvSnapshot *snapshot = counting->self->snapshot;
+  const SvTable *table = sv_snapshot_get_table (snapshot);
+  guint end = MIN ((piece + 1) * BLOCKS_PER_PIECE, sv_snapshot_get_n_blocks (snapshot, SV_ORDER_EVENT));
+  guint count = 0, kinds = 0;
+
+  for (guint index = piece * BLOCKS_PER_PIECE; index < end; index++) {
+    SvBlock block = sv_snapshot_get_block (snapshot, SV_ORDER_EVENT, index);
+
+    for (guint i = 0; i < block.count; i++) {
+      SvEventId id = sv_block_get (&block, i);
+      SvKind kind = sv_table_get_kind (table, id);
+
+      kinds |= 1U << kind;
+      if (sv_passing_has (counting->passing, id) &&
+          stands_for_message (counting->self, id, kind, counting->passing))
+        events[count++] = id;
+    }
+  }
+  if (kinds & (1U << SV_KIND_SEND | 1U << SV_KIND_RECEIVE))
+    counting->has_sends = TRUE;
+  return count;
+}
+
+static void
+take_messages (guint piece, const SvEventId *events, const guint32 *keys, guint count, gpointer counting)
+{
+  for (guint i = 0; i < count; i++)
+    add_event (((Counting *) counting)->self, events[i], keys[i]);
+}
+
+static void
+count_messages (SvStats *self, Counting counting, guint n_workers)
+{
+  guint n_blocks = sv_snapshot_get_n_blocks (self->snapshot, SV_ORDER_EVENT);
+  SvKeyPass pass = { counting.key, self->snapshot, (n_blocks + BLOCKS_PER_PIECE - 1) / BLOCKS_PER_PIECE,
+                     n_workers,    list_messages,  take_messages,
+                     &counting };
   sv_autofree_large gint64 *latencies = NULL;
 
-  for (SvEventId id; (id = sv_event_cursor_next (&cursor)) != SV_NO_EVENT;)
-    if (sv_passing_has (passing, id) && stands_for_message (self, id, sv_table_get_kind (table, id), passing))
-      add_event (self, id);
+  /* Where the number is known, the groups need not be moved as they grow. */
+  if (counting.passing == NULL && n_workers > 1 &&
+      sv_table_has_only_messages (sv_snapshot_get_table (self->snapshot), 1,
+                                  sv_snapshot_get_n_events (self->snapshot)))
+    sv_groups_reserve (self->events, sv_snapshot_get_n_events (self->snapshot));
+  if (!sv_key_pass_run (&pass, self->keys, counting.cancellable))
+    return;
   close_keys (self);
+  if (!counting.has_sends)
+    return;
   latencies = sv_new_large (gint64, self->n_keyed + 1);
-  for (guint32 key = 0; key < sv_keys_get_count (self->keys) && !g_cancellable_is_cancelled (cancellable);
-       key++)
+  for (guint32 key = 0;
+       key < sv_keys_get_count (self->keys) && !g_cancellable_is_cancelled (counting.cancellable); key++)
     time_messages (self, key, latencies);
 }
 
@@ -261,7 +342,10 @@ sv_stats_new (const SvRows *rows, SvStatsSubject subject, const char *key, GCanc
   self->subject = subject;
   self->keys = sv_keys_new (key, self->snapshot);
   self->events = sv_groups_new ();
-  (subject == SV_STATS_OF_CALLS ? count_calls : count_messages) (self, passing, cancellable);
+  (subject == SV_STATS_OF_CALLS ? count_calls : count_messages) (
+      self, (Counting){ self, key, passing, cancellable },
+      sv_pass_prepare (self->snapshot, SV_ORDER_EVENT, sv_snapshot_get_n_events (self->snapshot),
+                       cancellable));
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 

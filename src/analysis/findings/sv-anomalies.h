@@ -51,6 +51,7 @@ typedef struct {
   const SvSnapshot *snapshot;
   const SvTable *table;
   GCancellable *cancellable;
+  const GArray *oddities; /* from sv_list_oddities(), while the detectors run */
 
   GArray *classes, *all;
   SvNumbering numbers;

@@ -12,3 +12,5 @@ void sv_detect_slow_calls (SvAnomalies *anomalies);
 void sv_detect_deviations (SvAnomalies *anomalies);
 /* Losses, and what the audit of pairing finds that no loss and no edge of the recording accounts for. */
 void sv_detect_oddities (SvAnomalies *anomalies);
+/* That audit. It needs no steps, so it can run beside their making. */
+GArray *sv_list_oddities (const SvSnapshot *snapshot, SvEventId last_settled, GCancellable *cancellable);

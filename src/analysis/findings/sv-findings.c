@@ -7,6 +7,7 @@
 #include "sv-event-cursor.h"
 #include "sv-large-arrays.h"
 #include "sv-muting.h"
+#include "sv-pass.h"
 #include "sv-step-merging.h"
 
 #include <math.h>
@@ -52,8 +53,47 @@ widen_to_steps (SvConversations *conversations, const guint64 *passing, GCancell
   return widened;
 }
 
+/* What the detectors need is made in two stages. Each has two passes that do not need each other. */
+typedef struct {
+  SvFindings *self;
+  const guint64 *counted;
+  const SvGrowth *growth;
+  GCancellable *cancellable;
+  GArray *oddities;
+} Groundwork;
+
+static gboolean
+find_steps_or_oddities (SvPiece *piece, gpointer data)
+{
+  Groundwork *work = data;
+  SvFindings *self = work->self;
+
+  if (piece->number == 1)
+    work->oddities =
+        sv_list_oddities (self->conversations->snapshot,
+                          work->growth != NULL ? work->growth->last_settled : G_MAXUINT64, work->cancellable);
+  else if ((self->steps = sv_steps_new (self->conversations, work->counted, work->cancellable)) != NULL)
+    sv_steps_merge_ids (self->steps, work->cancellable);
+  return TRUE;
+}
+
+static gboolean
+find_cuts_or_times (SvPiece *piece, gpointer data)
+{
+  const Groundwork *work = data;
+  SvFindings *self = work->self;
+
+  if (piece->number == 1) {
+    self->times = sv_step_times_new (self->steps, work->cancellable);
+  } else {
+    self->peers = sv_peers_new (self->steps, work->cancellable);
+    self->cuts = sv_cuts_new (self->steps, self->peers, work->growth, work->cancellable);
+  }
+  return TRUE;
+}
+
 static void
-detect (SvFindings *self, GCancellable *cancellable)
+detect (SvFindings *self, const GArray *oddities, GCancellable *cancellable)
 {
   static void (*const detectors[]) (SvAnomalies *) = { sv_detect_failures,   sv_detect_hangs,
                                                        sv_detect_slow_calls, sv_detect_deviations,
@@ -67,6 +107,7 @@ detect (SvFindings *self, GCancellable *cancellable)
                                    snapshot,
                                    self->steps->table,
                                    cancellable,
+                                   oddities,
                                    g_array_new (FALSE, TRUE, sizeof (SvAnomalyClass)),
                                    g_array_new (FALSE, FALSE, sizeof (SvAnomaly)),
                                    .failed = g_new0 (guint64, sv_snapshot_get_n_events (snapshot) / 64 + 1),
@@ -74,6 +115,7 @@ detect (SvFindings *self, GCancellable *cancellable)
   for (guint i = 0; i < G_N_ELEMENTS (detectors) && !g_cancellable_is_cancelled (cancellable); i++)
     detectors[i](&self->anomalies);
   self->anomalies.cancellable = NULL;
+  self->anomalies.oddities = NULL;
 }
 
 /* Those of a deadlock stay, since it takes them all to tell of it. */
@@ -243,15 +285,18 @@ find (SvConversations *conversations, const SvViewSpec *spec, const guint64 *pas
   g_autoptr (SvFindings) self = g_atomic_rc_box_new0 (SvFindings);
   g_autofree guint64 *counted =
       passing != NULL && !is_narrowed (spec) ? widen_to_steps (conversations, passing, cancellable) : NULL;
+  guint n_workers = sv_pass_prepare (conversations->snapshot, SV_ORDER_EVENT,
+                                     sv_snapshot_get_n_events (conversations->snapshot), cancellable);
+  Groundwork work = { self, counted, growth, cancellable };
+  g_autoptr (GArray) oddities = NULL;
 
   self->conversations = sv_conversations_ref (conversations);
-  if ((self->steps = sv_steps_new (conversations, counted, cancellable)) == NULL)
+  sv_parallel_run (2, n_workers, find_steps_or_oddities, &work);
+  oddities = work.oddities;
+  if (self->steps == NULL)
     return NULL;
-  sv_steps_merge_ids (self->steps, cancellable);
-  self->peers = sv_peers_new (self->steps, cancellable);
-  self->cuts = sv_cuts_new (self->steps, self->peers, growth, cancellable);
-  self->times = sv_step_times_new (self->steps, cancellable);
-  detect (self, cancellable);
+  sv_parallel_run (2, n_workers, find_cuts_or_times, &work);
+  detect (self, oddities, cancellable);
   if (g_cancellable_is_cancelled (cancellable))
     return NULL;
   if (passing != NULL)

@@ -43,9 +43,23 @@ may_be_cut (const Detector *self, SvOddity oddity, SvEventId id)
 }
 
 static void
-take_oddity (SvOddity oddity, SvEventId id, gpointer data)
+note_oddity (SvOddity oddity, SvEventId id, gpointer oddities)
 {
-  Detector *self = data;
+  g_array_append_vals (oddities, &(guint64){ id * SV_N_ODDITIES + oddity }, 1);
+}
+
+GArray *
+sv_list_oddities (const SvSnapshot *snapshot, SvEventId last_settled, GCancellable *cancellable)
+{
+  GArray *oddities = g_array_new (FALSE, FALSE, sizeof (guint64));
+
+  sv_audit_visit (snapshot, last_settled, note_oddity, oddities, cancellable);
+  return oddities;
+}
+
+static void
+take_oddity (Detector *self, SvOddity oddity, SvEventId id)
+{
   SvAnomalies *anomalies = self->anomalies;
 
   if (oddity == SV_ODDITY_LOSS_IN_CALL ||
@@ -68,6 +82,9 @@ sv_detect_oddities (SvAnomalies *anomalies)
     sv_anomalies_add (anomalies, SV_ANOMALY_LOSS, SV_NO_STEP, 0, g_array_index (losses, SvEventId, i),
                       SV_NO_EVENT);
   measure_calls (&self);
-  sv_audit_visit (anomalies->snapshot, anomalies->cuts->last_settled, take_oddity, &self,
-                  anomalies->cancellable);
+  for (guint i = 0; i < anomalies->oddities->len; i++) {
+    guint64 noted = g_array_index (anomalies->oddities, guint64, i);
+
+    take_oddity (&self, noted % SV_N_ODDITIES, noted / SV_N_ODDITIES);
+  }
 }

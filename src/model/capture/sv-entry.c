@@ -35,11 +35,36 @@ is_text (SvText text)
   return TRUE;
 }
 
-static gboolean
+/* Returns where they end, if that is at @end. */
+static inline const char *
+scan_members (SvJsonScan *scan, const char *at, const char *end)
+{
+  for (SvText key;; at++) {
+    if ((at = sv_json_scan_key (scan, at, &key)) == NULL ||
+        (!sv_json_skip_plain_value (&at) &&
+         (at = sv_json_scan_value (scan, at, SV_JSON_MAX_DEPTH - 1)) == NULL) ||
+        at >= end || *at != ',')
+      return at;
+  }
+}
+
+/* @json must be padded. It fails for a sound number too, if the bytes after it continue it. */
+static inline gboolean
+scans_as_compact_json (SvText json, gboolean lacks_braces)
+{
+  const char *end = json.data + json.len;
+  SvJsonScan scan = { 0 };
+
+  return (lacks_braces ? scan_members (&scan, json.data, end)
+                       : sv_json_scan_value (&scan, json.data, SV_JSON_MAX_DEPTH)) == end &&
+         !(scan.saw & SV_JSON_SAW_SPACE) &&
+         (!(scan.saw & SV_JSON_SAW_NON_ASCII) || g_utf8_validate_len (json.data, json.len, NULL));
+}
+
+G_GNUC_NO_INLINE static gboolean
 is_compact_json (SvEntryCursor *cursor, SvText json, gboolean lacks_braces)
 {
   gsize len = json.len + (lacks_braces ? 2 : 0);
-  SvJsonScan scan = { 0 };
   char *copy;
 
   if (cursor->scratch == NULL)
@@ -53,9 +78,7 @@ is_compact_json (SvEntryCursor *cursor, SvText json, gboolean lacks_braces)
     copy[0] = '{';
     copy[len - 1] = '}';
   }
-  return sv_json_scan_value (&scan, copy, SV_JSON_MAX_DEPTH) == copy + len &&
-         !(scan.saw & SV_JSON_SAW_SPACE) &&
-         (!(scan.saw & SV_JSON_SAW_NON_ASCII) || g_utf8_validate_len (json.data, json.len, NULL));
+  return scans_as_compact_json ((SvText){ copy, len }, FALSE);
 }
 
 void
@@ -152,7 +175,8 @@ take_text (SvEntryCursor *cursor, SvEvent *event, gsize field)
   if (!sv_cursor_take_bytes (cursor, text))
     return FALSE;
   if (text == &event->contents || text == &event->extras)
-    return is_compact_json (cursor, *text, text == &event->extras);
+    return (cursor->is_padded && scans_as_compact_json (*text, text == &event->extras)) ||
+           is_compact_json (cursor, *text, text == &event->extras);
   return text == &event->term || text == &event->bytes || is_text (*text);
 }
 
@@ -196,6 +220,39 @@ sv_payload_may_have_text_at (SvText bytes, const char *place)
 }
 
 gboolean
+sv_payload_find_json (SvText bytes, gboolean wants_extras, SvText *json)
+{
+  SvEntryCursor cursor = { bytes.data, bytes.data + bytes.len };
+  guint64 wanted = wants_extras ? SV_PAYLOAD_HAS_EXTRAS : SV_PAYLOAD_HAS_FIRST_TEXT, fields, seq;
+
+  *json = (SvText){ 0 };
+  if (!sv_cursor_take_varint (&cursor, SV_PAYLOAD_HAS_ABSENT - 1, &fields) ||
+      (fields & SV_PAYLOAD_HAS_TERM) ||
+      ((fields & SV_PAYLOAD_HAS_SEQ) && !sv_cursor_take_varint (&cursor, G_MAXINT64, &seq)))
+    return FALSE;
+  for (guint bits = fields & wanted ? sv_payload_get_text_bits (fields % (2 * wanted)) : 0; bits != 0;
+       bits &= bits - 1)
+    if (!sv_cursor_take_bytes (&cursor, json))
+      return FALSE;
+  return TRUE;
+}
+
+/* Most often each takes one byte. */
+static inline gboolean
+take_numbers (SvEntryCursor *cursor, SvEntryNumbers *numbers)
+{
+  const guchar *at = (const guchar *) cursor->at;
+
+  if (cursor->end - cursor->at < 5 || (at[0] | at[1] | at[2] | at[3] | at[4]) >= 0x80)
+    return take_number (cursor, &numbers->from) && take_number (cursor, &numbers->to) &&
+           take_number (cursor, &numbers->label) && take_number (cursor, &numbers->cat) &&
+           take_number (cursor, &numbers->source);
+  *numbers = (SvEntryNumbers){ at[0], at[1], at[2], at[3], at[4] };
+  cursor->at += 5;
+  return TRUE;
+}
+
+gboolean
 sv_entry_take (SvEntryCursor *cursor, SvEntry *entry)
 {
   SvEvent *event = &entry->event;
@@ -208,9 +265,7 @@ sv_entry_take (SvEntryCursor *cursor, SvEntry *entry)
                       (guchar) cursor->at[1] };
   cursor->at += 2;
   if (event->clock > SV_CLOCK_NONE || event->kind >= SV_N_KINDS || event->detail > SV_MAX_DETAIL ||
-      !take_number (cursor, &entry->numbers.from) || !take_number (cursor, &entry->numbers.to) ||
-      !take_number (cursor, &entry->numbers.label) || !take_number (cursor, &entry->numbers.cat) ||
-      !take_number (cursor, &entry->numbers.source) || !take_payload (cursor, event))
+      !take_numbers (cursor, &entry->numbers) || !take_payload (cursor, event))
     return FALSE;
   if (event->kind == SV_KIND_LOSS && (event->from.data == NULL || event->to.data == NULL ||
                                       entry->numbers.from != 0 || entry->numbers.to != 0))

@@ -43,23 +43,34 @@ typedef struct {
   gint64 previous_ts;
   const char *payload; /* of the latest entry */
   GString *scratch;
+  /* Optional: a NUL and the padding of sv-json-scan.h lie somewhere after @end, so JSON needs no copy. */
+  gboolean is_padded;
 } SvEntryCursor;
 
-static inline gboolean
+SV_ALWAYS_INLINE gboolean
 sv_cursor_take_varint (SvEntryCursor *cursor, guint64 max, guint64 *value)
 {
-  *value = 0;
-  for (guint shift = 0; cursor->at < cursor->end && shift < 64; shift += 7) {
-    guchar byte = (guchar) *cursor->at++;
+  const guchar *at = (const guchar *) cursor->at, *end = (const guchar *) cursor->end;
+  guint64 sum = 0;
 
-    *value |= (guint64) (byte & 0x7F) << shift;
-    if (byte < 0x80)
-      return *value <= max;
+  if (G_LIKELY (at < end && *at < 0x80)) {
+    *value = *at;
+    cursor->at++;
+    return *value <= max;
+  }
+  *value = 0;
+  for (guint shift = 0; at < end && shift < 64; shift += 7) {
+    sum |= (guint64) (*at & 0x7F) << shift;
+    if (*at++ < 0x80) {
+      *value = sum;
+      cursor->at = (const char *) at;
+      return sum <= max;
+    }
   }
   return FALSE;
 }
 
-static inline gboolean
+SV_ALWAYS_INLINE gboolean
 sv_cursor_take_bytes (SvEntryCursor *cursor, SvText *bytes)
 {
   guint64 len;
@@ -102,6 +113,9 @@ sv_entry_put_head (char *at, const SvEvent *event, const SvEntryNumbers *numbers
 /* The numbers are for the caller to check. After a failure the cursor is of no more use. */
 gboolean sv_entry_take (SvEntryCursor *cursor, SvEntry *entry);
 void sv_entry_cursor_clear (SvEntryCursor *cursor);
+/* The contents, or the unknown keys, of the payload that @bytes start with, which need not be sound. FALSE if
+ * it is cut short, or if it has a term. */
+gboolean sv_payload_find_json (SvText bytes, gboolean wants_extras, SvText *json);
 /* Whether @place may lie in a text of the payload that @bytes start with, which need not be sound. */
 gboolean sv_payload_may_have_text_at (SvText bytes, const char *place);
 

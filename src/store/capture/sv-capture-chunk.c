@@ -2,6 +2,9 @@
  * when one of its payloads is. */
 #include "sv-capture-private.h"
 
+#include "sv-json-scan.h"
+#include "sv-parallel.h"
+
 #define DAMAGE "{\"count\":1,\"reason\":\"it is damaged\"}"
 
 /* Between the frames of one run. It bounds the work that a hostile file can cause. */
@@ -11,6 +14,7 @@ enum {
   RUN_UNCHECKED,
   RUN_SOUND,
   RUN_DAMAGED,
+  RUN_REPORTED, /* as damaged */
 };
 
 typedef struct {
@@ -24,7 +28,8 @@ typedef struct {
   const guint64 *runs;
   guint64 *found_runs;
   _Atomic guint8 states[SV_RUNS_PER_CHUNK];
-  _Atomic guint32 intact_sizes[SV_RUNS_PER_CHUNK]; /* of the runs that a search has checksummed; else 0 */
+  _Atomic guint32
+      intact_sizes[SV_RUNS_PER_CHUNK]; /* of the runs that were checksummed for skimming; else 0 */
 } Chunk;
 
 typedef gboolean (*EntryFunc) (Chunk *self, guint slot, const SvEntry *entry, guint32 place);
@@ -43,11 +48,24 @@ get_run_end (const Chunk *self, guint run)
   return MIN ((run + 1) * SV_RUN_SIZE, self->count);
 }
 
+/* The header of the next frame has a NUL, at the top of its type. */
+static gboolean
+is_padded (const SvCapture *capture, const char *body, const SvFrame *frame)
+{
+  const gsize nul = offsetof (SvFrame, first) - 1;
+  guint64 next = (guint64) (body - capture->bytes) + sv_frame_pad (frame->size);
+
+  return capture->size - next >= nul + SV_JSON_PADDING &&
+         sv_file_image_fetch (capture->image, next, nul + SV_JSON_PADDING) &&
+         capture->bytes[next + nul] == '\0';
+}
+
 static gboolean
 read_entries (Chunk *self, const char *body, const SvFrame *frame, guint slot, EntryFunc take)
 {
   const char *run_start = self->capture->bytes + self->runs[slot / SV_RUN_SIZE];
-  g_auto (SvEntryCursor) cursor = { body, body + frame->size };
+  g_auto (SvEntryCursor) cursor = { body, body + frame->size,
+                                    .is_padded = is_padded (self->capture, body, frame) };
   SvEntry entry;
 
   for (guint i = 0; i < frame->count; i++)
@@ -94,20 +112,22 @@ agrees_with_columns (Chunk *self, guint slot, const SvEntry *entry, guint32 plac
 }
 
 static void
-report_run (Chunk *self, guint run)
+report_run (gpointer chunk, guint run)
 {
-  sv_capture_report (self->capture, "events %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " are damaged",
-                     self->first + (guint64) run * SV_RUN_SIZE, self->first + get_run_end (self, run) - 1);
+  Chunk *self = chunk;
+
+  if (atomic_exchange (&self->states[run], RUN_REPORTED) != RUN_REPORTED)
+    sv_capture_report (self->capture, "events %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " are damaged",
+                       self->first + (guint64) run * SV_RUN_SIZE, self->first + get_run_end (self, run) - 1);
 }
 
-static G_GNUC_NO_INLINE guint8
+SV_INLINES_CALLEES static G_GNUC_NO_INLINE gboolean
 check_run (Chunk *self, guint run)
 {
   guint8 state = read_run (self, run, agrees_with_columns) > 0 ? RUN_SOUND : RUN_DAMAGED;
 
-  if (atomic_exchange (&self->states[run], state) == RUN_UNCHECKED && state == RUN_DAMAGED)
-    report_run (self, run);
-  return state;
+  atomic_compare_exchange_strong (&self->states[run], &(guint8){ RUN_UNCHECKED }, state);
+  return state == RUN_SOUND;
 }
 
 static inline gboolean
@@ -115,10 +135,10 @@ is_run_sound (Chunk *self, guint run)
 {
   guint8 state = atomic_load_explicit (&self->states[run], memory_order_relaxed);
 
-  return G_LIKELY (state == RUN_SOUND) || (state == RUN_UNCHECKED && check_run (self, run) == RUN_SOUND);
+  return G_LIKELY (state == RUN_SOUND) || (state == RUN_UNCHECKED && check_run (self, run));
 }
 
-/* Enough for a search to skim it, at a tenth of the cost of checking each event's text and JSON. */
+/* Enough to skim it, at a tenth of the cost of checking each event's text and JSON. */
 static guint32
 measure_intact_run (Chunk *self, guint run)
 {
@@ -145,7 +165,8 @@ locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint 
   guint run = slot / SV_RUN_SIZE;
   guint32 size = 0;
 
-  if (limit != NULL && atomic_load_explicit (&self->states[run], memory_order_relaxed) == RUN_UNCHECKED)
+  /* Also if a closer look has failed, so that the result does not depend on what other threads have read. */
+  if (limit != NULL && atomic_load_explicit (&self->states[run], memory_order_relaxed) != RUN_SOUND)
     size = measure_intact_run (self, run);
   *end = MIN (*end, get_run_end (self, run));
   if (size > 0)
@@ -165,6 +186,9 @@ get_payload (SvPayloads *payloads, guint slot, guint32 place, SvEvent *event)
 
     sv_payload_take (at, fields, event);
   } else {
+    /* Every reader asks, so that the report takes the place that it would have on one thread. */
+    if (self->states[run] != RUN_REPORTED)
+      sv_parallel_call_in_order (report_run, self, run);
     event->kind = SV_KIND_LOSS;
     event->from = event->to = sv_text ("the capture file");
     event->label = sv_text ("");
@@ -226,6 +250,7 @@ static void
 rebuild_columns (Chunk *self, guint64 offset)
 {
   self->chunk = *get_memory (self);
+  self->chunk.payloads = &self->payloads;
   find_runs (self, offset);
   for (guint run = 0; run * SV_RUN_SIZE < self->count; run++) {
     self->states[run] = read_run (self, run, put_in_columns) > 0 ? RUN_SOUND : RUN_DAMAGED;
@@ -340,7 +365,8 @@ report_part (Chunk *self, const char *part, const char *outcome)
                      part, self->first, self->first + self->count - 1, outcome);
 }
 
-static void
+/* FALSE if they are damaged. */
+static gboolean
 map_links (Chunk *self, guint64 offset)
 {
   gsize size = self->count * sizeof (gint32);
@@ -348,13 +374,28 @@ map_links (Chunk *self, guint64 offset)
   const char *body = read_own_frame (self, offset, SV_FRAME_LINKS, &frame);
 
   self->chunk.partner = self->chunk.parent = self->capture->zeros;
-  if (body != NULL && frame.size == 2 * size) {
-    use_column (self, offsetof (SvChunk, partner), body, size);
-    use_column (self, offsetof (SvChunk, parent), body + size, size);
-    self->chunk.unchecked_links = self->chunk.partner;
-  } else if (offset != 0) {
-    report_part (self, "links", "damaged, so those events are shown unpaired");
-  }
+  if (body == NULL || frame.size != 2 * size)
+    return offset == 0;
+  use_column (self, offsetof (SvChunk, partner), body, size);
+  use_column (self, offsetof (SvChunk, parent), body + size, size);
+  self->chunk.unchecked_links = self->chunk.partner;
+  return TRUE;
+}
+
+static Chunk *
+chunk_new (SvCapture *capture, guint64 index)
+{
+  const SvSavedChunk *saved = &g_array_index (capture->chunks, SvSavedChunk, index);
+  Chunk *self = g_new0 (Chunk, 1);
+
+  self->payloads = (SvPayloads){ get_payload, locate_payloads };
+  self->chunk.payloads = &self->payloads;
+  self->capture = capture;
+  self->first = index * SV_CHUNK_SIZE + 1;
+  self->count = (guint) MIN (capture->table->n_events + 1 - self->first, SV_CHUNK_SIZE);
+  self->start = saved->events;
+  self->end = index + 1 < capture->chunks->len ? saved[1].events : capture->size;
+  return self;
 }
 
 /* Its caller is cold, for the sake of the loops that get a chunk. GCC would pass that on, compile all this
@@ -363,14 +404,8 @@ __attribute__ ((hot, noinline)) static SvChunk *
 load (SvCapture *capture, guint64 index)
 {
   const SvSavedChunk *saved = &g_array_index (capture->chunks, SvSavedChunk, index);
-  Chunk *self = g_new0 (Chunk, 1);
+  Chunk *self = chunk_new (capture, index);
 
-  self->payloads = (SvPayloads){ get_payload, locate_payloads };
-  self->capture = capture;
-  self->first = index * SV_CHUNK_SIZE + 1;
-  self->count = (guint) MIN (capture->table->n_events + 1 - self->first, SV_CHUNK_SIZE);
-  self->start = saved->events;
-  self->end = index + 1 < capture->chunks->len ? saved[1].events : capture->size;
   if (!map_columns (self, saved->columns)) {
     if (saved->columns != 0)
       report_part (self, "columns", "damaged, and were made anew from the events");
@@ -378,13 +413,12 @@ load (SvCapture *capture, guint64 index)
     if (self->count == SV_CHUNK_SIZE)
       page_out_columns (self);
   }
-  if (capture->index != NULL) {
-    map_links (self, saved->links);
-  } else {
+  if (capture->index == NULL) {
     self->chunk.partner = get_memory (self)->partner;
     self->chunk.parent = get_memory (self)->parent;
+  } else if (!map_links (self, saved->links)) {
+    report_part (self, "links", "damaged, so those events are shown unpaired");
   }
-  self->chunk.payloads = &self->payloads;
   return &self->chunk;
 }
 
@@ -398,6 +432,27 @@ sv_capture_load_chunk (SvCapture *self, guint64 index)
     __atomic_store_n (place, load (self, index), __ATOMIC_RELEASE);
   g_rec_mutex_unlock (&self->lock);
   return *place;
+}
+
+gboolean
+sv_capture_load_sound_chunk (SvCapture *self, guint64 index)
+{
+  const SvSavedChunk *saved = &g_array_index (self->chunks, SvSavedChunk, index);
+  SvChunk **place = &self->table->chunks[index];
+  gboolean is_sound;
+  Chunk *chunk;
+
+  if (__atomic_load_n (place, __ATOMIC_ACQUIRE) != NULL)
+    return TRUE;
+  chunk = chunk_new (self, index);
+  is_sound = map_columns (chunk, saved->columns) && map_links (chunk, saved->links);
+  g_rec_mutex_lock (&self->lock);
+  if (is_sound && *place == NULL)
+    __atomic_store_n (place, &chunk->chunk, __ATOMIC_RELEASE);
+  else
+    sv_capture_free_chunk (&chunk->chunk);
+  g_rec_mutex_unlock (&self->lock);
+  return is_sound;
 }
 
 void

@@ -35,6 +35,9 @@ struct _SvCapture {
 /* NULL unless @fd can be mapped, and holds just what was written to it. */
 SvSnapshot *sv_capture_open_own (int fd, guint64 size, guint64 n_events);
 SvChunk *sv_capture_load_chunk (SvCapture *self, guint64 index);
+/* For a file with an index. It leaves a damaged chunk alone and unreported, so many threads can load at once.
+ */
+gboolean sv_capture_load_sound_chunk (SvCapture *self, guint64 index);
 void sv_capture_free_chunk (SvChunk *chunk);
 void sv_capture_report (SvCapture *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 

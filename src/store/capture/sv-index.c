@@ -3,6 +3,9 @@
 #include "sv-capture-private.h"
 #include "sv-failure.h"
 #include "sv-open-lists.h"
+#include "sv-parallel.h"
+
+#define BLOCKS_PER_CHUNK (SV_CHUNK_SIZE / SV_BLOCK_SIZE)
 
 struct _SvIndex {
   SvCapture *capture;
@@ -15,6 +18,7 @@ struct _SvIndex {
   SvEventId *firsts;
   gint32 *distances;
   atomic_flag has_reported_open;
+  _Atomic gboolean has_all_chunks, has_all_blocks; /* once they are checked ahead */
 };
 
 SvIndex *
@@ -115,6 +119,51 @@ is_block_sound (SvIndex *self, guint block)
   if (!self->is_sound[block])
     self->is_sound[block] = check_block (self, block);
   return self->is_sound[block] != 0;
+}
+
+typedef struct {
+  SvIndex *self;
+  gboolean (*is_cancelled) (gpointer data);
+  gpointer data;
+} Ahead;
+
+static gboolean
+load_chunk_ahead (SvPiece *piece, gpointer data)
+{
+  const Ahead *ahead = data;
+
+  return !ahead->is_cancelled (ahead->data) &&
+         sv_capture_load_sound_chunk (ahead->self->capture, piece->number);
+}
+
+static gboolean
+check_blocks_ahead (SvPiece *piece, gpointer data)
+{
+  const Ahead *ahead = data;
+  SvIndex *self = ahead->self;
+  guint first = piece->number * BLOCKS_PER_CHUNK;
+
+  for (guint block = first; block < MIN (first + BLOCKS_PER_CHUNK, self->n_blocks); block++)
+    if (!is_block_sound (self, block))
+      return FALSE;
+  return !ahead->is_cancelled (ahead->data);
+}
+
+gboolean
+sv_index_check_ahead (SvIndex *self, SvOrder order, gboolean (*is_cancelled) (gpointer data), gpointer data)
+{
+  Ahead ahead = { self, is_cancelled, data };
+  guint n_chunks = self->capture->chunks->len, n_workers = sv_parallel_count_workers (n_chunks);
+
+  if (!self->has_all_chunks && !sv_parallel_run (n_chunks, n_workers, load_chunk_ahead, &ahead))
+    return FALSE;
+  self->has_all_chunks = TRUE;
+  if (order == SV_ORDER_ARRIVAL || self->is_resorted || self->has_all_blocks)
+    return TRUE;
+  if (!sv_parallel_run (n_chunks, n_workers, check_blocks_ahead, &ahead))
+    return FALSE;
+  self->has_all_blocks = TRUE;
+  return TRUE;
 }
 
 static SvBlock

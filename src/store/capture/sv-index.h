@@ -7,6 +7,10 @@
 
 /* Finding an event in it reads one block. */
 SvSavedOrder sv_index_get_order (SvIndex *self);
+/* Checks, on every core, all columns and links and the blocks of @order. Returns FALSE if it is cancelled or
+ * meets new damage, which it leaves for a reader to mend and to report. */
+gboolean sv_index_check_ahead (SvIndex *self, SvOrder order, gboolean (*is_cancelled) (gpointer data),
+                               gpointer data);
 /* Some of the calls and sends that are open where @block starts: see sv-open-lists.h. They are events of the
  * table, and no more is checked. */
 const SvEventId *sv_index_get_open (SvIndex *self, SvOrder order, guint block, guint *count);

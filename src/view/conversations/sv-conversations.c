@@ -1,6 +1,7 @@
 #include "sv-conversations.h"
 
 #include "sv-large-arrays.h"
+#include "sv-pass.h"
 #include "sv-withdrawn.h"
 
 /* What an actor, or one of its threads, is working on since it received a message or was spawned. */
@@ -218,12 +219,54 @@ measure_trace (const SvSnapshot *snapshot)
                              sv_table_get_ts (table, sv_block_get (&first, 0)));
 }
 
+typedef struct {
+  const SvSnapshot *snapshot;
+  const SvWithdrawn *withdrawn;
+  GCancellable *cancellable;
+} Checking;
+
+/* Reads the payloads that placing will read, and in that order, but only one of each run in a row. */
+static gboolean
+check_block (SvPiece *piece, gpointer data)
+{
+  const Checking *self = data;
+  const SvTable *table = sv_snapshot_get_table (self->snapshot);
+  SvBlock block = sv_snapshot_get_block (self->snapshot, SV_ORDER_EVENT, piece->number);
+  guint64 run = G_MAXUINT64;
+  SvEvent unused;
+
+  for (guint i = 0; i < block.count; i++) {
+    SvEventId id = sv_block_get (&block, i);
+
+    if ((id - 1) / SV_RUN_SIZE == run || sv_table_get_kind (table, id) == SV_KIND_LOSS ||
+        (self->withdrawn != NULL && sv_withdrawn_has (self->withdrawn, id)))
+      continue;
+    run = (id - 1) / SV_RUN_SIZE;
+    sv_chunk_get_payload (sv_table_get_chunk (table, id), sv_chunk_slot (id), &unused);
+  }
+  return !g_cancellable_is_cancelled (self->cancellable);
+}
+
+/* Each event's place depends on earlier ones, but the checking of a capture file, which costs more, can be
+ * shared. */
+static void
+check_capture (Checking self)
+{
+  guint n_workers;
+
+  if (sv_snapshot_get_index (sv_snapshot_get_recorded (self.snapshot)) != NULL &&
+      (n_workers = sv_pass_prepare (self.snapshot, SV_ORDER_EVENT, sv_snapshot_get_n_events (self.snapshot),
+                                    self.cancellable)) > 1)
+    sv_parallel_run (sv_snapshot_get_n_blocks (self.snapshot, SV_ORDER_EVENT), n_workers, check_block, &self);
+}
+
 static void
 place_all (Builder *self, GCancellable *cancellable)
 {
   const SvSnapshot *snapshot = self->result->snapshot, *recorded = sv_snapshot_get_recorded (snapshot);
   SvWithdrawn *withdrawn = sv_withdrawn_are_possible (recorded) ? sv_withdrawn_new (recorded) : NULL;
 
+  check_capture ((Checking){ snapshot, withdrawn, cancellable });
   for (guint b = 0;
        b < sv_snapshot_get_n_blocks (snapshot, SV_ORDER_EVENT) && !g_cancellable_is_cancelled (cancellable);
        b++) {

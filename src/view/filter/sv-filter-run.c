@@ -1,6 +1,7 @@
 #include "sv-filter-private.h"
 
 #include "sv-actor-list.h"
+#include "sv-path-reader.h"
 #include "sv-search.h"
 #include "sv-typed-time.h"
 
@@ -25,6 +26,9 @@ typedef enum {
 /* What a run keeps about one node. */
 typedef struct {
   guint8 *verdicts[N_NAME_SETS]; /* so that each name is judged once; made when first needed */
+  gboolean needs_reader;
+  SvPathReader *reader;   /* made when first needed */
+  guint8 *value_verdicts; /* by the reader's numbers */
   gint64 bound;
   SvRegexRun *regex;
   SvMatcher *matcher;
@@ -70,6 +74,7 @@ prepare (SvFilterRun *self, const SvNode *node, GCancellable *cancellable)
   Memo *memo = &self->memos[node->number];
 
   memo->bound = place_bound (node, range);
+  memo->needs_reader = node->path != NULL && sv_path_needs_parsing (node->path);
   if (node->regex != NULL)
     memo->regex = sv_regex_run_new (node->regex, cancellable);
   if (node->needle != NULL)
@@ -103,6 +108,8 @@ sv_filter_run_free (SvFilterRun *self)
   for (Memo *memo = self->memos; memo < self->memos + self->filter->n_nodes; memo++) {
     for (NameSet set = 0; set < N_NAME_SETS; set++)
       g_free (memo->verdicts[set]);
+    g_clear_pointer (&memo->reader, sv_path_reader_free);
+    g_free (memo->value_verdicts);
     g_clear_pointer (&memo->regex, sv_regex_run_free);
     g_clear_pointer (&memo->matcher, sv_matcher_free);
   }
@@ -242,10 +249,33 @@ test_value (SvValue value, gpointer data)
 }
 
 static inline gboolean
+judge_part (SvFilterRun *self, const SvNode *node)
+{
+  Memo *memo = &self->memos[node->number];
+  guint8 *verdict;
+  guint number;
+
+  if (G_UNLIKELY (memo->reader == NULL)) {
+    memo->reader = sv_path_reader_new (node->path, self->snapshot);
+    memo->value_verdicts = g_new0 (guint8, SV_N_VALUE_NUMBERS);
+  }
+  number = sv_path_reader_read (memo->reader, self->id);
+  verdict = &memo->value_verdicts[number];
+  if (number == SV_UNNUMBERED_VALUE || *verdict == VERDICT_UNKNOWN)
+    *verdict =
+        sv_values_test (sv_path_reader_get_value (memo->reader), test_value, &(ValueTest){ self, node })
+            ? VERDICT_HIT
+            : VERDICT_MISS;
+  return *verdict == VERDICT_HIT;
+}
+
+static inline gboolean
 judge_path (SvFilterRun *self, const SvNode *node)
 {
   guint32 word;
 
+  if (self->memos[node->number].needs_reader)
+    return judge_part (self, node);
   switch (node->path->field) {
   case SV_FIELD_KIND:
     return judge_name (self, node, NAMES_KINDS, sv_chunk_get_kind (self->chunk, self->slot));
@@ -269,8 +299,7 @@ judge_path (SvFilterRun *self, const SvNode *node)
   default:
     break;
   }
-  return sv_path_test_values (node->path, get_payload (self), self->scratch, test_value,
-                              &(ValueTest){ self, node });
+  return judge_value (self, node, sv_path_get_value (node->path, get_payload (self), self->scratch));
 }
 
 static gboolean

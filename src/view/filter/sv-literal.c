@@ -31,12 +31,13 @@ sv_literal_init (SvLiteral *self, SvScan *scan, SvText written)
 {
   gboolean is_quoted = sv_is_quote (written.data[0]);
   GString *json;
+  guint64 count;
 
   *self = (SvLiteral){ .text = sv_text (sv_scan_unquote (scan, written)) };
   if (self->text.data == NULL)
     return FALSE;
   self->is_number = !is_quoted && sv_decimal_parse (self->text, &self->number);
-
+  self->count = self->is_number && sv_text_to_uint (self->text, &count) ? (gint64) count : -1;
   self->is_bracketed = sv_is_bracket (written.data);
 
   json = g_string_new (NULL);
@@ -142,8 +143,8 @@ get_term_text (SvText term, gboolean wants_number, GString *scratch)
   return (SvText){ scratch->str, scratch->len };
 }
 
-gboolean
-sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int *order)
+G_GNUC_NO_INLINE static gboolean
+compare_as_text (SvValue value, const SvLiteral *literal, GString *scratch, int *order)
 {
   SvText text = value.type == SV_VALUE_TERM ? get_term_text (value.data, literal->is_number, scratch)
                                             : sv_value_get_text (value, scratch);
@@ -169,6 +170,17 @@ sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int
   *order = memcmp (text.data, literal->text.data, MIN (text.len, literal->text.len));
   if (*order == 0)
     *order = (text.len > literal->text.len) - (text.len < literal->text.len);
+  return TRUE;
+}
+
+gboolean
+sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int *order)
+{
+  guint64 count;
+
+  if (literal->count < 0 || value.type != SV_VALUE_JSON || !sv_text_to_uint (value.data, &count))
+    return compare_as_text (value, literal, scratch, order);
+  *order = ((gint64) count > literal->count) - ((gint64) count < literal->count);
   return TRUE;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
   SvTermPattern *term; /* NULL for brackets that are only JSON */
   gboolean is_number, is_bracketed;
   SvDecimal number;
+  gint64 count; /* the number, if it is only digits and fits; else -1 */
 } SvLiteral;
 
 /* @written is a part of the scanned text. Clear @self even if this fails. */

@@ -45,6 +45,8 @@ gboolean sv_field_from_name (SvText name, SvField *field);
 
 typedef struct {
   char *key;
+  gsize key_len;
+  gsize plain_len; /* up to its first quote or backslash */
   gint64 position; /* from 0, if @key is a number; else -1 */
 } SvPathStep;
 
@@ -55,12 +57,14 @@ struct _SvPath {
 
 /* Reads the path at the cursor, or returns NULL. */
 SvPath *sv_path_scan (SvScan *scan);
+gboolean sv_path_equal (const SvPath *a, const SvPath *b);
 
 typedef enum {
   SV_VALUE_ABSENT,
   SV_VALUE_TEXT,
   SV_VALUE_JSON,
   SV_VALUE_TERM,
+  SV_VALUE_SEVERAL, /* JSON values with commas between them; only from sv_path_get_values() */
 } SvValueType;
 
 typedef struct {
@@ -68,15 +72,22 @@ typedef struct {
   SvText data;
   SvText printed; /* for a whole term: the event's contents */
   SvTermStyle style;
+  SvText direct; /* for several: what sv_path_get_value() gives, which is nearly always absent */
 } SvValue;
 
 /* For the fields that are not numbers. The result borrows from @event. */
 SvValue sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch);
-/* Whether @test passes for any value that the path reaches, if each JSON array on its way, or at its end,
- * stands for all its elements. The value that sv_path_get_value() gives is among them. */
-gboolean sv_path_test_values (const SvPath *self, const SvEvent *event, GString *scratch,
-                              gboolean (*test) (SvValue value, gpointer data), gpointer data);
+/* The same, unless the path meets a JSON array where it has a key. The array then stands for all its
+ * elements, and the result is all that is reached, in @scratch. */
+SvValue sv_path_get_values (const SvPath *self, const SvEvent *event, GString *scratch);
+/* The usual case of a path with steps: each is the first key of its name in an object, and has no escape.
+ * Returns FALSE if that does not settle it. @json, the contents or the unknown keys, may hold any bytes. */
+gboolean sv_path_follow_plain_keys (const SvPath *self, SvText json, SvText *found);
+/* Whether @test passes for @values or, if that is a JSON array, for an element; or for any of several. */
+gboolean sv_values_test (SvValue values, gboolean (*test) (SvValue value, gpointer data), gpointer data);
 /* The result borrows from @value or from @scratch. */
 SvText sv_value_get_text (SvValue value, GString *scratch);
+/* As sv_path_append_text(), for what sv_path_get_values() gives. */
+gboolean sv_value_append_text (SvValue value, GString *scratch, GString *out);
 /* Whether the JSON string @string says @text. */
 gboolean sv_json_string_says (SvText string, SvText text);

@@ -88,6 +88,8 @@ scan_step (SvScan *scan, GArray *steps)
     return sv_scan_fail (scan, written, NULL, "expected a key after the dot");
   if ((step.key = sv_scan_unquote (scan, written)) == NULL)
     return FALSE;
+  step.key_len = strlen (step.key);
+  step.plain_len = strcspn (step.key, "\"\\");
   g_array_append_val (steps, step);
   scan->at += written.len;
   if (is_bracket && *scan->at != ']')
@@ -147,6 +149,21 @@ sv_path_parse (const char *text, GError **error)
   return NULL;
 }
 
+gboolean
+sv_path_equal (const SvPath *a, const SvPath *b)
+{
+  if (a->field != b->field || a->steps->len != b->steps->len)
+    return FALSE;
+  for (guint i = 0; i < a->steps->len; i++) {
+    const SvPathStep *x = &g_array_index (a->steps, SvPathStep, i),
+                     *y = &g_array_index (b->steps, SvPathStep, i);
+
+    if (x->position != y->position || !g_str_equal (x->key, y->key))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 SvPath *
 sv_path_ref (SvPath *self)
 {
@@ -202,27 +219,29 @@ count_joined_steps (const GArray *steps, guint first, SvText key)
 
 typedef struct {
   const GArray *steps;
-  /* Optional. It is offered each value that is reached, until one passes. */
-  gboolean (*test) (SvValue value, gpointer data);
-  gpointer data;
-  gboolean has_passed;
+  /* Optional. With it an array stands for its elements, and each value that is reached is added to it. */
+  GString *reached;
+  gboolean has_passed_array;
 } Descent;
 
 static SvText find_descendant (Descent *self, guint first, SvJsonIter children);
 
+static void
+add_reached (GString *reached, SvText json)
+{
+  sv_text_append (reached->len > 0 ? g_string_append_c (reached, ',') : reached, json);
+}
+
 static SvText
 follow_steps (Descent *self, guint first, SvText json)
 {
-  SvText key, element;
-
   if (first < self->steps->len)
     return find_descendant (self, first, sv_json_iterate (json));
-  if (self->test == NULL || json.len == 0)
+  if (self->reached == NULL || json.len == 0)
     return json;
-  self->has_passed = self->has_passed || self->test ((SvValue){ SV_VALUE_JSON, json }, self->data);
-  for (SvJsonIter iter = sv_json_iterate (json);
-       !iter.has_keys && !self->has_passed && sv_json_iter_next (&iter, &key, &element);)
-    self->has_passed = self->test ((SvValue){ SV_VALUE_JSON, element }, self->data);
+  add_reached (self->reached, json);
+  if (json.data[0] == '[' && json.len > 2)
+    add_reached (self->reached, (SvText){ json.data + 1, json.len - 2 });
   return json;
 }
 
@@ -231,7 +250,8 @@ find_in_elements (Descent *self, guint first, SvJsonIter elements)
 {
   SvText key, element, found = { 0 };
 
-  while (!self->has_passed && sv_json_iter_next (&elements, &key, &element)) {
+  self->has_passed_array |= elements.at != elements.end;
+  while (self->reached != NULL && sv_json_iter_next (&elements, &key, &element)) {
     SvText inside = sv_json_is_object (element) ? follow_steps (self, first, element) : (SvText){ 0 };
 
     found = inside.data != NULL ? inside : found;
@@ -245,14 +265,15 @@ find_descendant (Descent *self, guint first, SvJsonIter children)
 {
   const GArray *steps = self->steps;
   const SvPathStep *step = &g_array_index (steps, SvPathStep, first);
-  SvText wanted = sv_text (step->key), key, child, found, dotted = { 0 };
+  SvText key, child, found, dotted = { 0 };
   gboolean may_join = children.has_keys && first + 1 < steps->len;
   guint n_joined, after_dotted = 0;
 
-  if (!children.has_keys && step->position < 0 && self->test != NULL)
+  if (!children.has_keys && step->position < 0)
     return find_in_elements (self, first, children);
   for (gint64 position = 0; sv_json_iter_next (&children, &key, &child); position++) {
-    if (children.has_keys ? sv_json_string_says (key, wanted) : position == step->position) {
+    if (children.has_keys ? sv_json_string_says (key, (SvText){ step->key, step->key_len })
+                          : position == step->position) {
       if ((found = follow_steps (self, first + 1, child)).data != NULL || !may_join)
         return found;
     } else if (may_join && dotted.data == NULL && (n_joined = count_joined_steps (steps, first, key)) > 1 &&
@@ -264,13 +285,40 @@ find_descendant (Descent *self, guint first, SvJsonIter children)
   return dotted.data != NULL ? follow_steps (self, after_dotted, dotted) : dotted;
 }
 
+gboolean
+sv_path_follow_plain_keys (const SvPath *self, SvText json, SvText *found)
+{
+  const SvPathStep *step = &g_array_index (self->steps, SvPathStep, 0), *last = step + self->steps->len - 1;
+  SvJsonIter members =
+      self->field == SV_FIELD_EXTRA ? sv_json_iterate_run (json, TRUE) : sv_json_iterate (json);
+  SvText key;
+
+  while (members.has_keys && sv_json_iter_next (&members, &key, found)) {
+    const char *inside = key.data + 1;
+    gsize n_equal = 0;
+
+    /* Keys are short, and most differ in their first letter. */
+    while (n_equal < step->plain_len && inside[n_equal] == step->key[n_equal])
+      n_equal++;
+    if (inside[n_equal] == '\\')
+      return FALSE;
+    if (inside[n_equal] != '"' || n_equal < step->key_len)
+      continue;
+    if (step++ == last)
+      return TRUE;
+    members = sv_json_iterate (*found);
+  }
+  *found = (SvText){ 0 };
+  return json.len == 0 || (self->steps->len == 1 && members.has_keys);
+}
+
 static SvValue
 make_value (SvValueType type, SvText data)
 {
   return (SvValue){ data.data != NULL ? type : SV_VALUE_ABSENT, data };
 }
 
-static SvText
+G_GNUC_NO_INLINE static SvText
 descend (const SvPath *self, Descent *descent, SvText json)
 {
   return self->field == SV_FIELD_EXTRA ? find_descendant (descent, 0, sv_json_iterate_run (json, TRUE))
@@ -326,7 +374,7 @@ follow_term (const SvPath *self, const SvEvent *event, GString *scratch)
   return (SvValue){ term.data != NULL ? SV_VALUE_TERM : SV_VALUE_ABSENT, term, .style = style };
 }
 
-SvValue
+G_GNUC_NO_INLINE SvValue
 sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch)
 {
   static const gsize texts[SV_N_FIELDS] = {
@@ -356,19 +404,39 @@ sv_path_get_value (const SvPath *self, const SvEvent *event, GString *scratch)
   }
 }
 
-gboolean
-sv_path_test_values (const SvPath *self, const SvEvent *event, GString *scratch,
-                     gboolean (*test) (SvValue value, gpointer data), gpointer data)
+SvValue
+sv_path_get_values (const SvPath *self, const SvEvent *event, GString *scratch)
 {
-  Descent descent = { self->steps, test, data };
+  SvText json = self->field == SV_FIELD_EXTRA ? event->extras : event->contents, found;
+  Descent descent = { self->steps };
 
-  if (self->field == SV_FIELD_EXTRA)
-    descend (self, &descent, event->extras);
-  else if (self->field == SV_FIELD_CONTENTS && event->term.data == NULL && self->steps->len > 0)
-    descend (self, &descent, event->contents);
-  else
-    return test (sv_path_get_value (self, event, scratch), data);
-  return descent.has_passed;
+  if (self->field != SV_FIELD_EXTRA && (self->field != SV_FIELD_CONTENTS || event->term.data != NULL))
+    return sv_path_get_value (self, event, scratch);
+  if (self->steps->len > 0 && sv_path_follow_plain_keys (self, json, &found))
+    return make_value (SV_VALUE_JSON, found);
+  found = descend (self, &descent, json);
+  if (!descent.has_passed_array)
+    return make_value (SV_VALUE_JSON, found);
+  descend (self, &(Descent){ self->steps, g_string_truncate (scratch, 0) }, json);
+  return (SvValue){ SV_VALUE_SEVERAL, { scratch->str, scratch->len }, .direct = found };
+}
+
+gboolean
+sv_values_test (SvValue values, gboolean (*test) (SvValue value, gpointer data), gpointer data)
+{
+  SvJsonIter iter = { 0 };
+  SvText key, element;
+
+  if (values.type == SV_VALUE_SEVERAL)
+    iter = sv_json_iterate_run (values.data, FALSE);
+  else if (test (values, data))
+    return TRUE;
+  else if (values.type == SV_VALUE_JSON)
+    iter = sv_json_iterate (values.data);
+  while (!iter.has_keys && sv_json_iter_next (&iter, &key, &element))
+    if (test ((SvValue){ SV_VALUE_JSON, element }, data))
+      return TRUE;
+  return FALSE;
 }
 
 SvText
@@ -392,10 +460,21 @@ sv_value_get_text (SvValue value, GString *scratch)
 }
 
 gboolean
+sv_value_append_text (SvValue value, GString *scratch, GString *out)
+{
+  if (value.type == SV_VALUE_SEVERAL)
+    value = make_value (SV_VALUE_JSON, value.direct);
+  if (value.type == SV_VALUE_JSON)
+    sv_json_append_text (out, value.data);
+  else
+    sv_text_append (out, value.type == SV_VALUE_TERM ? sv_value_get_text (value, scratch) : value.data);
+  return value.type != SV_VALUE_ABSENT;
+}
+
+gboolean
 sv_path_append_text (const SvPath *self, const SvEvent *event, GString *out)
 {
   g_autoptr (GString) scratch = NULL;
-  SvValue value;
 
   if (fields[self->field].traits & SV_FIELD_IS_NUMBER) {
     if (self->field == SV_FIELD_TS && event->clock == SV_CLOCK_NONE)
@@ -405,10 +484,5 @@ sv_path_append_text (const SvPath *self, const SvEvent *event, GString *out)
   }
   /* Only a term needs it. */
   scratch = event->term.data != NULL ? g_string_new (NULL) : NULL;
-  value = sv_path_get_value (self, event, scratch);
-  if (value.type == SV_VALUE_JSON)
-    sv_json_append_text (out, value.data);
-  else
-    sv_text_append (out, value.type == SV_VALUE_TERM ? sv_value_get_text (value, scratch) : value.data);
-  return value.type != SV_VALUE_ABSENT;
+  return sv_value_append_text (sv_path_get_value (self, event, scratch), scratch, out);
 }

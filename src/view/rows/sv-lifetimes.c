@@ -56,8 +56,9 @@ find_lifetimes (SvSnapshot *snapshot, SvOrder order, const SvLifetimes *previous
   gboolean continues = previous != NULL && previous->order == order &&
                        sv_snapshot_get_table (previous->snapshot) == table &&
                        sv_snapshot_get_n_events (previous->snapshot) <= sv_snapshot_get_n_events (snapshot);
-  SvRowSet *milestones = sv_row_set_new (snapshot, order, continues ? previous->milestones : NULL,
-                                         find_milestones, (gpointer) table, cancellable);
+  SvRowSet *milestones =
+      sv_row_set_new_parallel (snapshot, order, continues ? previous->milestones : NULL,
+                               &(SvParallelTest){ find_milestones }, (gpointer) table, cancellable);
   g_autoptr (GHashTable) guests = g_hash_table_new (NULL, NULL);
   SvEventId ids[BATCH_SIZE];
   SvLifetimes *self;

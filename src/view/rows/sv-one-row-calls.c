@@ -19,6 +19,7 @@ typedef struct {
   SvOneRowCalls *self;
   const SvRowSet *earlier;
   guint n_unchanged_blocks;
+  _Atomic guint kinds;
 } Pass;
 
 static SvEventId
@@ -32,8 +33,8 @@ find_row_before (const SvOneRowCalls *self, guint block)
 static void
 take_out_returns (const SvBlock *block, guint index, SvBlockResult *result, gpointer data)
 {
-  const Pass *pass = data;
-  SvOneRowCalls *self = pass->self;
+  Pass *pass = data;
+  const SvOneRowCalls *self = pass->self;
   const SvTable *table = sv_snapshot_get_table (self->snapshot);
   SvEventId previous;
   guint kinds = 0;
@@ -56,7 +57,7 @@ take_out_returns (const SvBlock *block, guint index, SvBlockResult *result, gpoi
       previous = id;
     }
   }
-  self->kinds |= kinds;
+  pass->kinds |= kinds;
 }
 
 /* The file has promised a number of rows. If its links are damaged, the likeliest events make it up: they
@@ -142,7 +143,12 @@ sv_one_row_calls_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *shown
     pass = (Pass){ self, previous->drawn, sv_row_set_count_common_blocks (shown, previous->shown) };
     self->kinds = previous->kinds;
   }
-  if ((self->drawn = sv_row_set_new (snapshot, order, NULL, take_out_returns, &pass, cancellable)) != NULL)
+  self->drawn = pass.n_unchanged_blocks > 0
+                    ? sv_row_set_new (snapshot, order, NULL, take_out_returns, &pass, cancellable)
+                    : sv_row_set_new_parallel (snapshot, order, NULL, &(SvParallelTest){ take_out_returns },
+                                               &pass, cancellable);
+  self->kinds |= pass.kinds;
+  if (self->drawn != NULL)
     return self;
   g_free (self);
   return NULL;

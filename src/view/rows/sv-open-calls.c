@@ -53,8 +53,8 @@ sv_open_calls_new (SvSnapshot *snapshot, SvOrder order, SvOpenCalls *previous, G
   *self = (SvOpenCalls){ sv_snapshot_ref (snapshot), order, n_displaced };
   if (sv_snapshot_get_index (snapshot) != NULL)
     return self;
-  self->outlasting = sv_row_set_new (snapshot, order, continues ? previous->outlasting : NULL,
-                                     find_outlasting, self, cancellable);
+  self->outlasting = sv_row_set_new_parallel (snapshot, order, continues ? previous->outlasting : NULL,
+                                              &(SvParallelTest){ find_outlasting }, self, cancellable);
   if (self->outlasting == NULL) {
     sv_open_calls_unref (self);
     return NULL;

@@ -11,10 +11,11 @@ enum {
 };
 
 struct _SvRowFilter {
-  const SvSnapshot *snapshot;
+  SvSnapshot *snapshot;
   const SvTable *table;
   const SvViewSpec *spec;
   const SvWithdrawn *withdrawn;
+  GCancellable *cancellable;
   guint8 *actor_flags, *wants_lane;
   gboolean filters_actors;
   guint32 n_laneless; /* actors that may still come to want a lane */
@@ -25,7 +26,7 @@ struct _SvRowFilter {
   guint32 conversation;
   guint64 *related;
   SvFilterRun *filter;
-  gboolean looks_closer;
+  gboolean looks_closer, has_only_filter;
   struct {
     guint32 from[SV_BLOCK_SIZE], to[SV_BLOCK_SIZE];
     guint8 detail[SV_BLOCK_SIZE], traits[SV_BLOCK_SIZE];
@@ -75,12 +76,12 @@ classify_sources (SvRowFilter *self)
 }
 
 SvRowFilter *
-sv_row_filter_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const SvWithdrawn *withdrawn,
+sv_row_filter_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvWithdrawn *withdrawn,
                    const SvConversations *conversations, guint8 *wants_lane, GCancellable *cancellable)
 {
   SvRowFilter *self = g_new (SvRowFilter, 1);
 
-  *self = (SvRowFilter){ snapshot, sv_snapshot_get_table (snapshot), spec, withdrawn };
+  *self = (SvRowFilter){ snapshot, sv_snapshot_get_table (snapshot), spec, withdrawn, cancellable };
   self->wants_lane = wants_lane;
   classify_actors (self);
   if (spec->hidden_sources->len > 0)
@@ -93,8 +94,9 @@ sv_row_filter_new (const SvSnapshot *snapshot, const SvViewSpec *spec, const SvW
   if (spec->where != NULL)
     self->filter = sv_filter_run_new (spec->where, snapshot, cancellable);
   self->looks_closer = self->hides_source != NULL || spec->hide_receives || spec->call != SV_NO_EVENT ||
-                       spec->conversation != NULL || self->related != NULL || self->filter != NULL ||
-                       sv_view_spec_has_range (spec);
+                       spec->conversation != NULL || self->related != NULL || sv_view_spec_has_range (spec);
+  self->has_only_filter = !self->looks_closer && self->filter != NULL;
+  self->looks_closer |= self->filter != NULL;
   return self;
 }
 
@@ -254,7 +256,7 @@ comes_before (const SvRowFilter *self, SvEventId a, SvEventId b)
                                 sv_table_get_time_key (self->table, b));
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 find_reason_to_hide (SvRowFilter *self, SvEventId id, const SvChunk *chunk, guint slot,
                      SvHiddenReason *reason)
 {
@@ -286,11 +288,12 @@ test_closely (SvRowFilter *self, const SvBlock *block, SvBlockResult *result)
       SvEventId id = sv_block_get (block, offset);
       const SvChunk *chunk = sv_table_get_chunk (self->table, id);
       guint slot = sv_chunk_slot (id);
-      SvHiddenReason reason;
+      SvHiddenReason reason = SV_HIDDEN_BY_FILTER;
 
       if (sv_chunk_get_kind (chunk, slot) == SV_KIND_LOSS)
         continue;
-      if (find_reason_to_hide (self, id, chunk, slot, &reason)) {
+      if (self->has_only_filter ? !sv_filter_run_matches (self->filter, id)
+                                : find_reason_to_hide (self, id, chunk, slot, &reason)) {
         sv_bits_clear (result->bits, offset);
         result->tallies[reason]++;
       } else {
@@ -301,14 +304,59 @@ test_closely (SvRowFilter *self, const SvBlock *block, SvBlockResult *result)
   }
 }
 
-void
-sv_row_filter_test_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer row_filter)
+static void
+test_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer row_filter)
 {
   SvRowFilter *self = row_filter;
 
   test_columns (self, block, result);
   if (self->looks_closer)
     test_closely (self, block, result);
+}
+
+/* It shares all that testing does not change. */
+static gpointer
+copy_for_thread (gpointer row_filter)
+{
+  SvRowFilter *copy = g_memdup2 (row_filter, sizeof (SvRowFilter));
+
+  copy->wants_lane = g_memdup2 (copy->wants_lane, sv_snapshot_get_n_actors (copy->snapshot) + 1);
+  copy->scope = sv_call_scope_new (copy->snapshot, copy->spec->call);
+  if (copy->filter != NULL)
+    copy->filter = sv_filter_run_new (copy->spec->where, copy->snapshot, copy->cancellable);
+  return copy;
+}
+
+static void
+finish_copy (gpointer row_filter, gpointer data, gboolean counts)
+{
+  SvRowFilter *self = row_filter, *copy = data;
+
+  for (guint32 actor = 0, n_actors = sv_snapshot_get_n_actors (self->snapshot); counts && actor < n_actors;
+       actor++)
+    self->wants_lane[actor] |= copy->wants_lane[actor];
+  g_clear_pointer (&copy->filter, sv_filter_run_free);
+  g_clear_pointer (&copy->scope, sv_call_scope_free);
+  g_free (copy->wants_lane);
+  g_free (copy);
+}
+
+/* Nothing passes after the event at which a regular expression gives up. */
+static gboolean
+has_given_up (gpointer row_filter)
+{
+  const SvRowFilter *self = row_filter;
+
+  return self->filter != NULL && !sv_filter_run_check (self->filter, NULL);
+}
+
+SvRowSet *
+sv_row_filter_apply (SvRowFilter *self, const SvRowSet *previous)
+{
+  static const SvParallelTest test = { test_block, copy_for_thread, finish_copy, has_given_up };
+
+  return sv_row_set_new_parallel (self->snapshot, self->spec->order, previous, &test, self,
+                                  self->cancellable);
 }
 
 guint8 *

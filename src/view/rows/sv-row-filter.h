@@ -1,4 +1,4 @@
-/* Decides which events pass a view's filters, a block at a time. For one thread. */
+/* Decides which events pass a view's filters, a block at a time. */
 #pragma once
 
 #include "sv-conversations.h"
@@ -22,12 +22,12 @@ typedef struct _SvRowFilter SvRowFilter;
 
 /* Borrows its arguments. @wants_lane has a byte for each actor, and is set for the listed ends of each event
  * that passes. @withdrawn may be NULL, and so may @conversations unless it needs them. */
-SvRowFilter *sv_row_filter_new (const SvSnapshot *snapshot, const SvViewSpec *spec,
-                                const SvWithdrawn *withdrawn, const SvConversations *conversations,
-                                guint8 *wants_lane, GCancellable *cancellable);
+SvRowFilter *sv_row_filter_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvWithdrawn *withdrawn,
+                                const SvConversations *conversations, guint8 *wants_lane,
+                                GCancellable *cancellable);
 void sv_row_filter_free (SvRowFilter *self);
-/* An SvBlockTest. Its tallies go by SvHiddenReason. */
-void sv_row_filter_test_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer row_filter);
+/* The events that pass, as sv_row_set_new() makes them. The tallies go by SvHiddenReason. */
+SvRowSet *sv_row_filter_apply (SvRowFilter *self, const SvRowSet *previous);
 /* A byte for each actor: whether it is on the actor list. */
 guint8 *sv_row_filter_list_actors (const SvRowFilter *self);
 /* Why the filter could not judge some events, or NULL. */

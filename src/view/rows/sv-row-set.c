@@ -1,5 +1,9 @@
 #include "sv-row-set.h"
 
+#include "sv-pass.h"
+
+#define BLOCKS_PER_PIECE 4
+
 typedef struct {
   SvBlock block;
   SvBlockResult *result; /* shared between sets */
@@ -50,36 +54,117 @@ find_unchanged (const SvRowSet *previous, guint *cursor, const SvBlock *block)
   return NULL;
 }
 
+typedef struct {
+  SvRowSet *self;
+  const SvParallelTest *test;
+  GCancellable *cancellable;
+  gpointer data[SV_MAX_WORKERS];
+  GArray *untested; /* the numbers of those entries */
+} Testing;
+
+static gboolean
+test_entry (const Testing *testing, guint index, gpointer data)
+{
+  Entry *entry = &testing->self->entries[index];
+
+  if (g_cancellable_is_cancelled (testing->cancellable))
+    return FALSE;
+  g_clear_pointer (&entry->result, g_atomic_rc_box_release);
+  entry->result = g_atomic_rc_box_new0 (SvBlockResult);
+  testing->test->test (&entry->block, index, entry->result, data);
+  entry->count = 0;
+  for (guint word = 0; word < SV_BITMAP_WORDS; word++)
+    entry->count += (guint) __builtin_popcountll (entry->result->bits[word]);
+  return TRUE;
+}
+
+static gboolean
+test_piece (SvPiece *piece, gpointer data)
+{
+  const Testing *testing = data;
+  guint first = piece->number * BLOCKS_PER_PIECE;
+
+  for (guint i = first; i < MIN (first + BLOCKS_PER_PIECE, testing->untested->len); i++)
+    if (!test_entry (testing, g_array_index (testing->untested, guint, i), testing->data[piece->worker]) ||
+        (testing->test->needs_order != NULL && testing->test->needs_order (testing->data[piece->worker])))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+test_untested (Testing *testing, guint n_workers, gpointer data)
+{
+  const SvParallelTest *test = testing->test;
+  guint n_blocks = testing->untested->len;
+  gboolean is_done;
+
+  for (guint i = 0; i < n_workers; i++)
+    testing->data[i] = test->copy != NULL ? test->copy (data) : data;
+  is_done =
+      sv_parallel_run ((n_blocks + BLOCKS_PER_PIECE - 1) / BLOCKS_PER_PIECE, n_workers, test_piece, testing);
+  for (guint i = 0; test->copy != NULL && i < n_workers; i++)
+    test->finish_copy (data, testing->data[i], is_done);
+  for (guint i = 0; !is_done && i < n_blocks; i++)
+    if (!test_entry (testing, g_array_index (testing->untested, guint, i), data))
+      return FALSE;
+  return TRUE;
+}
+
+static SvRowSet *
+make_set (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, const SvParallelTest *test,
+          gpointer data, guint n_workers, GCancellable *cancellable)
+{
+  guint n_blocks = sv_snapshot_get_n_blocks (snapshot, order), cursor = 0;
+  g_autoptr (GArray) untested = g_array_new (FALSE, FALSE, sizeof (guint));
+  SvRowSet *self = g_new (SvRowSet, 1);
+  Testing testing = { self, test, cancellable, .untested = untested };
+  gboolean goes_on = TRUE;
+
+  *self = (SvRowSet){ sv_snapshot_ref (snapshot), order, g_new (Entry, n_blocks + 1) };
+  for (guint i = 0; i < n_blocks && goes_on; i++) {
+    Entry *entry = &self->entries[self->n_entries++];
+    const Entry *unchanged;
+
+    *entry = (Entry){ sv_snapshot_get_block (snapshot, order, i) };
+    if (previous != NULL && (unchanged = find_unchanged (previous, &cursor, &entry->block)) != NULL) {
+      entry->result = g_atomic_rc_box_acquire (unchanged->result);
+      entry->count = unchanged->count;
+    } else if (n_workers > 1) {
+      g_array_append_val (untested, i);
+    } else {
+      goes_on = test_entry (&testing, i, data);
+    }
+  }
+  if (!goes_on || (untested->len > 0 && !test_untested (&testing, n_workers, data))) {
+    sv_row_set_free (self);
+    return NULL;
+  }
+  for (Entry *entry = self->entries; entry < self->entries + n_blocks; entry++) {
+    entry->first_row = self->count;
+    self->count += entry->count;
+    for (guint tally = 0; tally < SV_N_TALLIES; tally++)
+      self->tallies[tally] += entry->result->tallies[tally];
+  }
+  return self;
+}
+
 SvRowSet *
 sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, SvBlockTest test,
                 gpointer data, GCancellable *cancellable)
 {
-  guint n_blocks = sv_snapshot_get_n_blocks (snapshot, order), cursor = 0;
-  SvRowSet *self = g_new (SvRowSet, 1);
+  return make_set (snapshot, order, previous, &(SvParallelTest){ test }, data, 1, cancellable);
+}
 
-  *self = (SvRowSet){ sv_snapshot_ref (snapshot), order, g_new (Entry, n_blocks + 1) };
-  for (guint i = 0; i < n_blocks; i++) {
-    Entry entry = { sv_snapshot_get_block (snapshot, order, i), .first_row = self->count };
-    const Entry *unchanged = previous != NULL ? find_unchanged (previous, &cursor, &entry.block) : NULL;
+SvRowSet *
+sv_row_set_new_parallel (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous,
+                         const SvParallelTest *test, gpointer data, GCancellable *cancellable)
+{
+  guint64 n_new =
+      sv_snapshot_get_n_events (snapshot) -
+      (previous != NULL && previous->entries != NULL ? sv_snapshot_get_n_events (previous->snapshot) : 0);
 
-    if (unchanged != NULL) {
-      entry.result = g_atomic_rc_box_acquire (unchanged->result);
-      entry.count = unchanged->count;
-    } else if (g_cancellable_is_cancelled (cancellable)) {
-      sv_row_set_free (self);
-      return NULL;
-    } else {
-      entry.result = g_atomic_rc_box_new0 (SvBlockResult);
-      test (&entry.block, i, entry.result, data);
-      for (guint word = 0; word < SV_BITMAP_WORDS; word++)
-        entry.count += (guint) __builtin_popcountll (entry.result->bits[word]);
-    }
-    self->count += entry.count;
-    for (guint tally = 0; tally < SV_N_TALLIES; tally++)
-      self->tallies[tally] += entry.result->tallies[tally];
-    self->entries[self->n_entries++] = entry;
-  }
-  return self;
+  return make_set (snapshot, order, previous, test, data,
+                   sv_pass_prepare (snapshot, order, n_new, cancellable), cancellable);
 }
 
 static SvBlockResult *

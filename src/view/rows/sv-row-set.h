@@ -38,6 +38,21 @@ typedef struct _SvRowSet SvRowSet;
  * the blocks that have changed are tested. Returns NULL if cancelled. */
 SvRowSet *sv_row_set_new (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, SvBlockTest test,
                           gpointer data, GCancellable *cancellable);
+/* A test that several threads can make at once. */
+typedef struct {
+  SvBlockTest test;
+  /* Optional, where the threads cannot share the data. Each gets a copy, which is merged back at the end if
+   * it @counts, and freed. */
+  gpointer (*copy) (gpointer data);
+  void (*finish_copy) (gpointer data, gpointer copy, gboolean counts);
+  /* Optional. Whether a copy has met something that changes its verdicts on later blocks. One thread then
+   * tests them all again. */
+  gboolean (*needs_order) (gpointer copy);
+} SvParallelTest;
+
+/* The same, on every core if there are many blocks to test. */
+SvRowSet *sv_row_set_new_parallel (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous,
+                                   const SvParallelTest *test, gpointer data, GCancellable *cancellable);
 /* All the events of a capture file that has an index, with no look at any. */
 SvRowSet *sv_row_set_new_whole (SvSnapshot *snapshot, SvOrder order);
 /* A set whose @counts for each block are known, so that a block is tested only when its rows are asked for.

@@ -99,9 +99,7 @@ sift (SvRows *self, const SvRows *previous, GCancellable *cancellable)
     memcpy (self->wants_lane, previous->wants_lane, sv_snapshot_get_n_actors (previous->snapshot));
   row_filter = sv_row_filter_new (self->snapshot, self->spec, sv_projection_get_withdrawn (self->projection),
                                   self->conversations, self->wants_lane, cancellable);
-  self->passing =
-      sv_row_set_new (self->snapshot, self->spec->order, previous != NULL ? previous->passing : NULL,
-                      sv_row_filter_test_block, row_filter, cancellable);
+  self->passing = sv_row_filter_apply (row_filter, previous != NULL ? previous->passing : NULL);
   self->is_listed = sv_row_filter_list_actors (row_filter);
   if (self->problem == NULL)
     self->problem = sv_row_filter_describe_problem (row_filter);

@@ -1,6 +1,10 @@
 #include "sv-search.h"
 
+#include "sv-pass.h"
 #include "sv-search-prefilter.h"
+
+/* A first hit is often this near, and should not wait until a capture file is checked ahead. */
+#define N_NEAR_BLOCKS 16
 
 struct _SvHits {
   SvRows *rows;
@@ -17,6 +21,8 @@ typedef struct {
   const SvRows *rows;
   const SvSnapshot *snapshot;
   const SvTable *table;
+  const char *needle;
+  /* Each thread has its own of these two, and shares the rest. */
   SvMatcher *matcher;
   SvSearchPrefilter prefilter;
   /* Whether each name matches, by its value in a column. NULL where none does. */
@@ -117,13 +123,17 @@ skim_page (Search *self, guint64 number)
     for (guint slot = start; slot < stop; slot++)
       if (matches_by_name (self, chunk, slot))
         suspect (page, slot);
-  return self->pages->pdata[number] = page;
+  if (!g_atomic_pointer_compare_and_exchange (&self->pages->pdata[number], NULL, page))
+    g_free (page);
+  return g_atomic_pointer_get (&self->pages->pdata[number]);
 }
 
 static inline const Page *
 get_page (Search *self, guint64 number)
 {
-  return self->pages->pdata[number] != NULL ? self->pages->pdata[number] : skim_page (self, number);
+  const Page *page = g_atomic_pointer_get (&self->pages->pdata[number]);
+
+  return page != NULL ? page : skim_page (self, number);
 }
 
 /* A bit for each of the 64 events of @block from @offset on that may match. Only those in @wanted count. */
@@ -178,32 +188,80 @@ search_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer
         result->bits[word] |= rest & -rest;
 }
 
+static gpointer
+copy_for_thread (gpointer search)
+{
+  Search *copy = g_memdup2 (search, sizeof (Search));
+
+  copy->matcher = sv_matcher_new (copy->needle);
+  copy->prefilter = sv_search_prefilter_init (copy->matcher);
+  return copy;
+}
+
+static void
+finish_copy (gpointer search, gpointer copy, gboolean counts)
+{
+  sv_matcher_free (((Search *) copy)->matcher);
+  g_free (copy);
+}
+
+/* The way to the first hit, with a block for each piece. */
+typedef struct {
+  SvOrder order;
+  SvPlace start;
+  GCancellable *cancellable;
+  Search *searches[SV_MAX_WORKERS];
+  SvEventId hit;
+} FirstHitSearch;
+
+static gboolean
+look_for_first_hit (SvPiece *piece, gpointer data)
+{
+  FirstHitSearch *self = data;
+  Search *search = self->searches[piece->worker];
+  guint index = self->start.block + piece->number, offset = piece->number == 0 ? self->start.offset : 0;
+  SvBlock block = sv_snapshot_get_block (search->snapshot, self->order, index);
+  SvBlockResult result = { 0 };
+
+  search_block (&block, index, &result, search);
+  for (guint word = offset / 64; word < SV_BITMAP_WORDS; word++) {
+    guint64 bits = result.bits[word] & (word == offset / 64 ? G_MAXUINT64 << offset % 64 : G_MAXUINT64);
+
+    if (bits == 0)
+      continue;
+    if (sv_piece_wait_for_turn (piece))
+      self->hit = sv_block_get (&block, word * 64 + (guint) __builtin_ctzll (bits));
+    return FALSE;
+  }
+  return !g_cancellable_is_cancelled (self->cancellable);
+}
+
 /* The pages that this skims are kept for the whole search, so it costs little. */
 static void
 tell_first_hit (Search *self, const SvFirstHit *request, GCancellable *cancellable)
 {
-  SvOrder order = sv_rows_get_spec (self->rows)->order;
-  SvPlace place = { 0 };
+  FirstHitSearch first = { sv_rows_get_spec (self->rows)->order, .cancellable = cancellable,
+                           .searches = { self } };
+  guint n_left, n_workers;
 
   if (request->start != SV_NO_EVENT && request->start <= sv_snapshot_get_n_events (self->snapshot))
-    place = sv_snapshot_find (self->snapshot, order, sv_table_get_time_key (self->table, request->start));
-  for (; place.block < sv_snapshot_get_n_blocks (self->snapshot, order) &&
-         !g_cancellable_is_cancelled (cancellable);
-       place = (SvPlace){ place.block + 1, 0 }) {
-    SvBlock block = sv_snapshot_get_block (self->snapshot, order, place.block);
-    SvBlockResult result = { 0 };
-
-    search_block (&block, place.block, &result, self);
-    for (guint word = place.offset / 64; word < SV_BITMAP_WORDS; word++) {
-      guint64 bits =
-          result.bits[word] & (word == place.offset / 64 ? G_MAXUINT64 << place.offset % 64 : G_MAXUINT64);
-
-      if (bits != 0) {
-        request->found (sv_block_get (&block, word * 64 + (guint) __builtin_ctzll (bits)), request->data);
-        return;
-      }
-    }
+    first.start =
+        sv_snapshot_find (self->snapshot, first.order, sv_table_get_time_key (self->table, request->start));
+  n_left = sv_snapshot_get_n_blocks (self->snapshot, first.order) - first.start.block;
+  if (!g_cancellable_is_cancelled (cancellable) &&
+      sv_parallel_run (MIN (n_left, N_NEAR_BLOCKS), 1, look_for_first_hit, &first) &&
+      n_left > N_NEAR_BLOCKS) {
+    first.start = (SvPlace){ first.start.block + N_NEAR_BLOCKS, 0 };
+    n_left -= N_NEAR_BLOCKS;
+    n_workers = sv_pass_prepare (self->snapshot, first.order, (guint64) n_left * SV_BLOCK_SIZE, cancellable);
+    for (guint i = 1; i < n_workers; i++)
+      first.searches[i] = copy_for_thread (self);
+    sv_parallel_run (n_left, n_workers, look_for_first_hit, &first);
+    for (guint i = 1; i < n_workers; i++)
+      finish_copy (self, first.searches[i], FALSE);
   }
+  if (first.hit != SV_NO_EVENT)
+    request->found (first.hit, request->data);
 }
 
 static SvRowSet *
@@ -217,14 +275,15 @@ find_hits (const SvRows *rows, const char *needle, const SvRowSet *previous, con
   g_autofree guint8 *labels = match_names (matcher, table->labels, sv_snapshot_get_n_labels (snapshot), 1);
   g_autofree guint8 *cats = match_names (matcher, table->cats, sv_snapshot_get_n_cats (snapshot), 1);
   g_autoptr (GPtrArray) pages = g_ptr_array_new_with_free_func (g_free);
-  Search search = { rows,   snapshot, table, matcher, sv_search_prefilter_init (matcher),
+  Search search = { rows,   snapshot, table, needle, matcher, sv_search_prefilter_init (matcher),
                     actors, labels,   cats,  pages };
 
   g_ptr_array_set_size (pages, (int) (sv_snapshot_get_n_events (snapshot) / SV_BLOCK_SIZE + 1));
   if (first_hit != NULL)
     tell_first_hit (&search, first_hit, cancellable);
-  return sv_row_set_new (snapshot, sv_rows_get_spec (rows)->order, previous, search_block, &search,
-                         cancellable);
+  return sv_row_set_new_parallel (snapshot, sv_rows_get_spec (rows)->order, previous,
+                                  &(SvParallelTest){ search_block, copy_for_thread, finish_copy }, &search,
+                                  cancellable);
 }
 
 SvHits *
