@@ -89,7 +89,7 @@ identify_key (SvText name)
 }
 
 /* Checks the lead from the brace or the comma @at. It is kept if it is short, in ASCII and on one line, as
- * then a match leaves nothing for @scan to note. */
+ * then a match leaves nothing for @scan to note. One that the input cuts off may lack its last space. */
 G_GNUC_NO_INLINE static Lead *
 learn_lead (SvRecordMemory *memory, SvJsonScan *scan, const char *at, Lead *previous)
 {
@@ -102,7 +102,7 @@ learn_lead (SvRecordMemory *memory, SvJsonScan *scan, const char *at, Lead *prev
   scan->saw = 0;
   if ((value = sv_json_scan_key (scan, sv_json_scan_space (scan, at + 1), &name)) == NULL)
     return NULL;
-  if (value - at <= MAX_LEAD_SIZE && (scan->saw & SV_JSON_SAW_NON_ASCII) == 0 &&
+  if (value - at <= MAX_LEAD_SIZE && *value != '\0' && (scan->saw & SV_JSON_SAW_NON_ASCII) == 0 &&
       scan->n_newlines == n_newlines) {
     /* Once all are taken, the oldest gives way. */
     lead = &memory->leads[memory->n_leads++ % N_LEADS];
