@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # These take most of the time, and "./dev test --quick" leaves them out.
 SLOW = ("gui/", "install/", "guide/", "erlang/test_node_", "erlang/test_real_files.py",
-        "limits/test_memory_cap", "limits/test_logs_",
+        "limits/test_memory_cap", "limits/test_logs_", "limits/test_spill.py",
         "cli/test_control.py", "client/test_c_builds.py", "client/test_c_recorder.py", "client/test_clients_",
         "client/test_python_like_c.py", "client/test_python_processes.py", "sources/test_three_sides.py",
         "spans/test_live_spans.py", "spans/test_spans_in_window.py")

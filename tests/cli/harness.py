@@ -1,4 +1,5 @@
 """Runs seqview-cli, and talks to its recorder over real sockets."""
+import gzip
 import json
 import os
 import select
@@ -29,6 +30,15 @@ def event(label="", origin="a", to="b", **keys):
 def encode(*lines):
     """Bytes pass as they are, and anything else becomes a line of JSON."""
     return b"".join(line if isinstance(line, bytes) else json.dumps(line).encode() + b"\n" for line in lines)
+
+
+def write_large_trace(path):
+    """Writes more than fits in memory's budget, packed so that it takes no time. Returns how many events."""
+    count, filler = 230, gzip.compress(b"x" * (1 << 20) + b'"}}\n')
+    with path.open("wb") as out:
+        for n in range(count):
+            out.write(gzip.compress(b'{"from":"a","to":"b","contents":{"n":%d,"text":"' % n) + filler)
+    return count
 
 
 def parse(text):

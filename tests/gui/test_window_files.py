@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from cli.harness import write_large_trace
 from gui_harness import wait_for
 from gui_records import lines, read, record, write
 
@@ -163,3 +164,11 @@ def test_the_dump_of_a_real_segfault_opens(open_viewer, build, run_dir):
     viewer.expect("SIGSEGV")
     viewer.press("Up")
     viewer.expect("last words")
+
+
+def test_a_cache_folder_that_takes_nothing_is_reported(open_viewer, run_dir):
+    count = write_large_trace(run_dir / "large.jsonl.gz")
+    viewer = open_viewer(run_dir / "large.jsonl.gz", XDG_CACHE_HOME=str(run_dir / "large.jsonl.gz"))
+    viewer.expect_part("large.jsonl.gz/seqview: Not a directory. No event is lost")
+    viewer.answer("The Trace Stays in Memory", "Return")
+    viewer.expect_part(f"{count} events")
