@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#define SV_SPILL_BUDGET ((gsize) 200 * 1024 * 1024)
+#define SV_SPILL_BUDGET ((gsize) 184 * 1024 * 1024)
 
 /* Whether @size more bytes fit in the budget. If so, they count until they are released. */
 gboolean sv_spill_claim (gsize size);
