@@ -50,7 +50,7 @@ read_all (const SvSnapshot *snapshot, const char *text)
     sv_snapshot_get_event (snapshot, id, &event);
     wanted = sv_path_get_values (path, &event, scratch);
     sv_path_reader_read (reader, id);
-    found = sv_path_reader_get_value (reader);
+    found = *sv_path_reader_get_value (reader);
     g_assert_cmpint (found.type, ==, wanted.type);
     g_assert_true (sv_text_equal (found.data, wanted.data));
     if (wanted.type == SV_VALUE_TERM) {

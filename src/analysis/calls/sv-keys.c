@@ -190,7 +190,7 @@ add_by_column (SvKeys *self, guint32 column)
 G_GNUC_NO_INLINE static guint32
 add_parsed_value (SvKeys *self)
 {
-  return sv_value_append_text (sv_path_reader_get_value (self->reader), self->term_text,
+  return sv_value_append_text (*sv_path_reader_get_value (self->reader), self->term_text,
                                g_string_truncate (self->scratch, 0))
              ? sv_names_intern (self->values, (SvText){ self->scratch->str, self->scratch->len })
              : SV_NO_KEY;

@@ -50,6 +50,8 @@ sv_crc_portable (guint32 crc, gconstpointer bytes, gsize len)
 
 #ifdef __x86_64__
 #define LANE_SIZE ((gsize) 256)
+#define CACHE_LINE_SIZE 64
+#define PREFETCH_DISTANCE 4096
 
 /* Table n gives what byte n of a state becomes after a lane of zeros. */
 static guint32 shifts[4][256];
@@ -94,6 +96,11 @@ crc_by_instruction (guint32 crc, const guchar *at, gsize len)
     guint64 second = 0, third = 0;
 
     (void) g_once (&once, fill_shifts, NULL);
+    /* The next frame most often follows, and the processor's own prefetching stops at the end of each page.
+     */
+    for (gsize i = 0; i < 3 * LANE_SIZE; i += CACHE_LINE_SIZE)
+      __builtin_prefetch (at + PREFETCH_DISTANCE + i);
+#pragma GCC unroll 8
     for (gsize i = 0; i < LANE_SIZE; i += 8) {
       state = add_word (state, at + i);
       second = add_word (second, at + LANE_SIZE + i);

@@ -230,7 +230,7 @@ sv_payload_find_json (SvText bytes, gboolean wants_extras, SvText *json)
       (fields & SV_PAYLOAD_HAS_TERM) ||
       ((fields & SV_PAYLOAD_HAS_SEQ) && !sv_cursor_take_varint (&cursor, G_MAXINT64, &seq)))
     return FALSE;
-  for (guint bits = fields & wanted ? sv_payload_get_text_bits (fields % (2 * wanted)) : 0; bits != 0;
+  for (guint bits = fields & wanted ? sv_payload_get_text_bits (fields & (2 * wanted - 1)) : 0; bits != 0;
        bits &= bits - 1)
     if (!sv_cursor_take_bytes (&cursor, json))
       return FALSE;

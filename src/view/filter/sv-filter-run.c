@@ -141,17 +141,17 @@ passes (SvOutcomes outcomes, gboolean is_less, gboolean is_greater)
 }
 
 static gboolean
-judge_value (SvFilterRun *self, const SvNode *node, SvValue value)
+judge_value (SvFilterRun *self, const SvNode *node, const SvValue *value)
 {
   const SvLiteral *literals = (const SvLiteral *) (gconstpointer) node->literals->data;
   const Memo *memo = &self->memos[node->number];
   int order;
 
-  if (value.type == SV_VALUE_ABSENT || self->error != NULL)
+  if (value->type == SV_VALUE_ABSENT || self->error != NULL)
     return FALSE;
   switch (node->type) {
   case SV_NODE_SEARCH:
-    return sv_matcher_matches_text (memo->matcher, value.data);
+    return sv_matcher_matches_text (memo->matcher, value->data);
   case SV_NODE_EQUALS:
     for (guint i = 0; i < node->literals->len; i++)
       if (sv_value_equals (value, &literals[i], self->scratch))
@@ -164,18 +164,26 @@ judge_value (SvFilterRun *self, const SvNode *node, SvValue value)
   case SV_NODE_CONTAINS:
     return sv_value_contains (value, literals, self->scratch);
   case SV_NODE_REGEX:
-    return sv_regex_run_match (memo->regex, sv_value_get_text (value, self->scratch), &self->error) ==
+    return sv_regex_run_match (memo->regex, sv_value_get_text (*value, self->scratch), &self->error) ==
            SV_REGEX_HIT;
   default:
     g_assert (node->type == SV_NODE_HAS);
-    return value.type != SV_VALUE_TEXT || value.data.len > 0;
+    return value->type != SV_VALUE_TEXT || value->data.len > 0;
   }
 }
 
 static gboolean
 judge_text (SvFilterRun *self, const SvNode *node, SvText text)
 {
-  return text.data != NULL && judge_value (self, node, (SvValue){ SV_VALUE_TEXT, text });
+  return text.data != NULL && judge_value (self, node, &(SvValue){ SV_VALUE_TEXT, text });
+}
+
+static gboolean
+judge_field (SvFilterRun *self, const SvNode *node, const SvEvent *event)
+{
+  SvValue value = sv_path_get_value (node->path, event, self->scratch);
+
+  return judge_value (self, node, &value);
 }
 
 static gboolean
@@ -205,7 +213,7 @@ judge_new_name (SvFilterRun *self, const SvNode *node, NameSet set, guint32 numb
     SvEvent event = { .kind = sv_chunk_get_kind (self->chunk, self->slot),
                       .source = sv_sources_get (self->table->sources, self->chunk->source[self->slot]) };
 
-    is_hit = judge_value (self, node, sv_path_get_value (node->path, &event, self->scratch));
+    is_hit = judge_field (self, node, &event);
   }
   if (*verdicts == NULL)
     *verdicts = g_new0 (guint8, self->n_names[set]);
@@ -243,12 +251,12 @@ typedef struct {
 } ValueTest;
 
 static gboolean
-test_value (SvValue value, gpointer data)
+test_value (const SvValue *value, gpointer data)
 {
   return judge_value (((ValueTest *) data)->run, ((ValueTest *) data)->node, value);
 }
 
-static inline gboolean
+SV_ALWAYS_INLINE gboolean
 judge_part (SvFilterRun *self, const SvNode *node)
 {
   Memo *memo = &self->memos[node->number];
@@ -299,7 +307,7 @@ judge_path (SvFilterRun *self, const SvNode *node)
   default:
     break;
   }
-  return judge_value (self, node, sv_path_get_value (node->path, get_payload (self), self->scratch));
+  return judge_field (self, node, get_payload (self));
 }
 
 static gboolean
@@ -385,23 +393,58 @@ judge (SvFilterRun *self, const SvNode *node)
   }
 }
 
-gboolean
-sv_filter_run_matches (SvFilterRun *self, SvEventId event)
+G_GNUC_NO_INLINE static gboolean
+place_error (SvFilterRun *self)
+{
+  if (self->error->domain != G_IO_ERROR)
+    g_prefix_error (&self->error, "at event %" G_GUINT64_FORMAT ", ", self->id);
+  return FALSE;
+}
+
+/* A filter that @is_one_part needs no columns, and no walk down its tree. */
+SV_ALWAYS_INLINE gboolean
+matches (SvFilterRun *self, SvEventId event, gboolean is_one_part)
 {
   gboolean is_match;
 
   if (G_UNLIKELY (self->error != NULL))
     return FALSE;
   self->id = event;
-  self->chunk = sv_table_get_chunk (self->table, event);
-  self->slot = sv_chunk_slot (event);
-  self->has_payload = FALSE;
-  is_match = judge (self, self->filter->root);
-  if (G_LIKELY (self->error == NULL))
-    return is_match;
-  if (self->error->domain != G_IO_ERROR)
-    g_prefix_error (&self->error, "at event %" G_GUINT64_FORMAT ", ", event);
-  return FALSE;
+  if (is_one_part) {
+    is_match = judge_part (self, self->filter->root);
+  } else {
+    self->chunk = sv_table_get_chunk (self->table, event);
+    self->slot = sv_chunk_slot (event);
+    self->has_payload = FALSE;
+    is_match = judge (self, self->filter->root);
+  }
+  return G_LIKELY (self->error == NULL) ? is_match : place_error (self);
+}
+
+gboolean
+sv_filter_run_matches (SvFilterRun *self, SvEventId event)
+{
+  return matches (self, event, FALSE);
+}
+
+guint
+sv_filter_run_narrow (SvFilterRun *self, const SvBlock *block, guint64 *bits)
+{
+  gboolean is_one_part = self->memos[self->filter->root->number].needs_reader;
+  const SvBlock events = *block;
+  guint n_cleared = 0;
+
+  for (guint start = 0; start < events.count; start += 64) {
+    guint64 kept = 0;
+
+    for (guint64 rest = bits[start / 64]; rest != 0; rest &= rest - 1)
+      kept |= rest & -rest &
+              -(guint64) matches (self, sv_block_get (&events, start + (guint) __builtin_ctzll (rest)),
+                                  is_one_part);
+    n_cleared += (guint) __builtin_popcountll (bits[start / 64] ^ kept);
+    bits[start / 64] = kept;
+  }
+  return n_cleared;
 }
 
 gboolean

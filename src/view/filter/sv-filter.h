@@ -52,6 +52,8 @@ SvFilterRun *sv_filter_run_new (const SvFilter *filter, const SvSnapshot *snapsh
 void sv_filter_run_free (SvFilterRun *self);
 /* A loss is judged like any other event: it is for a view to let it through. */
 gboolean sv_filter_run_matches (SvFilterRun *self, SvEventId event);
+/* Clears the bits of those events of @block that do not match, and returns how many it cleared. */
+guint sv_filter_run_narrow (SvFilterRun *self, const SvBlock *block, guint64 *bits);
 /* Call this before trusting the verdicts. It fails once a regular expression has been cancelled
  * (G_IO_ERROR_CANCELLED) or has given up (SV_ERROR_FAILED); from that event on, nothing matched. */
 gboolean sv_filter_run_check (const SvFilterRun *self, GError **error);

@@ -114,18 +114,18 @@ is_same_json (SvText a, SvText b)
 }
 
 gboolean
-sv_value_equals (SvValue value, const SvLiteral *literal, GString *scratch)
+sv_value_equals (const SvValue *value, const SvLiteral *literal, GString *scratch)
 {
   int order;
 
-  if (value.type == SV_VALUE_TEXT)
-    return sv_text_equal (value.data, literal->text);
+  if (value->type == SV_VALUE_TEXT)
+    return sv_text_equal (value->data, literal->text);
   if (literal->is_number)
     return sv_value_compare (value, literal, scratch, &order) && order == 0;
-  if (value.type == SV_VALUE_JSON)
-    return is_same_json (value.data, literal->json);
+  if (value->type == SV_VALUE_JSON)
+    return is_same_json (value->data, literal->json);
   return (literal->term != NULL &&
-          sv_term_pattern_matches (literal->term, value.data, value.style, scratch)) ||
+          sv_term_pattern_matches (literal->term, value->data, value->style, scratch)) ||
          (!literal->is_bracketed && sv_value_compare (value, literal, scratch, &order) && order == 0);
 }
 
@@ -144,16 +144,16 @@ get_term_text (SvText term, gboolean wants_number, GString *scratch)
 }
 
 G_GNUC_NO_INLINE static gboolean
-compare_as_text (SvValue value, const SvLiteral *literal, GString *scratch, int *order)
+compare_as_text (const SvValue *value, const SvLiteral *literal, GString *scratch, int *order)
 {
-  SvText text = value.type == SV_VALUE_TERM ? get_term_text (value.data, literal->is_number, scratch)
-                                            : sv_value_get_text (value, scratch);
+  SvText text = value->type == SV_VALUE_TERM ? get_term_text (value->data, literal->is_number, scratch)
+                                             : sv_value_get_text (*value, scratch);
   SvDecimal number;
 
   if (text.data == NULL)
     return FALSE;
   /* An integer of some 40,000 digits or more prints in another base, and is beyond what anyone types. */
-  if (value.type == SV_VALUE_TERM && literal->is_number && memchr (text.data, '#', text.len) != NULL) {
+  if (value->type == SV_VALUE_TERM && literal->is_number && memchr (text.data, '#', text.len) != NULL) {
     *order = text.data[0] == '-' ? -1 : 1;
     return TRUE;
   }
@@ -165,7 +165,7 @@ compare_as_text (SvValue value, const SvLiteral *literal, GString *scratch, int 
     *order = sv_decimal_compare (&number, &literal->number);
     return TRUE;
   }
-  if (value.type == SV_VALUE_JSON && !(sv_json_is_string (value.data) && sv_json_is_string (literal->json)))
+  if (value->type == SV_VALUE_JSON && !(sv_json_is_string (value->data) && sv_json_is_string (literal->json)))
     return FALSE;
   *order = memcmp (text.data, literal->text.data, MIN (text.len, literal->text.len));
   if (*order == 0)
@@ -174,11 +174,11 @@ compare_as_text (SvValue value, const SvLiteral *literal, GString *scratch, int 
 }
 
 gboolean
-sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int *order)
+sv_value_compare (const SvValue *value, const SvLiteral *literal, GString *scratch, int *order)
 {
   guint64 count;
 
-  if (literal->count < 0 || value.type != SV_VALUE_JSON || !sv_text_to_uint (value.data, &count))
+  if (literal->count < 0 || value->type != SV_VALUE_JSON || !sv_text_to_uint (value->data, &count))
     return compare_as_text (value, literal, scratch, order);
   *order = ((gint64) count > literal->count) - ((gint64) count < literal->count);
   return TRUE;
@@ -233,14 +233,14 @@ contains_container (SvText json, SvText wanted)
 }
 
 gboolean
-sv_value_contains (SvValue value, const SvLiteral *literal, GString *scratch)
+sv_value_contains (const SvValue *value, const SvLiteral *literal, GString *scratch)
 {
-  if (value.type == SV_VALUE_TERM)
+  if (value->type == SV_VALUE_TERM)
     return literal->term != NULL &&
-           sv_term_pattern_is_within (literal->term, value.data, value.style, scratch);
-  if (value.type == SV_VALUE_TEXT)
-    return memmem (value.data.data, value.data.len, literal->text.data, literal->text.len) != NULL;
+           sv_term_pattern_is_within (literal->term, value->data, value->style, scratch);
+  if (value->type == SV_VALUE_TEXT)
+    return memmem (value->data.data, value->data.len, literal->text.data, literal->text.len) != NULL;
   if (sv_json_is_container (literal->json))
-    return contains_container (value.data, literal->json);
-  return contains_scalar (value.data, literal->json);
+    return contains_container (value->data, literal->json);
+  return contains_scalar (value->data, literal->json);
 }

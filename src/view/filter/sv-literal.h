@@ -18,8 +18,8 @@ typedef struct {
 gboolean sv_literal_init (SvLiteral *self, SvScan *scan, SvText written);
 void sv_literal_clear (SvLiteral *self);
 
-gboolean sv_value_equals (SvValue value, const SvLiteral *literal, GString *scratch);
+gboolean sv_value_equals (const SvValue *value, const SvLiteral *literal, GString *scratch);
 /* FALSE if the two have no order, as a number and a word. Else @order is like the result of strcmp(). */
-gboolean sv_value_compare (SvValue value, const SvLiteral *literal, GString *scratch, int *order);
+gboolean sv_value_compare (const SvValue *value, const SvLiteral *literal, GString *scratch, int *order);
 /* In a text, any part of it. In contents, the whole or a value at any depth, where 1 is not 1.0. */
-gboolean sv_value_contains (SvValue value, const SvLiteral *literal, GString *scratch);
+gboolean sv_value_contains (const SvValue *value, const SvLiteral *literal, GString *scratch);

@@ -70,9 +70,11 @@ typedef enum {
 typedef struct {
   SvValueType type;
   SvText data;
-  SvText printed; /* for a whole term: the event's contents */
+  union {
+    SvText printed; /* for a whole term: the event's contents */
+    SvText direct;  /* for several: what sv_path_get_value() gives, which is nearly always absent */
+  };
   SvTermStyle style;
-  SvText direct; /* for several: what sv_path_get_value() gives, which is nearly always absent */
 } SvValue;
 
 /* For the fields that are not numbers. The result borrows from @event. */
@@ -84,7 +86,8 @@ SvValue sv_path_get_values (const SvPath *self, const SvEvent *event, GString *s
  * Returns FALSE if that does not settle it. @json, the contents or the unknown keys, may hold any bytes. */
 gboolean sv_path_follow_plain_keys (const SvPath *self, SvText json, SvText *found);
 /* Whether @test passes for @values or, if that is a JSON array, for an element; or for any of several. */
-gboolean sv_values_test (SvValue values, gboolean (*test) (SvValue value, gpointer data), gpointer data);
+gboolean sv_values_test (const SvValue *values, gboolean (*test) (const SvValue *value, gpointer data),
+                         gpointer data);
 /* The result borrows from @value or from @scratch. */
 SvText sv_value_get_text (SvValue value, GString *scratch);
 /* As sv_path_append_text(), for what sv_path_get_values() gives. */

@@ -86,7 +86,7 @@ encode (SvValue value, GString *out)
   return (SvText){ out->str, out->len };
 }
 
-static SvValue
+G_GNUC_NO_INLINE static SvValue
 decode (SvText kept)
 {
   const char *records = kept.data + sizeof (Head);
@@ -229,11 +229,12 @@ sv_path_reader_read (SvPathReader *self, SvEventId event)
   return self->number = cell < CELL_IS_PLACE ? cell : SV_UNNUMBERED_VALUE;
 }
 
-SvValue
-sv_path_reader_get_value (const SvPathReader *self)
+const SvValue *
+sv_path_reader_get_value (SvPathReader *self)
 {
-  return self->number != SV_UNNUMBERED_VALUE ? decode (sv_path_column_get_value (self->column, self->number))
-                                             : self->value;
+  if (self->number != SV_UNNUMBERED_VALUE)
+    self->value = decode (sv_path_column_get_value (self->column, self->number));
+  return &self->value;
 }
 
 guint64

@@ -18,7 +18,7 @@ void sv_path_reader_free (SvPathReader *self);
 /* Moves to @event, and returns the number of its value. */
 guint sv_path_reader_read (SvPathReader *self, SvEventId event);
 /* That value, as sv_path_get_values() gives it. It holds until the next event is read. */
-SvValue sv_path_reader_get_value (const SvPathReader *self);
+const SvValue *sv_path_reader_get_value (SvPathReader *self);
 /* How many events it has had to parse. */
 guint64 sv_path_reader_count_parsed (const SvPathReader *self);
 

@@ -367,7 +367,7 @@ follow_term (const SvPath *self, const SvEvent *event, GString *scratch)
   SvText term = event->term;
 
   if (self->steps->len == 0)
-    return (SvValue){ SV_VALUE_TERM, term, event->contents, style };
+    return (SvValue){ SV_VALUE_TERM, term, { event->contents }, style };
   style.shape = SV_SHAPE_ANY;
   for (guint i = 0; i < self->steps->len && term.data != NULL; i++)
     term = find_term_child (term, style, &g_array_index (self->steps, SvPathStep, i), scratch);
@@ -422,19 +422,19 @@ sv_path_get_values (const SvPath *self, const SvEvent *event, GString *scratch)
 }
 
 gboolean
-sv_values_test (SvValue values, gboolean (*test) (SvValue value, gpointer data), gpointer data)
+sv_values_test (const SvValue *values, gboolean (*test) (const SvValue *value, gpointer data), gpointer data)
 {
-  SvJsonIter iter = { 0 };
+  gboolean is_several = values->type == SV_VALUE_SEVERAL;
   SvText key, element;
 
-  if (values.type == SV_VALUE_SEVERAL)
-    iter = sv_json_iterate_run (values.data, FALSE);
-  else if (test (values, data))
+  if (!is_several && test (values, data))
     return TRUE;
-  else if (values.type == SV_VALUE_JSON)
-    iter = sv_json_iterate (values.data);
-  while (!iter.has_keys && sv_json_iter_next (&iter, &key, &element))
-    if (test ((SvValue){ SV_VALUE_JSON, element }, data))
+  if (!is_several && (values->type != SV_VALUE_JSON || values->data.data[0] != '['))
+    return FALSE;
+  for (SvJsonIter iter = is_several ? sv_json_iterate_run (values->data, FALSE)
+                                    : sv_json_iterate (values->data);
+       sv_json_iter_next (&iter, &key, &element);)
+    if (test (&(SvValue){ SV_VALUE_JSON, element }, data))
       return TRUE;
   return FALSE;
 }

@@ -26,7 +26,7 @@ struct _SvRowFilter {
   guint32 conversation;
   guint64 *related;
   SvFilterRun *filter;
-  gboolean looks_closer, has_only_filter;
+  gboolean looks_closer, looks_before_filter;
   struct {
     guint32 from[SV_BLOCK_SIZE], to[SV_BLOCK_SIZE];
     guint8 detail[SV_BLOCK_SIZE], traits[SV_BLOCK_SIZE];
@@ -93,10 +93,10 @@ sv_row_filter_new (SvSnapshot *snapshot, const SvViewSpec *spec, const SvWithdra
   self->related = sv_causal_filter_mark (snapshot, conversations, spec, cancellable);
   if (spec->where != NULL)
     self->filter = sv_filter_run_new (spec->where, snapshot, cancellable);
-  self->looks_closer = self->hides_source != NULL || spec->hide_receives || spec->call != SV_NO_EVENT ||
-                       spec->conversation != NULL || self->related != NULL || sv_view_spec_has_range (spec);
-  self->has_only_filter = !self->looks_closer && self->filter != NULL;
-  self->looks_closer |= self->filter != NULL;
+  self->looks_before_filter = self->hides_source != NULL || spec->hide_receives ||
+                              spec->call != SV_NO_EVENT || spec->conversation != NULL ||
+                              self->related != NULL || sv_view_spec_has_range (spec);
+  self->looks_closer = self->looks_before_filter || self->filter != NULL;
   return self;
 }
 
@@ -194,8 +194,9 @@ find_withdrawn (const SvRowFilter *self, const SvBlock *block, guint start)
   return bits;
 }
 
+/* Losses always pass, so they are left out of @result until the other tests are made. */
 static void
-test_columns (SvRowFilter *self, const SvBlock *block, SvBlockResult *result)
+test_columns (SvRowFilter *self, const SvBlock *block, SvBlockResult *result, guint64 *all_losses)
 {
   Columns columns = gather_columns (self, block);
   guint8 verdicts[SV_BLOCK_SIZE] = { 0 }, *wants_lane = self->wants_lane;
@@ -212,7 +213,8 @@ test_columns (SvRowFilter *self, const SvBlock *block, SvBlockResult *result)
     guint64 shown =
         self->spec->hide_actions ? in_actors & ~pack_bits (verdicts + start, IS_HIDDEN_ACTION) : in_actors;
 
-    result->bits[start / 64] = shown | losses;
+    result->bits[start / 64] = shown;
+    all_losses[start / 64] = losses;
     result->tallies[SV_HIDDEN_AS_WITHDRAWN] += (guint) __builtin_popcountll (withdrawn);
     result->tallies[SV_HIDDEN_BY_DETAIL] += (guint) __builtin_popcountll (others ^ in_detail);
     result->tallies[SV_HIDDEN_BY_ACTORS] += (guint) __builtin_popcountll (in_detail ^ in_actors);
@@ -256,7 +258,7 @@ comes_before (const SvRowFilter *self, SvEventId a, SvEventId b)
                                 sv_table_get_time_key (self->table, b));
 }
 
-G_GNUC_NO_INLINE static gboolean
+static gboolean
 find_reason_to_hide (SvRowFilter *self, SvEventId id, const SvChunk *chunk, guint slot,
                      SvHiddenReason *reason)
 {
@@ -272,34 +274,39 @@ find_reason_to_hide (SvRowFilter *self, SvEventId id, const SvChunk *chunk, guin
            (self->related != NULL && !sv_bits_has (self->related + id / 64, id % 64)) ||
            (self->spec->call != SV_NO_EVENT && !is_in_call (self, id)))
     *reason = SV_HIDDEN_BY_CALL;
-  else if (self->filter != NULL && !sv_filter_run_matches (self->filter, id))
-    *reason = SV_HIDDEN_BY_FILTER;
   else
     return FALSE;
   return TRUE;
 }
 
 static void
-test_closely (SvRowFilter *self, const SvBlock *block, SvBlockResult *result)
+test_before_filter (SvRowFilter *self, const SvBlock *block, SvBlockResult *result)
 {
   for (guint word = 0; word < SV_BITMAP_WORDS; word++) {
     for (guint64 rest = result->bits[word]; rest != 0; rest &= rest - 1) {
       guint offset = word * 64 + (guint) __builtin_ctzll (rest);
       SvEventId id = sv_block_get (block, offset);
-      const SvChunk *chunk = sv_table_get_chunk (self->table, id);
-      guint slot = sv_chunk_slot (id);
-      SvHiddenReason reason = SV_HIDDEN_BY_FILTER;
+      SvHiddenReason reason;
 
-      if (sv_chunk_get_kind (chunk, slot) == SV_KIND_LOSS)
-        continue;
-      if (self->has_only_filter ? !sv_filter_run_matches (self->filter, id)
-                                : find_reason_to_hide (self, id, chunk, slot, &reason)) {
+      if (find_reason_to_hide (self, id, sv_table_get_chunk (self->table, id), sv_chunk_slot (id), &reason)) {
         sv_bits_clear (result->bits, offset);
         result->tallies[reason]++;
-      } else {
-        self->wants_lane[chunk->from[slot]] |= self->actor_flags[chunk->from[slot]] & ACTOR_LISTED;
-        self->wants_lane[chunk->to[slot]] |= self->actor_flags[chunk->to[slot]] & ACTOR_LISTED;
       }
+    }
+  }
+}
+
+static void
+give_lanes (SvRowFilter *self, const SvBlock *block, const guint64 *bits)
+{
+  for (guint word = 0; word < SV_BITMAP_WORDS; word++) {
+    for (guint64 rest = bits[word]; rest != 0; rest &= rest - 1) {
+      SvEventId id = sv_block_get (block, word * 64 + (guint) __builtin_ctzll (rest));
+      const SvChunk *chunk = sv_table_get_chunk (self->table, id);
+      guint32 from = chunk->from[sv_chunk_slot (id)], to = chunk->to[sv_chunk_slot (id)];
+
+      self->wants_lane[from] |= self->actor_flags[from] & ACTOR_LISTED;
+      self->wants_lane[to] |= self->actor_flags[to] & ACTOR_LISTED;
     }
   }
 }
@@ -308,10 +315,17 @@ static void
 test_block (const SvBlock *block, guint index, SvBlockResult *result, gpointer row_filter)
 {
   SvRowFilter *self = row_filter;
+  guint64 losses[SV_BITMAP_WORDS] = { 0 };
 
-  test_columns (self, block, result);
+  test_columns (self, block, result, losses);
+  if (self->looks_before_filter)
+    test_before_filter (self, block, result);
+  if (self->filter != NULL)
+    result->tallies[SV_HIDDEN_BY_FILTER] += sv_filter_run_narrow (self->filter, block, result->bits);
   if (self->looks_closer)
-    test_closely (self, block, result);
+    give_lanes (self, block, result->bits);
+  for (guint word = 0; word < SV_BITMAP_WORDS; word++)
+    result->bits[word] |= losses[word];
 }
 
 /* It shares all that testing does not change. */
