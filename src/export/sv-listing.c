@@ -196,7 +196,7 @@ typedef struct {
   GError **error;
   struct {
     SvListing listing;
-    GString *held;
+    GString *held; /* NULL before its first piece */
   } workers[SV_MAX_WORKERS];
 } Writing;
 
@@ -232,10 +232,12 @@ write_piece (SvPiece *piece, gpointer data)
   guint64 first_row = writing->first_row + (guint64) piece->number * ROWS_PER_PIECE;
   guint64 end_row = MIN (first_row + ROWS_PER_PIECE, writing->end_row);
   SvListing listing = writing->workers[piece->worker].listing;
-  GString *held = g_string_truncate (writing->workers[piece->worker].held, 0);
+  GString *held = writing->workers[piece->worker].held;
   gboolean had_declared = listing.writer.declared_other_clock, is_written = TRUE;
   SvRowIter iter = { writing->rows, first_row };
 
+  held = writing->workers[piece->worker].held =
+      held != NULL ? g_string_truncate (held, 0) : g_string_new (NULL);
   listing.previous = sv_row_set_get_event (sv_rows_get_set (writing->rows), first_row - 1);
   append_rows (&listing, held, &iter, end_row, MAX_HELD_SIZE);
   if (!sv_piece_wait_for_turn (piece))
@@ -269,13 +271,12 @@ sv_listing_write_rows (SvListing *self, SvOutput *output, const SvRows *rows, gu
   if (n_workers == 1)
     return write_directly (self, output, &iter, end_row, error);
   writing = (Writing){ self, output, rows, iter.next_row, end_row, error };
-  for (guint i = 0; i < n_workers; i++) {
+  for (guint i = 0; i < n_workers; i++)
     writing.workers[i].listing = *self;
-    writing.workers[i].held = g_string_new (NULL);
-  }
   is_written = sv_parallel_run ((guint) ((end_row - iter.next_row + ROWS_PER_PIECE - 1) / ROWS_PER_PIECE),
                                 n_workers, write_piece, &writing);
   for (guint i = 0; i < n_workers; i++)
-    g_string_free (writing.workers[i].held, TRUE);
+    if (writing.workers[i].held != NULL)
+      g_string_free (writing.workers[i].held, TRUE);
   return is_written;
 }

@@ -8,7 +8,9 @@
 
 typedef struct {
   guint number;
-  guint worker; /* from 0, for what each thread keeps. A worker takes its pieces in rising order */
+  /* From 0, for what each thread keeps. A worker takes its pieces in rising order. It should allocate what it
+   * writes to often, since what one thread allocates for several may share a cache line. */
+  guint worker;
 } SvPiece;
 
 /* Returns FALSE to make this piece the last. Later ones may have begun by then. */

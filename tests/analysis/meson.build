@@ -1,2 +1,2 @@
 programs = ['causes', 'cores', 'doctor', 'random', 'scenarios']
-libraries = [analysis_dep]
+libraries = [analysis_dep, tsan_shim_dep]

@@ -58,7 +58,8 @@ typedef struct {
   SvRowSet *self;
   const SvParallelTest *test;
   GCancellable *cancellable;
-  gpointer data[SV_MAX_WORKERS];
+  gpointer data;
+  gpointer copies[SV_MAX_WORKERS];
   GArray *untested; /* the numbers of those entries */
 } Testing;
 
@@ -81,31 +82,33 @@ test_entry (const Testing *testing, guint index, gpointer data)
 static gboolean
 test_piece (SvPiece *piece, gpointer data)
 {
-  const Testing *testing = data;
+  Testing *testing = data;
+  const SvParallelTest *test = testing->test;
+  gpointer *copy = &testing->copies[piece->worker];
   guint first = piece->number * BLOCKS_PER_PIECE;
 
+  if (*copy == NULL && test->copy != NULL)
+    *copy = test->copy (testing->data);
   for (guint i = first; i < MIN (first + BLOCKS_PER_PIECE, testing->untested->len); i++)
-    if (!test_entry (testing, g_array_index (testing->untested, guint, i), testing->data[piece->worker]) ||
-        (testing->test->needs_order != NULL && testing->test->needs_order (testing->data[piece->worker])))
+    if (!test_entry (testing, g_array_index (testing->untested, guint, i),
+                     *copy != NULL ? *copy : testing->data) ||
+        (test->needs_order != NULL && test->needs_order (*copy)))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-test_untested (Testing *testing, guint n_workers, gpointer data)
+test_untested (Testing *testing, guint n_workers)
 {
-  const SvParallelTest *test = testing->test;
   guint n_blocks = testing->untested->len;
-  gboolean is_done;
+  gboolean is_done =
+      sv_parallel_run ((n_blocks + BLOCKS_PER_PIECE - 1) / BLOCKS_PER_PIECE, n_workers, test_piece, testing);
 
   for (guint i = 0; i < n_workers; i++)
-    testing->data[i] = test->copy != NULL ? test->copy (data) : data;
-  is_done =
-      sv_parallel_run ((n_blocks + BLOCKS_PER_PIECE - 1) / BLOCKS_PER_PIECE, n_workers, test_piece, testing);
-  for (guint i = 0; test->copy != NULL && i < n_workers; i++)
-    test->finish_copy (data, testing->data[i], is_done);
+    if (testing->copies[i] != NULL)
+      testing->test->finish_copy (testing->data, testing->copies[i], is_done);
   for (guint i = 0; !is_done && i < n_blocks; i++)
-    if (!test_entry (testing, g_array_index (testing->untested, guint, i), data))
+    if (!test_entry (testing, g_array_index (testing->untested, guint, i), testing->data))
       return FALSE;
   return TRUE;
 }
@@ -117,7 +120,7 @@ make_set (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, const S
   guint n_blocks = sv_snapshot_get_n_blocks (snapshot, order), cursor = 0;
   g_autoptr (GArray) untested = g_array_new (FALSE, FALSE, sizeof (guint));
   SvRowSet *self = g_new (SvRowSet, 1);
-  Testing testing = { self, test, cancellable, .untested = untested };
+  Testing testing = { self, test, cancellable, data, .untested = untested };
   gboolean goes_on = TRUE;
 
   *self = (SvRowSet){ sv_snapshot_ref (snapshot), order, g_new (Entry, n_blocks + 1) };
@@ -135,11 +138,12 @@ make_set (SvSnapshot *snapshot, SvOrder order, const SvRowSet *previous, const S
       goes_on = test_entry (&testing, i, data);
     }
   }
-  if (!goes_on || (untested->len > 0 && !test_untested (&testing, n_workers, data))) {
+  if (!goes_on || (untested->len > 0 && !test_untested (&testing, n_workers))) {
     sv_row_set_free (self);
     return NULL;
   }
   for (Entry *entry = self->entries; entry < self->entries + n_blocks; entry++) {
+    g_assert (entry->result != NULL);
     entry->first_row = self->count;
     self->count += entry->count;
     for (guint tally = 0; tally < SV_N_TALLIES; tally++)

@@ -210,7 +210,7 @@ typedef struct {
   SvOrder order;
   SvPlace start;
   GCancellable *cancellable;
-  Search *searches[SV_MAX_WORKERS];
+  Search *search, *copies[SV_MAX_WORKERS];
   SvEventId hit;
 } FirstHitSearch;
 
@@ -218,12 +218,14 @@ static gboolean
 look_for_first_hit (SvPiece *piece, gpointer data)
 {
   FirstHitSearch *self = data;
-  Search *search = self->searches[piece->worker];
+  Search **copy = &self->copies[piece->worker];
   guint index = self->start.block + piece->number, offset = piece->number == 0 ? self->start.offset : 0;
-  SvBlock block = sv_snapshot_get_block (search->snapshot, self->order, index);
+  SvBlock block = sv_snapshot_get_block (self->search->snapshot, self->order, index);
   SvBlockResult result = { 0 };
 
-  search_block (&block, index, &result, search);
+  if (*copy == NULL)
+    *copy = copy_for_thread (self->search);
+  search_block (&block, index, &result, *copy);
   for (guint word = offset / 64; word < SV_BITMAP_WORDS; word++) {
     guint64 bits = result.bits[word] & (word == offset / 64 ? G_MAXUINT64 << offset % 64 : G_MAXUINT64);
 
@@ -240,8 +242,7 @@ look_for_first_hit (SvPiece *piece, gpointer data)
 static void
 tell_first_hit (Search *self, const SvFirstHit *request, GCancellable *cancellable)
 {
-  FirstHitSearch first = { sv_rows_get_spec (self->rows)->order, .cancellable = cancellable,
-                           .searches = { self } };
+  FirstHitSearch first = { sv_rows_get_spec (self->rows)->order, .cancellable = cancellable, .search = self };
   guint n_left, n_workers;
 
   if (request->start != SV_NO_EVENT && request->start <= sv_snapshot_get_n_events (self->snapshot))
@@ -254,12 +255,11 @@ tell_first_hit (Search *self, const SvFirstHit *request, GCancellable *cancellab
     first.start = (SvPlace){ first.start.block + N_NEAR_BLOCKS, 0 };
     n_left -= N_NEAR_BLOCKS;
     n_workers = sv_pass_prepare (self->snapshot, first.order, (guint64) n_left * SV_BLOCK_SIZE, cancellable);
-    for (guint i = 1; i < n_workers; i++)
-      first.searches[i] = copy_for_thread (self);
     sv_parallel_run (n_left, n_workers, look_for_first_hit, &first);
-    for (guint i = 1; i < n_workers; i++)
-      finish_copy (self, first.searches[i], FALSE);
   }
+  for (guint i = 0; i < SV_MAX_WORKERS; i++)
+    if (first.copies[i] != NULL)
+      finish_copy (self, first.copies[i], FALSE);
   if (first.hit != SV_NO_EVENT)
     request->found (first.hit, request->data);
 }
