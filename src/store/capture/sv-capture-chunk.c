@@ -27,6 +27,7 @@ typedef struct {
   guint64 start, end; /* every frame of its events starts between these */
   const guint64 *runs;
   guint64 *found_runs;
+  /* Whoever sets one of these may just have copied the bytes from the file, so no access is relaxed. */
   _Atomic guint8 states[SV_RUNS_PER_CHUNK];
   _Atomic guint32
       intact_sizes[SV_RUNS_PER_CHUNK]; /* of the runs that were checksummed for skimming; else 0 */
@@ -133,7 +134,7 @@ check_run (Chunk *self, guint run)
 static inline gboolean
 is_run_sound (Chunk *self, guint run)
 {
-  guint8 state = atomic_load_explicit (&self->states[run], memory_order_relaxed);
+  guint8 state = atomic_load_explicit (&self->states[run], memory_order_acquire);
 
   return G_LIKELY (state == RUN_SOUND) || (state == RUN_UNCHECKED && check_run (self, run));
 }
@@ -144,7 +145,7 @@ measure_intact_run (Chunk *self, guint run)
 {
   const guint32 *places = self->chunk.payload;
   guint last = get_run_end (self, run) - 1;
-  guint64 size = atomic_load_explicit (&self->intact_sizes[run], memory_order_relaxed);
+  guint64 size = atomic_load_explicit (&self->intact_sizes[run], memory_order_acquire);
   gboolean is_in_order = TRUE;
 
   if (size > 0)
@@ -154,7 +155,7 @@ measure_intact_run (Chunk *self, guint run)
     is_in_order &= places[slot] < places[slot + 1];
   if (!is_in_order || places[last] >= size || size > G_MAXUINT32)
     return 0;
-  atomic_store_explicit (&self->intact_sizes[run], (guint32) size, memory_order_relaxed);
+  atomic_store_explicit (&self->intact_sizes[run], (guint32) size, memory_order_release);
   return (guint32) size;
 }
 
@@ -166,7 +167,7 @@ locate_payloads (SvPayloads *payloads, const guint32 *places, guint slot, guint 
   guint32 size = 0;
 
   /* Also if a closer look has failed, so that the result does not depend on what other threads have read. */
-  if (limit != NULL && atomic_load_explicit (&self->states[run], memory_order_relaxed) != RUN_SOUND)
+  if (limit != NULL && atomic_load_explicit (&self->states[run], memory_order_acquire) != RUN_SOUND)
     size = measure_intact_run (self, run);
   *end = MIN (*end, get_run_end (self, run));
   if (size > 0)
