@@ -1,15 +1,15 @@
 #include "sv-path-cache.h"
 
+#include "sv-large-arrays.h"
 #include "sv-memory.h"
-
-#include <sys/mman.h>
 
 #define MAX_SIZE ((guint64) 32 * 1024 * 1024)
 #define MAX_COLUMNS 16
 #define MAX_TEXT_SIZE ((gsize) 256 * 1024)
 /* Those texts, and the tables that find them. */
 #define MAX_VALUES_SIZE (2 * MAX_TEXT_SIZE)
-#define CELLS_SIZE (SV_CHUNK_SIZE * sizeof (guint16))
+/* So many chunks of cells make an array that is large enough to spill. The first come one at a time. */
+#define CHUNKS_PER_ARRAY 16
 
 struct _SvPathColumn {
   SvPathCache *cache;
@@ -17,7 +17,7 @@ struct _SvPathColumn {
   guint n_users; /* under the cache's lock */
 
   GMutex lock;
-  GPtrArray *chunks; /* of cells; NULL where no event has been read */
+  GPtrArray *arrays; /* of cells, each at the index of its first chunk; NULL where no event has been read */
   SvNames *values;
   gsize text_size;
 };
@@ -30,20 +30,13 @@ struct _SvPathCache {
 /* For every table's list of columns. It is taken once for each thread of a question. */
 G_LOCK_DEFINE_STATIC (caches);
 
-static void
-cells_free (gpointer cells)
-{
-  if (cells != NULL)
-    munmap (cells, CELLS_SIZE);
-}
-
 static SvPathColumn *
 column_new (SvPathCache *cache, const SvPath *path)
 {
   SvPathColumn *self = g_new (SvPathColumn, 1);
 
   *self = (SvPathColumn){ cache, sv_path_ref ((SvPath *) path),
-                          .chunks = g_ptr_array_new_with_free_func (cells_free),
+                          .arrays = g_ptr_array_new_with_free_func (sv_free_large),
                           .values = sv_names_new (SV_PATH_COLUMN_MAX_VALUES) };
   g_mutex_init (&self->lock);
   return self;
@@ -55,7 +48,7 @@ column_free (gpointer data)
   SvPathColumn *self = data;
 
   sv_names_free (self->values);
-  g_ptr_array_unref (self->chunks);
+  g_ptr_array_unref (self->arrays);
   g_mutex_clear (&self->lock);
   sv_path_unref (self->path);
   g_free (self);
@@ -142,13 +135,16 @@ sv_path_column_get_cells (SvPathColumn *self, SvEventId event)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint index = (guint) ((event - 1) / SV_CHUNK_SIZE);
+  guint n_chunks = index < CHUNKS_PER_ARRAY ? 1 : CHUNKS_PER_ARRAY, first = index - index % n_chunks;
 
-  if (index >= self->chunks->len)
-    g_ptr_array_set_size (self->chunks, (int) index + 1);
-  /* At once, since a cell is read before it is written, which would take two faults for each page. */
-  if (self->chunks->pdata[index] == NULL)
-    self->chunks->pdata[index] = sv_map_memory (CELLS_SIZE, MAP_POPULATE);
-  return self->chunks->pdata[index];
+  if (first >= self->arrays->len)
+    g_ptr_array_set_size (self->arrays, (int) first + 1);
+  if (self->arrays->pdata[first] == NULL) {
+    self->arrays->pdata[first] = sv_new_large (guint16, (gsize) n_chunks * SV_CHUNK_SIZE);
+    /* At once, since a cell is read before it is written, which would take two faults for each page. */
+    sv_make_resident (self->arrays->pdata[first], (gsize) n_chunks * SV_CHUNK_SIZE * sizeof (guint16));
+  }
+  return (_Atomic guint16 *) self->arrays->pdata[first] + (gsize) (index - first) * SV_CHUNK_SIZE;
 }
 
 guint
