@@ -188,7 +188,8 @@ test_every_spelling_gives_what_was_written (void)
       members[j] = moved;
     }
     joined = g_strjoinv (",", (char **) members);
-    append_spaced (text, record = g_strconcat ("{", joined, "}", NULL), i % 400 < 200);
+    record = g_strconcat ("{", joined, "}", NULL);
+    append_spaced (text, record, i % 400 < 200);
     trace_add (wanted, &(SvEvent){ .ts = (1769860800 + i % 60) * SV_NS_PER_SECOND + (gint64) i * 1000,
                                    .contents = sv_text (value),
                                    .extras = sv_text (own) });
