@@ -199,9 +199,6 @@ def test_the_empty_window_offers_recent_files_lines_and_an_example(open_viewer, 
     files = [write(run_dir / name, [record(1), record(2)]) for name in ("a <b>.jsonl", "gone.jsonl")]
     earlier = open_viewer(*files)
     earlier.expect("4 events")
-    # GTK saves the recent files a moment later, and the signal that closes the viewer does not wait for that.
-    saved = run_dir / "share" / "recently-used.xbel"
-    wait_for(lambda: saved.exists() and "gone.jsonl" in saved.read_text(), "the recent files to be saved")
     earlier.close()
     files[1].unlink()
 

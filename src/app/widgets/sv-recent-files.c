@@ -23,7 +23,9 @@ sv_recent_files_add (const char *path)
 {
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autofree char *uri = g_file_get_uri (file), *type = g_content_type_guess (path, NULL, 0, NULL);
-  char *groups[] = { GROUP, NULL };
+  /* GTK 4.8 drops the groups if the first byte of the pointer to the first is 0, so its address is odd. */
+  _Alignas(2) char shifted_group[] = " " GROUP;
+  char *groups[] = { shifted_group + 1, NULL };
 
   /* A descriptor's name means another file to the next process. */
   if (g_file_test (path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix (path, "/dev/fd/") &&
